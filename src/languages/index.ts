@@ -1,0 +1,22 @@
+import type { FrontEnd, Language } from "./form.js";
+
+const LANGUAGES: Readonly<Record<string, Language>> = {
+  lua: "luau", luau: "luau",
+  ts: "typescript", tsx: "typescript", mts: "typescript", cts: "typescript",
+  js: "typescript", jsx: "typescript", mjs: "typescript", cjs: "typescript",
+};
+
+export function extensionOf(path: string): string {
+  return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+}
+
+export function languageOf(path: string): Language | undefined {
+  const extension = extensionOf(path);
+  return Object.hasOwn(LANGUAGES, extension) ? LANGUAGES[extension] : undefined;
+}
+
+/** Parsers are loaded on demand: a change that touches no source pays for none. */
+export async function loadFrontEnd(language: Language): Promise<FrontEnd> {
+  if (language === "luau") return (await import("./luau/lower.js")).lowerLuau;
+  return (await import("./typescript/module.js")).lowerTypeScript;
+}
