@@ -1,0 +1,21 @@
+const VENDORED =
+  /(?:^|\/)(?:node_modules|vendor|vendored|third[-_]?party|site-packages|\.?venv|_Index|(?:roblox|luau|lune)_packages|\.pesde|rbxts_include)\//i;
+const WALLY_PACKAGES = /(?:^|\/)(?:Server|Dev)?Packages\/.*\.luau?$/;
+const GENERATED =
+  /^(?:[^/]+\/){0,2}(?:dist|out|\.next)\/|(?:^|\/)__generated__\/|\.(?:min|bundle|generated)\.\w+$|\.d\.(?:[cm]?ts|luau?)$/i;
+const GENERATED_HEADER = /@generated|(?:auto-?|code )?generated (?:by|file|code)|compiled with roblox-ts/i;
+const TEST =
+  /(?:^|\/)(?:tests?|__tests__|__mocks__|specs?|e2e|fixtures|testdata)\/|[._-](?:test|spec|story|stories)\.\w+$|(?:^|\/)(?:test_[^/]*|conftest)\.py$/i;
+const HEADER_LENGTH = 200;
+
+export function isVendored(path: string): boolean {
+  return VENDORED.test(path) || WALLY_PACKAGES.test(path);
+}
+
+export function isGenerated(path: string, text = ""): boolean {
+  return GENERATED.test(path) || GENERATED_HEADER.test(text.slice(0, HEADER_LENGTH));
+}
+
+export function isTest(path: string): boolean {
+  return TEST.test(path);
+}

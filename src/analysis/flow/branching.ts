@@ -1,0 +1,140 @@
+import type { Site } from "../source-file.js";
+import { operate } from "./derive.js";
+import { combineFacts, findFact, joinFacts, type Facts } from "./facts.js";
+import { judgeTest } from "./guards.js";
+import type { Frame, Machine, State } from "./machine.js";
+import { choice, isNil, type ChoiceValue, type Option, type Value } from "./values.js";
+
+/** Splits and joins paths. */
+
+const MAX_NARROWED = 200;
+
+export function saveState({ now }: Machine): State {
+  return { facts: now.facts, slots: now.frame.slots.slice() };
+}
+
+export function restoreState({ now }: Machine, state: State): void {
+  now.facts = state.facts;
+  now.frame.slots = state.slots.slice();
+  now.live = true;
+}
+
+/** Keeps the variables of paths that ended, for the closures that were made on them. */
+export function keepCaptured(slots: Frame["slots"], ended: Frame["slots"]): void {
+  for (let slot = 0; slot < ended.length; slot++) slots[slot] ??= ended[slot];
+}
+
+/** Each variable as a choice of its values on `states`, each with the facts of its own path. */
+export function joinSlots(states: readonly State[]): Frame["slots"] {
+  const slots: Frame["slots"] = [];
+  for (const state of states) keepCaptured(slots, state.slots);
+  if (states.length === 1) return slots;
+  return slots.map((first, slot) => {
+    if (states.every((state) => (state.slots[slot] ?? first) === first)) return first;
+    const options = states.flatMap(({ slots: own, facts }): Option[] => {
+      const value = own[slot];
+      return value && value.kind !== "lazy" ? [{ value, facts }] : [];
+    });
+    // Of `try: import a` and `except: a = None`, the import is the one that matters.
+    return states.map((state) => state.slots[slot]).find((value) => value?.kind === "lazy") ?? choice(options);
+  });
+}
+
+/** Carries on from all of `states` at once, or from nowhere if there are none. */
+export function joinStates({ now }: Machine, states: readonly State[]): void {
+  now.live = states.length > 0;
+  if (!now.live) return;
+  now.facts = joinFacts(states.map((state) => state.facts));
+  now.frame.slots = joinSlots(states);
+}
+
+/** Runs each arm from the current state and joins those that reach their end. An arm returns false to opt out. */
+export function fork(machine: Machine, arms: readonly (() => boolean | undefined)[]): void {
+  const { now } = machine;
+  if (!now.live) return;
+  const before = { facts: now.facts, slots: now.frame.slots };
+  const ends: State[] = [];
+  const ended: Frame["slots"][] = [];
+  for (const arm of arms) {
+    restoreState(machine, before);
+    if (arm() !== false && (now.live as boolean)) ends.push({ facts: now.facts, slots: now.frame.slots });
+    else ended.push(now.frame.slots);
+  }
+  joinStates(machine, ends);
+  for (const slots of ended) keepCaptured(now.frame.slots, slots);
+}
+
+function truthOf(machine: Machine, value: Value): boolean | undefined {
+  if (value.kind === "constant")
+    return machine.language === "luau" ? value.value !== null && value.value !== false : Boolean(value.value);
+  if (value.kind === "function" || value.kind === "pattern") return true;
+  return value.kind === "object" && machine.language !== "python" ? true : undefined;
+}
+
+/** Keeps what all the options that pass `test` have in common. False if none does. */
+function narrow(machine: Machine, { options, size }: ChoiceValue, test: (value: Value) => boolean): boolean {
+  if (size > MAX_NARROWED) return true;
+  const { now } = machine;
+  const before = now.facts;
+  const outcomes: Facts[] = [];
+  let contradicted = false;
+  for (const option of options) {
+    const combined = combineFacts(before, option.facts);
+    contradicted ||= !combined;
+    now.facts = combined ?? before;
+    if (combined && test(option.value)) outcomes.push(now.facts);
+  }
+  now.facts = outcomes.length > 0 ? joinFacts(outcomes) : before;
+  return outcomes.length > 0 || contradicted;
+}
+
+function assumeEquality(machine: Machine, [left, right]: readonly Value[], equal: boolean, site: Site): boolean {
+  const [value, literal] = left?.kind === "constant" ? [right, left] : [left, right];
+  if (!value || literal?.kind !== "constant") return true;
+  if (value.kind === "object" || value.kind === "function") return !equal;
+  if (isNil(literal) && equal && findFact(machine.now.facts, "true", value) && value.kind !== "member") return false;
+  if (value.kind === "choice")
+    return narrow(machine, value, (option) =>
+      assume(machine, operate(machine, "==", [option, literal], site), equal, site),
+    );
+  // `check(x) == false` and `find(x) ~= nil` are tests of the value itself.
+  if (typeof literal.value === "boolean" && (equal || value.kind === "operation"))
+    return assume(machine, value, equal === literal.value, site);
+  return isNil(literal) && value.kind === "result" ? assume(machine, value, !equal, site) : true;
+}
+
+/** Takes `test` to have come out as `holds`, and proves what follows. False if it cannot. */
+export function assume(machine: Machine, test: Value, holds: boolean, site: Site, nested = false): boolean {
+  const truth = truthOf(machine, test);
+  if (truth !== undefined) return truth === holds;
+  const { facts } = machine.now;
+  if (nested && findFact(facts, String(!holds), test)) return false;
+  if (nested && findFact(facts, String(holds), test)) return true;
+  machine.prove({ name: String(holds), subject: test, site });
+  if (test.kind === "choice" && !narrow(machine, test, (option) => assume(machine, option, holds, site, true)))
+    return false;
+  if (test.kind === "operation") {
+    const { operator, operands } = test;
+    if (operator === "not") return assume(machine, operands[0] as Value, !holds, site, nested);
+    if (
+      (operator === "==" || operator === "!=") &&
+      !assumeEquality(machine, operands, holds === (operator === "=="), site)
+    )
+      return false;
+  }
+  judgeTest(machine, test, holds, test.kind === "operation" ? (test.site ?? site) : site);
+  for (const model of machine.models.all) model.judge?.(test, holds, machine, site);
+  return true;
+}
+
+/** Runs the arm for each outcome that `test` can have. */
+export function branchOn(machine: Machine, test: Value, site: Site, arm: (holds: boolean) => void): void {
+  // In a loop, what is constant in the first round need not be in the next.
+  const inLoop = machine.now.frame.loops > 0 && machine.now.around.loop !== undefined;
+  const take = (holds: boolean) => (): boolean => {
+    if (!assume(machine, test, holds, site) && !inLoop) return false;
+    arm(holds);
+    return true;
+  };
+  fork(machine, [take(true), take(false)]);
+}

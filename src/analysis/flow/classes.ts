@@ -1,0 +1,151 @@
+import type { ClassExpr, Expr, FunctionExpr } from "../../languages/form.js";
+import { siteOf, type Site } from "../source-file.js";
+import { evaluate } from "./evaluate.js";
+import { define } from "./heap.js";
+import { invoke, unknownArguments } from "./invoke.js";
+import type { Frame, Machine } from "./machine.js";
+import { candidatesOf, fieldOf, nameOf } from "./resolve.js";
+import type { Arguments } from "./run.js";
+import { external, nextId, object, type FunctionValue, type ObjectValue, type Value } from "./values.js";
+
+const MAX_ANCESTORS = 16;
+
+export function closureOf(machine: Machine, form: FunctionExpr): FunctionValue {
+  const { frame, run } = machine.now;
+  const snapshot = frame.loops > 0 ? frame.slots.slice() : undefined;
+  const closure: FunctionValue = {
+    kind: "function",
+    id: nextId(),
+    marks: 0,
+    site: machine.siteOf(form),
+    form,
+    frame,
+    snapshot,
+  };
+  if (run.kind !== "entry" && machine.roots.has(frame.file.path)) machine.closures.push(closure);
+  return closure;
+}
+
+/** Evaluates an expression where it was written, apart from the current path: an annotation, a field's default. */
+export function evaluateIn(machine: Machine, frame: Frame, expression: Expr): Value | undefined {
+  return machine.isolate({ kind: "function", file: frame.file }, () => {
+    machine.now.frame = { ...frame, slots: frame.slots.slice(), loops: 0 };
+    return evaluate(machine, expression);
+  });
+}
+
+/** An instance made from unknown arguments, to stand for every instance of the class. */
+export function specimenOf(machine: Machine, type: ObjectValue): Value | undefined {
+  const definition = type.class;
+  if (!definition || definition.specimen) return definition?.specimen;
+  machine.isolate({ kind: "function", file: definition.frame.file }, () => {
+    const site = siteOf(definition.frame.file, definition.form);
+    const instance = (definition.specimen = newInstance(machine, type, site));
+    const constructor = constructorOf(type);
+    initialize(machine, instance, type, constructor ? unknownArguments(machine, constructor) : { args: [] }, site);
+  });
+  return definition.specimen;
+}
+
+/** What a value with this annotation is taken to be, worked out only if a call depends on it. */
+export function hintOf(
+  machine: Machine,
+  annotation: Expr | undefined,
+  frame: Frame,
+): (() => Value | undefined) | undefined {
+  if (annotation?.kind !== "name" && annotation?.kind !== "member") return undefined;
+  let known = false;
+  let hinted: Value | undefined;
+  return () => {
+    if (known) return hinted;
+    known = true;
+    const type = evaluateIn(machine, frame, annotation);
+    if (type?.kind === "object") hinted = specimenOf(machine, type);
+    else if (type?.kind === "member" && !nameOf(type).startsWith("?")) hinted = external(`${nameOf(type)}()`);
+    return hinted;
+  };
+}
+
+export function defineClass(machine: Machine, form: ClassExpr): ObjectValue {
+  const { frame, run } = machine.now;
+  const type = object(
+    run,
+    machine.siteOf(form),
+    form.bases.map((base) => evaluate(machine, base)),
+  );
+  type.open = true;
+  type.label = form.name;
+  type.class = { form, frame };
+  if (form.initializer?.body.length) type.class.initializer = { ...closureOf(machine, form.initializer), owner: type };
+  for (const member of form.members) {
+    const before = machine.closures.length;
+    if (member.value) define(machine, type, member.name, evaluate(machine, member.value));
+    // A decorator hides the method from `define`, which is what tells a function its owner.
+    for (const method of machine.closures.slice(before)) if (method.frame === frame) method.owner ??= type;
+    const hint = member.value ? undefined : hintOf(machine, member.annotation, frame);
+    if (hint) define(machine, type, member.name, { ...external(`?${member.name}`, machine.siteOf(member)), hint });
+  }
+  return type;
+}
+
+/** The class and those above it that the program defines, nearest first. */
+export function ancestryOf(type: ObjectValue): ObjectValue[] {
+  const ancestry = [type];
+  for (const ancestor of ancestry) {
+    for (const base of ancestor.bases)
+      if (base.kind === "object" && ancestry.length < MAX_ANCESTORS) ancestry.push(base);
+  }
+  return ancestry;
+}
+
+function constructorOf(type: Value): FunctionValue | undefined {
+  const constructor = fieldOf(type, "constructor") ?? fieldOf(type, "__init__");
+  return constructor?.kind === "function" ? constructor : undefined;
+}
+
+function newInstance(machine: Machine, type: ObjectValue, site: Site): ObjectValue {
+  return { ...object(machine.now.run, site, [type]), open: true };
+}
+
+function initialize(machine: Machine, instance: ObjectValue, type: ObjectValue, given: Arguments, site: Site): void {
+  const ancestry = ancestryOf(type).reverse();
+  for (const { class: definition } of ancestry)
+    if (definition?.initializer) invoke(machine, definition.initializer, { args: [] }, site, instance);
+  const constructor = constructorOf(type);
+  if (constructor) {
+    invoke(machine, constructor, given, site, instance);
+    return;
+  }
+  // With no constructor it is a record, such as a dataclass: the arguments are its fields.
+  const fields = ancestry.flatMap(
+    (ancestor) => ancestor.class?.form.members.filter((member) => member.annotation) ?? [],
+  );
+  given.args.forEach((value, index) => define(machine, instance, fields[index]?.name ?? "message", value));
+  for (const [name, value] of given.named ?? []) define(machine, instance, name, value);
+  if (given.moreNamed) {
+    instance.bases.unshift(given.moreNamed);
+    instance.marks |= given.moreNamed.marks;
+  }
+}
+
+export function construct(machine: Machine, type: ObjectValue, given: Arguments, site: Site): Value {
+  const instance = newInstance(machine, type, site);
+  initialize(machine, instance, type, given, site);
+  return instance;
+}
+
+/** `super`: the parent class's members, bound to the current receiver. Calling it runs the parent's constructor. */
+export function superOf(machine: Machine, site: Site): Value {
+  let { frame } = machine.now;
+  while (!frame.form.self && frame.closure) ({ frame } = frame.closure);
+  const self = frame.form.self && frame.slots[frame.form.self.slot];
+  const parents = frame.closure?.owner?.bases ?? [];
+  const provide = (name: string): Value | undefined => {
+    const found = parents
+      .map((parent) => fieldOf(parent, name === "__call" ? "constructor" : name))
+      .find((value) => value);
+    const method = found && candidatesOf(found)[0];
+    return method?.kind === "function" && self?.kind !== "lazy" ? { ...method, boundSelf: self } : method;
+  };
+  return { ...object(machine.now.run, site), open: true, label: "super", provide };
+}

@@ -1,0 +1,126 @@
+import type { Site } from "../source-file.js";
+import type { Event } from "./run.js";
+import type { Value } from "./values.js";
+
+/**
+ * Something known on every path to a point. The engine proves:
+ * - `true`, `false`: the subject was tested and came out so;
+ * - `happened`: `event` took place;
+ * - of untrusted values: `typed`, `number`, `string`, `integer`, `not-nan`, `lower-bound`, `upper-bound`,
+ *   `length-bound`, `allow-listed` (one of the program's own values), `owned` (one of the caller's), and `vetted`
+ *   (a validator that cannot be resolved accepted it).
+ * Packs add names of their own. A fact with no subject is about the path: `authorized`, `throttled`.
+ */
+export interface Fact {
+  readonly name: string;
+  readonly subject?: Value;
+  readonly site?: Site;
+  /** What the subject was compared with or found in. */
+  readonly other?: Value;
+  /** It also holds for the subject's members. */
+  readonly deep?: boolean;
+  readonly event?: Event;
+}
+
+/** An immutable list, newest first. Paths share the tail that they have in common; each run has its own root. */
+export interface Facts {
+  readonly fact: Fact;
+  readonly rest: Facts | undefined;
+  readonly size: number;
+}
+
+export function noFacts(): Facts {
+  return { fact: { name: "start" }, rest: undefined, size: 0 };
+}
+
+export function withFact(rest: Facts, fact: Fact): Facts {
+  return { fact, rest, size: rest.size + 1 };
+}
+
+export function findFact(facts: Facts, name: string, subject?: Value): Fact | undefined {
+  if (subject && !subject.tested) return undefined;
+  for (let node: Facts | undefined = facts; node; node = node.rest) {
+    if (node.fact.subject === subject && node.fact.name === name) return node.fact;
+  }
+  return undefined;
+}
+
+/** Oldest first. */
+export function listFacts(facts: Facts, until?: Facts): Fact[] {
+  const list: Fact[] = [];
+  for (let node: Facts | undefined = facts; node && node !== until; node = node.rest) list.push(node.fact);
+  return list.reverse();
+}
+
+function commonTail(first: Facts, second: Facts): Facts | undefined {
+  let a: Facts | undefined = first;
+  let b: Facts | undefined = second;
+  while (a && b && a !== b) {
+    if (a.size >= b.size) a = a.rest;
+    else b = b.rest;
+  }
+  return a === b ? a : undefined;
+}
+
+/** Whether every path to `facts` went through `earlier`. */
+export function extendsFacts(facts: Facts, earlier: Facts): boolean {
+  let node: Facts | undefined = facts;
+  while (node && node.size > earlier.size) node = node.rest;
+  return node === earlier;
+}
+
+/** Being one of the program's own values is as good as any check of the value. */
+const NOT_IMPLIED_BY_ALLOW_LIST = new Set(["true", "false", "owned"]);
+
+function joinTwo(first: Facts, second: Facts): Facts {
+  const tail = commonTail(first, second);
+  if (!tail) return first;
+  if (tail === first || tail === second) return tail;
+  const others = new Map<unknown, Fact[]>();
+  for (const fact of listFacts(second, tail)) {
+    const key = fact.event ?? fact.subject;
+    const known = others.get(key);
+    if (known) known.push(fact);
+    else others.set(key, [fact]);
+  }
+  let joined = tail;
+  for (const fact of listFacts(first, tail)) {
+    const twins = others.get(fact.event ?? fact.subject);
+    if (!twins) continue;
+    const implied = !NOT_IMPLIED_BY_ALLOW_LIST.has(fact.name) && twins.some((twin) => twin.name === "allow-listed");
+    if (implied || twins.some((twin) => twin.name === fact.name)) joined = withFact(joined, fact);
+    else if (fact.name === "allow-listed") {
+      joined = twins.filter((twin) => !NOT_IMPLIED_BY_ALLOW_LIST.has(twin.name)).reduce(withFact, joined);
+    }
+  }
+  return joined;
+}
+
+/** What holds on all of several paths. */
+export function joinFacts(paths: readonly Facts[]): Facts {
+  return paths.reduce(joinTwo);
+}
+
+/** `current` plus what `picked` knew, or nothing if the two took opposite sides of one test. */
+export function combineFacts(current: Facts, picked: Facts | undefined): Facts | undefined {
+  const tail = picked && commonTail(current, picked);
+  if (!picked || !tail || tail === picked) return current;
+  if (tail === current) return picked;
+  const known = new Set<Fact>();
+  const outcomes = new Map<Value | undefined, string>();
+  for (let node: Facts | undefined = current; node && node !== tail; node = node.rest) {
+    const { fact } = node;
+    known.add(fact);
+    if ((fact.name === "true" || fact.name === "false") && !outcomes.has(fact.subject))
+      outcomes.set(fact.subject, fact.name);
+  }
+  let combined = current;
+  for (const fact of listFacts(picked, tail)) {
+    if (known.has(fact)) continue;
+    // A member can change between two tests, so only other values can contradict themselves.
+    const decided = (fact.name === "true" || fact.name === "false") && fact.subject?.kind !== "member";
+    if (decided && (outcomes.get(fact.subject) ?? fact.name) !== fact.name) return undefined;
+    combined = withFact(combined, fact);
+  }
+  return combined;
+}

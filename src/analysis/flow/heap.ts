@@ -1,0 +1,241 @@
+import type { Site } from "../source-file.js";
+import { holdsFunction } from "./collections.js";
+import { operate } from "./derive.js";
+import { extendsFacts } from "./facts.js";
+import { proveFound } from "./guards.js";
+import type { Machine } from "./machine.js";
+import { candidatesOf, constantOf } from "./resolve.js";
+import type { Store } from "./run.js";
+import {
+  ANY_ELEMENT,
+  ANY_KEY,
+  asChosen,
+  cellOf,
+  choice,
+  constant,
+  INPUT,
+  isNil,
+  nextId,
+  NIL,
+  object as newObject,
+  type Cell,
+  type ChoiceValue,
+  type MemberValue,
+  type ObjectValue,
+  type Option,
+  type Value,
+  type Write,
+} from "./values.js";
+
+/** Reads and writes members. What one entry point writes, no other sees: each starts from the loaded program. */
+
+/** Past this many options a choice is read as a whole, which keeps nested choices from multiplying. */
+const MAX_SPREAD = 24;
+const MAX_BASES_DEEP = 16;
+const MAX_SAMPLES = 4;
+const MAX_HANDLERS = 400;
+
+function keyName(key: Value): string {
+  if (key.kind === "constant") return String(key.value);
+  const literal = key.kind === "member" || key.kind === "operation" ? constantOf(key) : undefined;
+  return typeof literal === "string" ? literal : `#${key.id}`;
+}
+
+/** Made during the current run, so that all of its history is known. */
+export function isFresh(machine: Machine, value: Value): value is ObjectValue {
+  return value.kind === "object" && value.run === machine.now.run;
+}
+
+/** Reuses the cell's last choice where nothing changed, so that facts about it still apply. */
+export function stableChoice(cell: Cell, options: readonly Option[], site: Site): ChoiceValue {
+  const last = cell.joined;
+  if (
+    last?.options.length === options.length &&
+    last.options.every((option, index) => option.value === options[index]?.value)
+  )
+    return last;
+  return (cell.joined = choice(options, site));
+}
+
+/** The member itself, as a place, whatever it holds. */
+export function memberOf(machine: Machine, object: Value, key: Value, site: Site): MemberValue {
+  const cell = cellOf(object, keyName(key));
+  const inherited = object.kind === "object" && !isFresh(machine, object) ? 0 : object.marks;
+  const marks = inherited | asChosen(key.marks);
+  if (cell.member?.marks !== marks) cell.member = { kind: "member", id: nextId(), marks, site, object, key };
+  return cell.member;
+}
+
+function readChoice(machine: Machine, owner: ChoiceValue, key: Value, site: Site, depth: number): Value {
+  if (owner.size > MAX_SPREAD) return memberOf(machine, owner, key, site);
+  const options = owner.options
+    .filter(({ value }) => !isNil(value) && !(value.kind === "constant" && value.value === false))
+    .map((option) => ({ ...option, value: readMember(machine, option.value, key, site, depth) }));
+  const [only] = options;
+  if (!only) return memberOf(machine, owner, key, site);
+  return options.length === 1 && !only.facts ? only.value : stableChoice(cellOf(owner, keyName(key)), options, site);
+}
+
+function readInherited(machine: Machine, owner: ObjectValue, key: Value, site: Site, depth: number): Value | undefined {
+  const provided = owner.provide?.(keyName(key));
+  if (provided || depth > MAX_BASES_DEEP) return provided;
+  let unknownBase: Value | undefined;
+  for (const base of owner.bases) {
+    if (base.kind !== "object") unknownBase ??= base;
+    else if (base.cells?.get(keyName(key))?.writes) return readMember(machine, base, key, site, depth + 1);
+    else {
+      const inherited = readInherited(machine, base, key, site, depth + 1);
+      if (inherited) return inherited;
+    }
+  }
+  return unknownBase && readMember(machine, unknownBase, key, site, depth + 1);
+}
+
+/** The member as it was before the current run wrote to it. */
+function readUnwritten(
+  machine: Machine,
+  owner: Value,
+  key: Value,
+  earlier: readonly Write[],
+  site: Site,
+  depth: number,
+): Value {
+  if (owner.kind !== "object") {
+    if (key.kind === "constant") {
+      for (const model of machine.models.forRead(String(key.value))) {
+        const value = model(owner, machine, site);
+        if (value) return value;
+      }
+    }
+    return memberOf(machine, owner, key, site);
+  }
+  const [only] = earlier;
+  // Functions, tables and libraries stay put. Anything else is state, which may have changed since loading.
+  if (only)
+    return earlier.length === 1 && ["function", "object", "external", "pattern"].includes(only.value.kind)
+      ? only.value
+      : memberOf(machine, owner, key, site);
+  if (keyName(key).startsWith("#") && key.kind !== "constant") return memberOf(machine, owner, key, site);
+  const index =
+    key.kind === "constant" && typeof key.value === "number"
+      ? key.value - (machine.language === "luau" ? 1 : 0)
+      : undefined;
+  if (index !== undefined && owner.items.length > 0) {
+    const item = owner.items[index];
+    const exact =
+      item && isFresh(machine, owner) && owner.items.slice(0, index + 1).every(({ initial, many }) => initial && !many);
+    return exact ? item.value : memberOf(machine, owner, key, site);
+  }
+  const inherited = readInherited(machine, owner, key, site, depth);
+  if (inherited) return inherited;
+  return isFresh(machine, owner) && !owner.open ? NIL : memberOf(machine, owner, key, site);
+}
+
+function readMember(machine: Machine, owner: Value, key: Value, site: Site, depth: number): Value {
+  if (owner.kind === "tuple") return (key.kind === "constant" ? owner.items[Number(key.value)] : undefined) ?? NIL;
+  if (owner.kind === "constant") return memberOf(machine, constant(owner.value, owner.site), key, site);
+  const { run, facts } = machine.now;
+  const cell = owner.cells?.get(keyName(key));
+  const writes = cell?.writes ?? [];
+  const options: Option[] = [];
+  let settled = false;
+  for (let index = writes.length - 1; index >= 0 && !settled; index--) {
+    const write = writes[index] as Write;
+    if (write.run !== run) continue;
+    settled = write.initial || (write.facts !== undefined && extendsFacts(facts, write.facts));
+    if (settled && options.length === 0) return write.value;
+    options.push(write);
+  }
+  if (!settled) {
+    const earlier = writes.filter((write) => write.run !== run && write.lasts);
+    const before =
+      owner.kind === "choice"
+        ? readChoice(machine, owner, key, site, depth)
+        : readUnwritten(machine, owner, key, earlier, site, depth);
+    if (options.length === 0) return before;
+    options.push({ value: before });
+  }
+  return stableChoice(cellOf(owner, `=${keyName(key)}`), options, site);
+}
+
+export function read(machine: Machine, owner: Value, key: Value | string, site: Site): Value {
+  const keyValue = typeof key === "string" ? constant(key) : key;
+  const isLength = keyValue.kind === "constant" && keyValue.value === "length" && machine.language === "typescript";
+  return isLength && !owner.cells?.get("length")?.writes
+    ? operate(machine, "length", [owner], site)
+    : readMember(machine, owner, keyValue, site, 0);
+}
+
+/** A read that would throw on a missing value, so that getting past it proves a lookup found something. */
+export function dereference(machine: Machine, owner: Value, key: Value, site: Site): Value {
+  proveFound(machine, owner, site);
+  return read(machine, owner, key, site);
+}
+
+function absorb(machine: Machine, owner: ObjectValue, key: Value, value: Value): void {
+  const marks = value.marks | (key.marks & INPUT);
+  if ((owner.marks | marks) === owner.marks) return;
+  if (owner.run !== machine.now.run && !machine.now.marked.has(owner)) machine.now.marked.set(owner, owner.marks);
+  owner.marks |= marks;
+}
+
+/** Later runs need the code that a table holds, but only a sample of its data: enough to show that it varies. */
+function outlivesRun(machine: Machine, owner: Value, key: Value, value: Value): boolean {
+  if (isFresh(machine, owner)) return true;
+  if (machine.now.run.kind === "entry") return false;
+  const earlier = key.kind === "constant" ? owner.cells?.get(keyName(key))?.writes : owner.lasting;
+  return (earlier?.length ?? 0) < (holdsFunction(value) ? MAX_HANDLERS : MAX_SAMPLES);
+}
+
+function place(
+  machine: Machine,
+  owner: Value,
+  key: Value,
+  value: Value,
+  how: Pick<Write, "initial" | "facts" | "many" | "site">,
+): void {
+  if (owner.kind === "constant") return;
+  const { run } = machine.now;
+  const write: Write = {
+    key,
+    value,
+    run,
+    time: run.events.length,
+    lasts: outlivesRun(machine, owner, key, value),
+    ...how,
+  };
+  if (write.lasts) (owner.lasting ??= []).push(write);
+  (owner.kind === "object" && key === ANY_ELEMENT ? owner.items : (cellOf(owner, keyName(key)).writes ??= [])).push(
+    write,
+  );
+  if (owner.kind !== "object") return;
+  if (key.kind !== "constant" && key !== ANY_ELEMENT) owner.open = true;
+  if (value.kind === "function") value.owner ??= owner;
+  absorb(machine, owner, key, value);
+}
+
+/** Sets a member of an object that is being built. It is no event. With `ANY_ELEMENT` as the key, it adds an item. */
+export function define(machine: Machine, owner: ObjectValue, key: Value | string, value: Value, many = false): void {
+  place(machine, owner, typeof key === "string" ? constant(key) : key, value, { initial: true, many });
+}
+
+/** A new list. With `many`, each value stands for any number of items. */
+export function listOf(machine: Machine, values: readonly Value[], site: Site, many = false): ObjectValue {
+  const list = newObject(machine.now.run, site);
+  for (const value of values) define(machine, list, ANY_ELEMENT, value, many);
+  return list;
+}
+
+/** Stores `value` and records the event. With `ANY_ELEMENT` as the key, it appends. */
+export function write(machine: Machine, owner: Value, key: Value, value: Value, site: Site, many = false): void {
+  if (!machine.now.live || key === ANY_KEY) return;
+  const event: Store = { kind: "store", ...machine.eventAt(site), object: owner, key, value };
+  machine.record(event);
+  machine.prove({ name: "happened", event });
+  const how = { initial: false, facts: machine.now.facts, many: many || machine.now.around.loop !== undefined, site };
+  // While loading, a write through a member is a write to the table that it holds: `self.handlers[name] = f`.
+  const throughAlias = owner.kind === "choice" || (owner.kind === "member" && machine.now.run.kind !== "entry");
+  const aliases = throughAlias ? candidatesOf(owner).filter(({ kind }) => kind === "object") : [];
+  for (const target of [owner, ...aliases.slice(0, MAX_SPREAD)]) place(machine, target, key, value, how);
+  for (const model of machine.models.all) model.onStore?.(event, machine);
+}

@@ -1,0 +1,156 @@
+import type { Parameter } from "../../languages/form.js";
+import { siteOf, type Site } from "../source-file.js";
+import { keepCaptured } from "./branching.js";
+import { hintOf, specimenOf } from "./classes.js";
+import { oneOf } from "./derive.js";
+import { evaluate } from "./evaluate.js";
+import { execute } from "./execute.js";
+import { joinFacts } from "./facts.js";
+import { define, listOf, read } from "./heap.js";
+import { newFrame, type Machine } from "./machine.js";
+import type { Arguments } from "./run.js";
+import { ANY_ELEMENT, choice, external, isNil, NIL, object, tuple, type FunctionValue, type Value } from "./values.js";
+import { writeVariable } from "./variables.js";
+
+/** Past this, calls are not followed, and flows through them are unproven. */
+export const MAX_CALL_DEPTH = 20;
+
+function restArgument(
+  machine: Machine,
+  param: Parameter,
+  given: Arguments,
+  position: number,
+  taken: readonly Parameter[],
+  site: Site,
+): Value {
+  if (param.rest === "items") {
+    const others = given.args.slice(position);
+    if (machine.language === "luau") return tuple(others);
+    const list = listOf(machine, others, site);
+    if (given.moreArgs) define(machine, list, ANY_ELEMENT, given.moreArgs, true);
+    return list;
+  }
+  const record = object(machine.now.run, site, given.moreNamed ? [given.moreNamed] : []);
+  record.marks = given.moreNamed?.marks ?? 0;
+  for (const [name, value] of given.named ?? [])
+    if (!taken.some(({ variable }) => variable.name === name)) define(machine, record, name, value);
+  return record;
+}
+
+function bindParameters(machine: Machine, { form, frame }: FunctionValue, given: Arguments): void {
+  let keywordOnly = false;
+  form.params.forEach((param, position) => {
+    const site = machine.siteOf(param);
+    const { name } = param.variable;
+    let value: Value | undefined;
+    if (param.rest) {
+      value = restArgument(machine, param, given, position, form.params, site);
+      keywordOnly = true;
+    } else {
+      value = given.named?.get(name) ?? (keywordOnly ? undefined : given.args[position]);
+      value ??= given.moreNamed ? read(machine, given.moreNamed, name, site) : given.moreArgs;
+      // In Python an explicit None is a value like any other.
+      const absent = !value || (isNil(value) && machine.language !== "python");
+      if (absent && param.fallback) value = evaluate(machine, param.fallback);
+    }
+    if (
+      param.annotation &&
+      value &&
+      value.marks === 0 &&
+      (value.kind === "external" || value.kind === "result" || value.kind === "member")
+    ) {
+      value.hint ??= hintOf(machine, param.annotation, frame);
+    }
+    writeVariable(machine, param.variable, value ?? NIL, site);
+  });
+}
+
+export function isRunning(machine: Machine, target: FunctionValue): boolean {
+  for (let call = machine.now.around.stack; call; call = call.parent) {
+    if (call.function.form === target.form && call.function.frame === target.frame) return true;
+  }
+  return false;
+}
+
+/** Runs one of the program's functions on the current path. Afterwards, what all of its returns proved holds. */
+export function invoke(
+  machine: Machine,
+  target: FunctionValue,
+  given: Arguments,
+  site: Site,
+  self?: Value,
+  incidental = false,
+): Value {
+  const { now } = machine;
+  const { stack } = now.around;
+  if (!now.live || (stack?.depth ?? 0) > MAX_CALL_DEPTH || isRunning(machine, target))
+    return external(`?${target.form.name}`, site);
+  const { form } = target;
+  const caller = now.frame;
+  const frame = (now.frame = newFrame(form, target.site.file, now.run, target));
+  machine.invoked.add(form);
+  now.run.functions.set(form, frame.file);
+  const call = {
+    function: target,
+    site,
+    parent: stack,
+    depth: (stack?.depth ?? 0) + 1,
+    incidental: incidental ? (stack?.incidental ?? 0) + 1 : 0,
+  };
+  machine.within({ stack: call }, () => {
+    if (form.self) frame.slots[form.self.slot] = target.boundSelf ?? self ?? external("?self", site);
+    bindParameters(
+      machine,
+      target,
+      target.boundArgs ? { ...given, args: [...target.boundArgs, ...given.args] } : given,
+    );
+    execute(machine, form.body);
+  });
+  const { returns } = frame;
+  if (now.live as boolean)
+    returns.push({
+      value: NIL,
+      facts: now.facts,
+      slots: frame.slots,
+      site: machine.siteOf({ start: form.end - 1, end: form.end }),
+    });
+  frame.slots = (returns.at(-1)?.slots ?? frame.slots).slice();
+  for (const { slots } of returns) keepCaptured(frame.slots, slots);
+  now.frame = caller;
+  now.live = returns.length > 0;
+  if (!stack) now.run.returns = returns;
+  if (!now.live) return NIL;
+  now.facts = joinFacts(returns.map(({ facts }) => facts));
+  return oneOf(machine, returns, site);
+}
+
+/** Runs `action` apart from the current path, as a spawned thread or an unawaited promise: it proves nothing here. */
+export function detached(machine: Machine, site: Site, action: () => Value): Value {
+  const { now } = machine;
+  const { facts, live } = now;
+  const promise = choice([{ value: machine.within({ deferral: site }, action) }], site);
+  promise.settles = now.facts;
+  now.facts = facts;
+  now.live = live;
+  return promise;
+}
+
+/** The receiver of a method that is run with no call to go by. */
+export function unknownSelf(machine: Machine, { owner }: FunctionValue): Value | undefined {
+  return owner?.class ? specimenOf(machine, owner) : owner;
+}
+
+/** Arguments of which nothing is known but their annotations. */
+export function unknownArguments(machine: Machine, target: FunctionValue): Arguments {
+  const args = target.form.params.map((param, position) => {
+    const { name } = param.variable;
+    const self = position === 0 && name === "self" ? target.owner : undefined;
+    return (
+      self ?? {
+        ...external(`?${name}`, siteOf(target.site.file, param)),
+        hint: hintOf(machine, param.annotation, target.frame),
+      }
+    );
+  });
+  return { args };
+}

@@ -1,0 +1,165 @@
+import type { FunctionExpr, Language, Span } from "../../languages/form.js";
+import type { Program } from "../program.js";
+import type { Site, SourceFile } from "../source-file.js";
+import { noFacts, withFact, type Fact, type Facts } from "./facts.js";
+import type { Models, Platform } from "./model.js";
+import type { Entry, Event, EventBase, Run, Surroundings } from "./run.js";
+import type { FunctionValue, ObjectValue, Option, Value } from "./values.js";
+
+/** An import that is loaded when it is first read. */
+export interface Lazy {
+  readonly kind: "lazy";
+  readonly load: () => Value;
+}
+
+/** What differs between the arms of a branch. */
+export interface State {
+  readonly facts: Facts;
+  readonly slots: Frame["slots"];
+}
+
+export interface Frame {
+  readonly form: FunctionExpr;
+  readonly file: SourceFile;
+  readonly closure: FunctionValue | undefined;
+  readonly run: Run;
+  slots: (Value | Lazy | undefined)[];
+  /** Holds the variables that inner functions assign. */
+  shared?: ObjectValue;
+  readonly returns: (Option & State)[];
+  breaks: State[];
+  continues: State[];
+  /** How many loops are open in it. A loop's body runs once, for any of its rounds. */
+  loops: number;
+}
+
+/** Steps, not seconds, so that reruns agree. */
+export const STEP_LIMIT = 1_000_000;
+
+export class OutOfSteps extends Error {}
+
+interface Cost {
+  calls: number;
+  steps: number;
+  /** The latest calls' results, by their arguments. */
+  readonly results: Map<string, { count: number; value: Value }>;
+}
+
+/** What belongs to one run. */
+interface Context {
+  run: Run;
+  frame: Frame;
+  facts: Facts;
+  /** False where no path leads. */
+  live: boolean;
+  around: Surroundings;
+  steps: number;
+  /** Equal expressions give one value, so that a check of one counts for the other. */
+  interned: Map<string, Value>;
+  costs: Map<FunctionExpr, Cost>;
+  /** Objects from earlier runs that this one marked, with the marks to put back. */
+  marked: Map<Value, number>;
+}
+
+export function newFrame(form: FunctionExpr, file: SourceFile, run: Run, closure?: FunctionValue): Frame {
+  return { form, file, closure, run, slots: [], returns: [], breaks: [], continues: [], loops: 0 };
+}
+
+const NO_FUNCTION: FunctionExpr = { kind: "function", name: "", params: [], body: [], depth: 0, start: 0, end: 0 };
+
+/** The state of the abstract interpreter while it runs one unit. The functions beside this file drive it. */
+export class Machine {
+  readonly runs: Run[] = [];
+  readonly entries: Entry[] = [];
+  readonly modules = new Map<string, Value>();
+  readonly externals = new Map<string, Value>();
+  /** Functions made in root files, which are run on their own if nothing calls them. */
+  readonly closures: FunctionValue[] = [];
+  readonly invoked = new Set<FunctionExpr>();
+  /** Callbacks handed to libraries while loading. */
+  readonly pending: (() => void)[] = [];
+  now!: Context;
+  private readonly stores = new Map<unknown, unknown>();
+
+  constructor(
+    readonly program: Program,
+    readonly platform: Platform,
+    readonly roots: ReadonlySet<string>,
+    readonly models: Models,
+  ) {}
+
+  get language(): Language | undefined {
+    return this.now.frame.file.language;
+  }
+
+  siteOf({ start, end }: Span): Site {
+    return { file: this.now.frame.file, start, end };
+  }
+
+  /** A model's own state for this unit, made by `create` on first use. */
+  stateOf<T>(create: () => T): T {
+    if (!this.stores.has(create)) this.stores.set(create, create());
+    return this.stores.get(create) as T;
+  }
+
+  /** Adds a fact to the current path. */
+  prove(fact: Fact): void {
+    if (fact.subject) fact.subject.tested = true;
+    this.now.facts = withFact(this.now.facts, fact);
+  }
+
+  /** Entry points found on behalf of another file are left to that file's own unit. */
+  addEntry(entry: Entry): void {
+    if (this.platform === "roblox" || this.roots.has(this.now.run.file.path)) this.entries.push(entry);
+  }
+
+  eventAt(site: Site): EventBase {
+    const { run, facts, around } = this.now;
+    return { run, index: run.events.length, site, facts, ...around };
+  }
+
+  record(event: Event): void {
+    if (this.now.live) this.now.run.events.push(event);
+  }
+
+  within<T>(change: Partial<Surroundings>, action: () => T): T {
+    const { now } = this;
+    const { around } = now;
+    now.around = { ...around, ...change };
+    const result = action();
+    now.around = around;
+    return result;
+  }
+
+  /** Runs `action` as a run of its own, with nothing known. */
+  isolate<T>(start: Pick<Run, "kind" | "file" | "entry">, action: (run: Run) => T): T | undefined {
+    const outer = this.now as Context | undefined;
+    const run: Run = { ...start, events: [], returns: [], functions: new Map(), complete: true };
+    const around = { stack: undefined, loop: undefined, protection: undefined, deferral: undefined };
+    const frame = newFrame(NO_FUNCTION, run.file, run);
+    const context: Context = {
+      run,
+      frame,
+      facts: noFacts(),
+      live: true,
+      around,
+      steps: 0,
+      interned: new Map(),
+      costs: new Map(),
+      marked: new Map(),
+    };
+    this.now = context;
+    this.runs.push(run);
+    try {
+      return action(run);
+    } catch (error) {
+      if (!(error instanceof OutOfSteps || error instanceof RangeError)) throw error;
+      run.complete = false;
+      return undefined;
+    } finally {
+      for (const [value, marks] of context.marked) value.marks = marks;
+      // After the outermost run its context stays, for questions that rules ask later.
+      this.now = outer ?? context;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+import type { CallExpr, FunctionExpr } from "../../languages/form.js";
+import type { Site, SourceFile } from "../source-file.js";
+import type { Facts } from "./facts.js";
+import type { Machine } from "./machine.js";
+import type { FunctionValue, Option, Value } from "./values.js";
+
+/** The functions being run, innermost first. */
+export interface Stack {
+  readonly function: FunctionValue;
+  /** Where it was called. */
+  readonly site: Site;
+  readonly parent: Stack | undefined;
+  readonly depth: number;
+  /** How many of the innermost calls in a row were passed nothing of interest. */
+  readonly incidental: number;
+}
+
+export interface Loop {
+  readonly site: Site;
+  readonly over: Value | undefined;
+  readonly parent: Loop | undefined;
+}
+
+/** The dynamic surroundings of an event. */
+export interface Surroundings {
+  readonly stack: Stack | undefined;
+  readonly loop: Loop | undefined;
+  /** The `try` or `pcall` that would catch an error here. */
+  readonly protection: Site | undefined;
+  /** The spawn, callback or unawaited call that runs this apart from its caller. */
+  readonly deferral: Site | undefined;
+}
+
+export interface EventBase extends Surroundings {
+  readonly run: Run;
+  /** Its place in `run.events`. */
+  readonly index: number;
+  readonly site: Site;
+  /** What holds on every path to it. */
+  readonly facts: Facts;
+}
+
+export interface Arguments {
+  readonly args: readonly Value[];
+  readonly named?: ReadonlyMap<string, Value>;
+  /** Stands for any further positional argument: a spread of unknown length. */
+  readonly moreArgs?: Value;
+  /** A record of further keyword arguments. */
+  readonly moreNamed?: Value;
+}
+
+export interface Call extends EventBase, Arguments {
+  readonly kind: "call";
+  readonly callee: Value;
+  /** How the callee was reached: `child_process.exec`, `game.DataStoreService.GetDataStore().SetAsync`. */
+  readonly name: string;
+  /** The last part of `name`. */
+  readonly method: string;
+  /** The object before the dot or colon. It is not among `args`. */
+  readonly receiver: Value | undefined;
+  readonly style: CallExpr["style"];
+  /** The program's functions and classes that it may run. Empty for a call that leaves the program. */
+  readonly targets: readonly Value[];
+  result: Value | undefined;
+}
+
+/** A member, element or shared variable is set. */
+export interface Store extends EventBase {
+  readonly kind: "store";
+  readonly object: Value;
+  readonly key: Value;
+  readonly value: Value;
+}
+
+/** A branch tests `value`, or code throws it. */
+export interface Use extends EventBase {
+  readonly kind: "test" | "throw";
+  readonly value: Value;
+}
+
+export type Event = Call | Store | Use;
+
+/** A way in for a caller: a remote, a receipt, a tool, a route. */
+export interface Entry {
+  readonly kind: string;
+  readonly surface: string;
+  /** The remote's or tool's name. It enters fingerprints, so it must not depend on paths or lines. */
+  readonly label: string;
+  /** Where it is registered. */
+  readonly site: Site;
+  readonly handler: Value;
+  readonly self?: Value;
+  /** Makes the handler's arguments, and proves what the platform or a schema guarantees of them. */
+  readonly bind: (machine: Machine, handler: FunctionValue) => Arguments;
+  /** Whatever the model wants its rules to know: a description, a schema. */
+  readonly details?: Readonly<Record<string, unknown>>;
+}
+
+/** One pass through a file's top level, a function that nothing calls, a callback, or an entry point. */
+export interface Run {
+  readonly kind: "module" | "function" | "entry";
+  /** The file on whose behalf it runs. */
+  readonly file: SourceFile;
+  readonly entry?: Entry;
+  handler?: FunctionValue;
+  /** What the handler was passed. */
+  args?: Arguments;
+  readonly events: Event[];
+  /** What the outermost function returns, one option a `return`. */
+  returns: readonly Option[];
+  /** Every function that it went through. */
+  readonly functions: Map<FunctionExpr, SourceFile>;
+  /** False if it ran out of steps. */
+  complete: boolean;
+}

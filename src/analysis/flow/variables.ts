@@ -1,0 +1,32 @@
+import type { Variable } from "../../languages/form.js";
+import type { Site } from "../source-file.js";
+import { read, write } from "./heap.js";
+import type { Frame, Machine } from "./machine.js";
+import { readGlobal } from "./modules.js";
+import { constant, object, type ObjectValue, type Value } from "./values.js";
+
+function sharedOf(frame: Frame): ObjectValue {
+  return (frame.shared ??= { ...object(frame.run), open: true, label: "" });
+}
+
+/** Reads a variable as seen from `from`. Nothing if it has no value yet. */
+export function lookUp(machine: Machine, variable: Variable, from: Frame, site: Site): Value | undefined {
+  let frame = from;
+  let snapshot: Frame["slots"] | undefined;
+  while (frame.form.depth > variable.depth && frame.closure) ({ snapshot, frame } = frame.closure);
+  const held = (variable.reassigned ? undefined : snapshot?.[variable.slot]) ?? frame.slots[variable.slot];
+  if (held?.kind === "lazy") return held.load();
+  return variable.shared ? read(machine, sharedOf(frame), variable.name, site) : held;
+}
+
+export function readVariable(machine: Machine, variable: Variable, site: Site): Value {
+  return lookUp(machine, variable, machine.now.frame, site) ?? readGlobal(machine, variable, site);
+}
+
+export function writeVariable(machine: Machine, variable: Variable, value: Value, site: Site): void {
+  if (variable.name && value.kind !== "constant") value.label ??= variable.name;
+  let { frame } = machine.now;
+  while (frame.form.depth > variable.depth && frame.closure) ({ frame } = frame.closure);
+  if (variable.shared) write(machine, sharedOf(frame), constant(variable.name), value, site);
+  else frame.slots[variable.slot] = value;
+}

@@ -1,0 +1,15 @@
+import type { Model } from "../flow/model.js";
+import { collectionsModel } from "./collections.js";
+import { javascriptModel } from "./javascript.js";
+import { luauModel } from "./luau.js";
+import { numbersModel } from "./numbers.js";
+import { stringsModel } from "./strings.js";
+
+/** The languages' own libraries, most specific first. A pack's models come before all of them. */
+export const libraryModels: readonly Model[] = [
+  luauModel,
+  javascriptModel,
+  numbersModel,
+  collectionsModel,
+  stringsModel,
+];

@@ -1,0 +1,32 @@
+import { posix } from "node:path";
+import { parse } from "jsonc-parser";
+import type { Program } from "../program.js";
+
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
+}
+
+export function baseNameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** Joins to a path from the repository's root, where the root itself is `""`. */
+export function joinPath(...parts: string[]): string {
+  return posix.join(".", ...parts.map((part) => part.replaceAll("\\", "/"))).replace(/^\.\/?$|\/$/, "");
+}
+
+/** The folders that hold `path`, nearest first, ending with the root. */
+export function foldersAbove(path: string): string[] {
+  const folder = folderOf(path);
+  return folder === "" ? [""] : [folder, ...foldersAbove(folder)];
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A JSON file as people type it, comments and trailing commas included. Empty if it cannot be read. */
+export function readJson(program: Program, path: string): Record<string, unknown> {
+  const value: unknown = parse(program.file(path)?.text ?? "", [], { allowTrailingComma: true });
+  return isRecord(value) ? value : {};
+}

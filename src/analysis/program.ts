@@ -1,0 +1,131 @@
+import type { FrontEnd, Language, Module } from "../languages/form.js";
+import { extensionOf, languageOf, loadFrontEnd } from "../languages/index.js";
+import { ParseError } from "../languages/parse-error.js";
+import { decodeText, looksBinary } from "../languages/text.js";
+import { SourceFile } from "./source-file.js";
+import type { Tree } from "./tree.js";
+
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n/;
+
+/** Why a file cannot be analysed, worded to follow its name. */
+export interface Problem {
+  readonly reason: string;
+  readonly line?: number;
+  /** It is not text at all. */
+  readonly binary?: boolean;
+}
+
+interface Blob {
+  readonly text: string | Problem;
+  module?: Module | Problem;
+}
+
+/** Decoded and lowered files by content, so that base and head, or two pushes, share what they have in common. */
+export class BlobCache {
+  readonly blobs = new Map<string, Blob>();
+  readonly frontEnds = new Map<Language, FrontEnd>();
+}
+
+function decode(path: string, bytes: Buffer): string | Problem {
+  if (!languageOf(path) && looksBinary(bytes)) return { reason: "is not text", binary: true };
+  const text = decodeText(bytes);
+  return LFS_POINTER.test(text) ? { reason: "is a Git LFS pointer" } : text;
+}
+
+/** One side of a review: its files, read and lowered on demand. */
+export class Program {
+  /** Regular files, sorted. */
+  readonly paths: readonly string[];
+  private readonly files = new Map<string, SourceFile>();
+  private readonly derived = new Map<unknown, unknown>();
+
+  constructor(
+    readonly tree: Tree,
+    private readonly maxFileBytes: number,
+    private readonly cache: BlobCache = new BlobCache(),
+  ) {
+    this.paths = [...tree.entries.keys()].filter((path) => this.has(path)).sort();
+  }
+
+  has(path: string): boolean {
+    return this.tree.entries.get(path)?.kind === "file";
+  }
+
+  /** Loads the parsers that these files need. `module` can lower only the languages prepared. */
+  async prepare(paths: readonly string[]): Promise<void> {
+    for (const language of new Set(paths.map(languageOf))) {
+      if (language && !this.cache.frontEnds.has(language))
+        this.cache.frontEnds.set(language, await loadFrontEnd(language));
+    }
+  }
+
+  /** Reads in one batch what `file` would otherwise read one by one. */
+  preload(paths: readonly string[]): void {
+    const missing = paths.filter((path) => this.has(path) && !this.cache.blobs.has(this.keyOf(path)));
+    if (missing.length === 0) return;
+    this.tree.read(missing, this.maxFileBytes).forEach((bytes, index) => {
+      const path = missing[index] as string;
+      this.cache.blobs.set(this.keyOf(path), { text: Buffer.isBuffer(bytes) ? decode(path, bytes) : bytes });
+    });
+  }
+
+  /** Any text file. */
+  file(path: string): SourceFile | undefined {
+    let file = this.files.get(path);
+    const text = file ? undefined : this.blobOf(path)?.text;
+    if (typeof text === "string") this.files.set(path, (file = new SourceFile(path, text)));
+    return file;
+  }
+
+  module(path: string): Module | undefined {
+    const lowered = this.lower(path);
+    return lowered && "main" in lowered ? lowered : undefined;
+  }
+
+  /** Why the file cannot be read or, if it is source, parsed. */
+  problemWith(path: string): Problem | undefined {
+    const text = this.blobOf(path)?.text;
+    if (typeof text === "object") return text;
+    const lowered = this.lower(path);
+    return lowered && "reason" in lowered ? lowered : undefined;
+  }
+
+  /** The source files that something needed and that could not be parsed. */
+  unparsed(): string[] {
+    return [...this.files.keys()].filter((path) => "reason" in (this.blobOf(path)?.module ?? {}));
+  }
+
+  /** Computes `derive(program)` once: for indexes over the whole side. */
+  once<T>(derive: (program: Program) => T): T {
+    if (!this.derived.has(derive)) this.derived.set(derive, derive(this));
+    return this.derived.get(derive) as T;
+  }
+
+  private keyOf(path: string): string {
+    return `${this.tree.entries.get(path)?.id ?? ""}.${extensionOf(path)}`;
+  }
+
+  private blobOf(path: string): Blob | undefined {
+    if (!this.has(path)) return undefined;
+    this.preload([path]);
+    return this.cache.blobs.get(this.keyOf(path));
+  }
+
+  private lower(path: string): Module | Problem | undefined {
+    const file = this.file(path);
+    const blob = this.blobOf(path);
+    if (!file?.language || !blob) return undefined;
+    if (blob.module) return blob.module;
+    const frontEnd = this.cache.frontEnds.get(file.language);
+    if (!frontEnd) throw new Error(`The ${file.language} parser was not prepared before ${path} was needed`);
+    try {
+      blob.module = frontEnd(file.text, path);
+    } catch (error) {
+      if (error instanceof ParseError)
+        blob.module = { reason: `does not parse: ${error.message}`, line: file.lines.lineAt(error.offset) };
+      else if (error instanceof RangeError) blob.module = { reason: "is nested too deeply to parse" };
+      else throw error;
+    }
+    return blob.module;
+  }
+}
