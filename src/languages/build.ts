@@ -1,6 +1,18 @@
 import type {
-  AssignStmt, BranchStmt, CallExpr, ConstantExpr, ExitStmt, Expr, Literal, MemberExpr, NameExpr, OperationExpr,
-  Operator, Span, Stmt, Variable,
+  AssignStmt,
+  BranchStmt,
+  CallExpr,
+  ConstantExpr,
+  ExitStmt,
+  Expr,
+  Literal,
+  MemberExpr,
+  NameExpr,
+  OperationExpr,
+  Operator,
+  Span,
+  Stmt,
+  Variable,
 } from "./form.js";
 
 /** Constructors for the nodes that every front end makes. */
@@ -14,7 +26,13 @@ export function name(variable: Variable, { start, end }: Span): NameExpr {
 }
 
 export function member(object: Expr, key: Expr | string | number, at: Span): MemberExpr {
-  return { kind: "member", object, key: typeof key === "object" ? key : constant(key, at), start: at.start, end: at.end };
+  return {
+    kind: "member",
+    object,
+    key: typeof key === "object" ? key : constant(key, at),
+    start: at.start,
+    end: at.end,
+  };
 }
 
 export function call(callee: Expr, args: readonly Expr[], { start, end }: Span, style?: CallExpr["style"]): CallExpr {

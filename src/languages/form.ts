@@ -27,9 +27,29 @@ export type Literal = string | number | boolean | null;
 
 /** `concat` joins text; `unknown` stands for syntax with no meaning to the analysis, and keeps its operands. */
 export type Operator =
-  | "+" | "-" | "*" | "/" | "%" | "**" | "|" | "&"
-  | "==" | "!=" | "<" | "<=" | ">" | ">=" | "in" | "instanceof"
-  | "not" | "negate" | "length" | "typeof" | "await" | "concat" | "unknown";
+  | "+"
+  | "-"
+  | "*"
+  | "/"
+  | "%"
+  | "**"
+  | "|"
+  | "&"
+  | "=="
+  | "!="
+  | "<"
+  | "<="
+  | ">"
+  | ">="
+  | "in"
+  | "instanceof"
+  | "not"
+  | "negate"
+  | "length"
+  | "typeof"
+  | "await"
+  | "concat"
+  | "unknown";
 
 export interface ConstantExpr extends Span {
   readonly kind: "constant";
@@ -145,8 +165,18 @@ export interface SequenceExpr extends Span {
 }
 
 export type Expr =
-  | ConstantExpr | PatternExpr | NameExpr | MemberExpr | CallExpr | FunctionExpr | ClassExpr
-  | TableExpr | OperationExpr | LogicalExpr | ConditionalExpr | SequenceExpr;
+  | ConstantExpr
+  | PatternExpr
+  | NameExpr
+  | MemberExpr
+  | CallExpr
+  | FunctionExpr
+  | ClassExpr
+  | TableExpr
+  | OperationExpr
+  | LogicalExpr
+  | ConditionalExpr
+  | SequenceExpr;
 
 export interface AssignStmt extends Span {
   readonly kind: "assign";

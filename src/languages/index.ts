@@ -1,9 +1,16 @@
 import type { FrontEnd, Language } from "./form.js";
 
 const LANGUAGES: Readonly<Record<string, Language>> = {
-  lua: "luau", luau: "luau",
-  ts: "typescript", tsx: "typescript", mts: "typescript", cts: "typescript",
-  js: "typescript", jsx: "typescript", mjs: "typescript", cjs: "typescript",
+  lua: "luau",
+  luau: "luau",
+  ts: "typescript",
+  tsx: "typescript",
+  mts: "typescript",
+  cts: "typescript",
+  js: "typescript",
+  jsx: "typescript",
+  mjs: "typescript",
+  cjs: "typescript",
 };
 
 export function extensionOf(path: string): string {

@@ -56,7 +56,13 @@ export type Call = Ranged &
   );
 
 export type Expression =
-  | Identifier | VarargLiteral | StringLiteral | MemberExpression | FunctionDeclaration | TableConstructor | Call
+  | Identifier
+  | VarargLiteral
+  | StringLiteral
+  | MemberExpression
+  | FunctionDeclaration
+  | TableConstructor
+  | Call
   | (Ranged &
       (
         | { type: "NumericLiteral"; value: number; raw: string }

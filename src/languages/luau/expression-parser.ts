@@ -63,7 +63,11 @@ export abstract class ExpressionParser {
       left = this.simpleExpression();
       while (lexer.accept("::")) this.types.type();
     }
-    for (let power = PRECEDENCE.get(lexer.token.kind); power && power[0] > limit; power = PRECEDENCE.get(lexer.token.kind)) {
+    for (
+      let power = PRECEDENCE.get(lexer.token.kind);
+      power && power[0] > limit;
+      power = PRECEDENCE.get(lexer.token.kind)
+    ) {
       const operator = lexer.next().kind;
       const right = this.expression(power[1]);
       left =
@@ -86,7 +90,11 @@ export abstract class ExpressionParser {
     }
   }
 
-  protected functionBody(start: number, identifier: Ast.FunctionDeclaration["identifier"], isLocal: boolean): Ast.FunctionDeclaration {
+  protected functionBody(
+    start: number,
+    identifier: Ast.FunctionDeclaration["identifier"],
+    isLocal: boolean,
+  ): Ast.FunctionDeclaration {
     const { lexer, types } = this;
     types.parameters();
     lexer.expect("(");
@@ -149,7 +157,8 @@ export abstract class ExpressionParser {
   private call(base: Ast.Expression, start: number): Ast.Call | undefined {
     const { lexer } = this;
     if (lexer.at("{")) return { type: "TableCallExpression", base, arguments: this.table(), range: this.from(start) };
-    if (lexer.at("<string>")) return { type: "StringCallExpression", base, argument: this.string(), range: this.from(start) };
+    if (lexer.at("<string>"))
+      return { type: "StringCallExpression", base, argument: this.string(), range: this.from(start) };
     if (!lexer.accept("(")) return undefined;
     const list = lexer.at(")") ? [] : this.expressions();
     lexer.expect(")");
@@ -161,7 +170,12 @@ export abstract class ExpressionParser {
     const { kind, start, end } = lexer.token;
     switch (kind) {
       case "<number>":
-        return { type: "NumericLiteral", value: Number(lexer.next().value), raw: lexer.text.slice(start, end), range: [start, end] };
+        return {
+          type: "NumericLiteral",
+          value: Number(lexer.next().value),
+          raw: lexer.text.slice(start, end),
+          range: [start, end],
+        };
       case "true":
       case "false":
         return { type: "BooleanLiteral", value: kind === "true", raw: lexer.next().value, range: [start, end] };

@@ -9,7 +9,9 @@ export interface Token {
 }
 
 const KEYWORDS = new Set(
-  "and break do else elseif end false for function if in local nil not or repeat return then true until while".split(" "),
+  "and break do else elseif end false for function if in local nil not or repeat return then true until while".split(
+    " ",
+  ),
 );
 const SYMBOL = /\.\.[.=]?|\/\/=?|::|->|[-+*/%^=~<>]=|[-+*/%^#=<>(){}[\];:,.?|&@]/y;
 const NUMBER = /0[xX][\da-fA-F_]+|0[bB][01_]+|(?:\d[\d_]*(?:\.(?!\.)[\d_]*)?|\.\d[\d_]*)(?:[eE][+-]?[\d_]+)?/y;
@@ -132,7 +134,8 @@ export class Lexer {
     const long = char === "[" ? this.scanLongBracket("string") : undefined;
     if (long) return long;
     const symbol = this.match(SYMBOL)?.[0];
-    if (!symbol) throw new ParseError(`unexpected character U+${code.toString(16).toUpperCase().padStart(4, "0")}`, start);
+    if (!symbol)
+      throw new ParseError(`unexpected character U+${code.toString(16).toUpperCase().padStart(4, "0")}`, start);
     return this.emit(symbol, "", start, start + symbol.length);
   }
 

@@ -1,7 +1,18 @@
 import { createRequire } from "node:module";
 import type * as Luaparse from "luaparse";
 import * as build from "../build.js";
-import type { Entry, Expr, FunctionExpr, MemberExpr, Module, NameExpr, Operator, Parameter, Span, Stmt } from "../form.js";
+import type {
+  Entry,
+  Expr,
+  FunctionExpr,
+  MemberExpr,
+  Module,
+  NameExpr,
+  Operator,
+  Parameter,
+  Span,
+  Stmt,
+} from "../form.js";
 import { ParseError } from "../parse-error.js";
 import { Scopes } from "../scope.js";
 import type * as Ast from "./ast.js";
@@ -9,9 +20,16 @@ import { isCall, parseLuau } from "./parser.js";
 
 const BINARY = new Map<string, Operator>([
   ...(["+", "-", "*", "/", "%", "==", "<", "<=", ">", ">=", "|", "&"] as const).map((same) => [same, same] as const),
-  ["~=", "!="], ["..", "concat"], ["^", "**"], ["//", "/"],
+  ["~=", "!="],
+  ["..", "concat"],
+  ["^", "**"],
+  ["//", "/"],
 ]);
-const UNARY = new Map<string, Operator>([["not", "not"], ["-", "negate"], ["#", "length"]]);
+const UNARY = new Map<string, Operator>([
+  ["not", "not"],
+  ["-", "negate"],
+  ["#", "length"],
+]);
 
 const spanOf = ({ range }: Ast.Ranged): Span => ({ start: range[0], end: range[1] });
 
@@ -29,7 +47,14 @@ class Lowering {
   private readonly scopes = new Scopes();
 
   module(chunk: Ast.Chunk): Module {
-    const main: FunctionExpr = { kind: "function", name: "", params: [], body: this.statements(chunk.body), depth: 0, ...spanOf(chunk) };
+    const main: FunctionExpr = {
+      kind: "function",
+      name: "",
+      params: [],
+      body: this.statements(chunk.body),
+      depth: 0,
+      ...spanOf(chunk),
+    };
     return { language: "luau", main, exports: new Map(), wildcards: [] };
   }
 
@@ -49,15 +74,25 @@ class Lowering {
         return { kind: "assign", targets: node.variables.map((variable) => this.declared(variable)), values, ...at };
       }
       case "AssignmentStatement":
-        return { kind: "assign", targets: node.variables.map((target) => this.target(target)), values: this.list(node.init, node.variables), ...at };
+        return {
+          kind: "assign",
+          targets: node.variables.map((target) => this.target(target)),
+          values: this.list(node.init, node.variables),
+          ...at,
+        };
       case "CompoundAssignment": {
         const target = this.target(node.variable);
-        return build.assign(target, build.operation(BINARY.get(node.operator) ?? "unknown", [target, this.expression(node.value)], at), at);
+        return build.assign(
+          target,
+          build.operation(BINARY.get(node.operator) ?? "unknown", [target, this.expression(node.value)], at),
+          at,
+        );
       }
       case "FunctionDeclaration": {
         const { identifier } = node;
         if (!identifier) return [];
-        const target = node.isLocal && identifier.type === "Identifier" ? this.declared(identifier) : this.target(identifier);
+        const target =
+          node.isLocal && identifier.type === "Identifier" ? this.declared(identifier) : this.target(identifier);
         return build.assign(target, this.function(node, nameOf(identifier)), at);
       }
       case "CallStatement":
@@ -65,7 +100,12 @@ class Lowering {
       case "IfStatement":
         return node.clauses.reduceRight<Stmt[]>((otherwise, clause) => {
           if (clause.type === "ElseClause") return this.block(clause.body);
-          return [build.branch(this.expression(clause.condition), this.block(clause.body), otherwise, { start: clause.range[0], end: at.end })];
+          return [
+            build.branch(this.expression(clause.condition), this.block(clause.body), otherwise, {
+              start: clause.range[0],
+              end: at.end,
+            }),
+          ];
         }, []);
       case "DoStatement":
         return this.block(node.body);
@@ -80,8 +120,18 @@ class Lowering {
         });
       case "ForNumericStatement": {
         // The counter is the server's own value: `range` is a library function that gives a list of numbers.
-        const over = build.call(build.name(this.scopes.lookup("<range>"), at), [this.expression(node.start), this.expression(node.end)], spanOf(node.end));
-        return this.scopes.block(() => ({ kind: "loop", over, value: this.scopes.declare(node.variable.name), body: this.statements(node.body), ...at }));
+        const over = build.call(
+          build.name(this.scopes.lookup("<range>"), at),
+          [this.expression(node.start), this.expression(node.end)],
+          spanOf(node.end),
+        );
+        return this.scopes.block(() => ({
+          kind: "loop",
+          over,
+          value: this.scopes.declare(node.variable.name),
+          body: this.statements(node.body),
+          ...at,
+        }));
       }
       case "ForGenericStatement": {
         const [first, second] = node.iterators;
@@ -141,7 +191,14 @@ class Lowering {
       if (node.identifier?.type === "MemberExpression" && node.identifier.indexer === ":") {
         params.unshift({ variable: this.scopes.declare("self"), ...spanOf(node.identifier) });
       }
-      return { kind: "function", name, params, body: this.statements(node.body), depth: this.scopes.depth, ...spanOf(node) };
+      return {
+        kind: "function",
+        name,
+        params,
+        body: this.statements(node.body),
+        depth: this.scopes.depth,
+        ...spanOf(node),
+      };
     });
   }
 
@@ -158,13 +215,21 @@ class Lowering {
       case "NilLiteral":
         return build.constant(node.value, at);
       case "MemberExpression":
-        return build.member(this.expression(node.base), build.constant(node.identifier.name, spanOf(node.identifier)), at);
+        return build.member(
+          this.expression(node.base),
+          build.constant(node.identifier.name, spanOf(node.identifier)),
+          at,
+        );
       case "IndexExpression":
         return build.member(this.expression(node.base), this.expression(node.index), at);
       case "FunctionDeclaration":
         return this.function(node, name);
       case "TableConstructorExpression":
-        return { kind: "table", entries: node.fields.map((field, index) => this.field(field, index === node.fields.length - 1)), ...at };
+        return {
+          kind: "table",
+          entries: node.fields.map((field, index) => this.field(field, index === node.fields.length - 1)),
+          ...at,
+        };
       case "CallExpression":
       case "TableCallExpression":
       case "StringCallExpression": {
@@ -174,19 +239,42 @@ class Lowering {
       case "UnaryExpression":
         return build.operation(UNARY.get(node.operator) ?? "unknown", [this.expression(node.argument)], at);
       case "BinaryExpression":
-        return build.operation(BINARY.get(node.operator) ?? "unknown", [this.expression(node.left), this.expression(node.right)], at);
+        return build.operation(
+          BINARY.get(node.operator) ?? "unknown",
+          [this.expression(node.left), this.expression(node.right)],
+          at,
+        );
       case "LogicalExpression":
-        return { kind: "logical", operator: node.operator, left: this.expression(node.left), right: this.expression(node.right), ...at };
+        return {
+          kind: "logical",
+          operator: node.operator,
+          left: this.expression(node.left),
+          right: this.expression(node.right),
+          ...at,
+        };
       case "IfExpression":
-        return { kind: "conditional", test: this.expression(node.condition), then: this.expression(node.consequent), otherwise: this.expression(node.alternate), ...at };
+        return {
+          kind: "conditional",
+          test: this.expression(node.condition),
+          then: this.expression(node.consequent),
+          otherwise: this.expression(node.alternate),
+          ...at,
+        };
       case "InterpolatedString":
-        return build.operation("concat", node.parts.map((part) => this.expression(part)), at);
+        return build.operation(
+          "concat",
+          node.parts.map((part) => this.expression(part)),
+          at,
+        );
     }
   }
 
   private field(field: Ast.TableField, last: boolean): Entry {
     if (field.type === "TableKeyString") {
-      return { key: build.constant(field.key.name, spanOf(field.key)), value: this.expression(field.value, field.key.name) };
+      return {
+        key: build.constant(field.key.name, spanOf(field.key)),
+        value: this.expression(field.value, field.key.name),
+      };
     }
     if (field.type === "TableKey") {
       const name = field.key.type === "StringLiteral" ? field.key.value : "";
@@ -203,7 +291,12 @@ function parseStandardLua(text: string): Ast.Chunk | undefined {
   const plain = text.replace(/[\u0100-\uffff]/g, "?").replace(/<(?:const|close)>/g, (word) => " ".repeat(word.length));
   for (const luaVersion of ["5.3", "LuaJIT"] as const) {
     try {
-      return luaparse.parse(plain, { luaVersion, ranges: true, comments: false, encodingMode: "pseudo-latin1" }) as unknown as Ast.Chunk;
+      return luaparse.parse(plain, {
+        luaVersion,
+        ranges: true,
+        comments: false,
+        encodingMode: "pseudo-latin1",
+      }) as unknown as Ast.Chunk;
     } catch {
       // The Luau parser's error is the one to report.
     }
@@ -216,7 +309,8 @@ export function lowerLuau(text: string, path: string): Module {
   try {
     chunk = parseLuau(text);
   } catch (error) {
-    if (error instanceof ParseError && /\.lua$/i.test(path) && !error.message.startsWith("nested")) chunk = parseStandardLua(text);
+    if (error instanceof ParseError && /\.lua$/i.test(path) && !error.message.startsWith("nested"))
+      chunk = parseStandardLua(text);
     if (!chunk) throw error;
   }
   return new Lowering().module(chunk);

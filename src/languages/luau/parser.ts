@@ -123,11 +123,25 @@ class Parser extends ExpressionParser {
       lexer.expect(",");
       const end = this.expression();
       const step = lexer.accept(",") ? this.expression() : null;
-      return { type: "ForNumericStatement", variable, start: first, end, step, body: this.doBlock(), range: this.from(start) };
+      return {
+        type: "ForNumericStatement",
+        variable,
+        start: first,
+        end,
+        step,
+        body: this.doBlock(),
+        range: this.from(start),
+      };
     }
     const variables = [variable, ...(lexer.accept(",") ? this.commaList(() => this.binding()) : [])];
     lexer.expect("in");
-    return { type: "ForGenericStatement", variables, iterators: this.expressions(), body: this.doBlock(), range: this.from(start) };
+    return {
+      type: "ForGenericStatement",
+      variables,
+      iterators: this.expressions(),
+      body: this.doBlock(),
+      range: this.from(start),
+    };
   }
 
   private expressionStatement(start: number): Ast.Statement | undefined {
@@ -142,7 +156,13 @@ class Parser extends ExpressionParser {
     }
     if (COMPOUND_OPERATORS.has(lexer.token.kind)) {
       const operator = lexer.next().kind.slice(0, -1);
-      return { type: "CompoundAssignment", operator, variable: this.assignable(first), value: this.expression(), range: this.from(start) };
+      return {
+        type: "CompoundAssignment",
+        operator,
+        variable: this.assignable(first),
+        value: this.expression(),
+        range: this.from(start),
+      };
     }
     if (isCall(first)) return { type: "CallStatement", expression: first, range: this.from(start) };
     return this.contextualStatement(first.type === "Identifier" ? first.name : "", start);

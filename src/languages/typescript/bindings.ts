@@ -8,7 +8,9 @@ import { lowerExpression, lowerKey } from "./expressions.js";
 export function declareNames(context: Context, pattern: Compiler.BindingName): Variable[] {
   const { ts } = context;
   if (ts.isIdentifier(pattern)) return [context.scopes.declareOnce(pattern.text)];
-  return pattern.elements.flatMap((element) => (ts.isBindingElement(element) ? declareNames(context, element.name) : []));
+  return pattern.elements.flatMap((element) =>
+    ts.isBindingElement(element) ? declareNames(context, element.name) : [],
+  );
 }
 
 /** Keeps a value in a variable of its own, so that it is evaluated once. */
@@ -20,20 +22,35 @@ export function hold(context: Context, value: Expr): { held: Expr; setUp: Stmt[]
 
 function orDefault(context: Context, left: Expr, fallback: Compiler.Expression | undefined): Expr {
   if (!fallback) return left;
-  return { kind: "logical", operator: "??", left, right: lowerExpression(context, fallback), start: left.start, end: left.end };
+  return {
+    kind: "logical",
+    operator: "??",
+    left,
+    right: lowerExpression(context, fallback),
+    start: left.start,
+    end: left.end,
+  };
 }
 
 /** Binds the already declared names of a pattern. */
 export function bindPattern(context: Context, pattern: Compiler.BindingName, value: Expr, at: Span): Stmt[] {
   const { ts } = context;
-  if (ts.isIdentifier(pattern)) return [build.assign(build.name(context.scopes.lookup(pattern.text), context.span(pattern)), value, at)];
+  if (ts.isIdentifier(pattern))
+    return [build.assign(build.name(context.scopes.lookup(pattern.text), context.span(pattern)), value, at)];
   const { held, setUp } = hold(context, value);
   const parts = pattern.elements.flatMap((element, index) => {
     if (!ts.isBindingElement(element)) return [];
     const span = context.span(element);
     if (element.dotDotDotToken) return bindPattern(context, element.name, held, span);
-    const key = ts.isArrayBindingPattern(pattern) ? index : lowerKey(context, (element.propertyName ?? element.name) as Compiler.PropertyName);
-    return bindPattern(context, element.name, orDefault(context, build.member(held, key, span), element.initializer), span);
+    const key = ts.isArrayBindingPattern(pattern)
+      ? index
+      : lowerKey(context, (element.propertyName ?? element.name) as Compiler.PropertyName);
+    return bindPattern(
+      context,
+      element.name,
+      orDefault(context, build.member(held, key, span), element.initializer),
+      span,
+    );
   });
   return [...setUp, ...parts];
 }
@@ -41,12 +58,16 @@ export function bindPattern(context: Context, pattern: Compiler.BindingName, val
 /** Assigns to a name, a member, or a pattern written as a literal. */
 export function assignTo(context: Context, target: Compiler.Expression, value: Expr, at: Span): Stmt[] {
   const { ts } = context;
-  if (ts.isIdentifier(target)) return [build.assign(build.name(context.scopes.reassign(target.text), context.span(target)), value, at)];
+  if (ts.isIdentifier(target))
+    return [build.assign(build.name(context.scopes.reassign(target.text), context.span(target)), value, at)];
   if (ts.isSpreadElement(target)) return assignTo(context, target.expression, value, at);
   if (ts.isBinaryExpression(target)) return assignTo(context, target.left, orDefault(context, value, target.right), at);
   if (ts.isArrayLiteralExpression(target)) {
     const { held, setUp } = hold(context, value);
-    return [...setUp, ...target.elements.flatMap((element, index) => assignTo(context, element, build.member(held, index, at), at))];
+    return [
+      ...setUp,
+      ...target.elements.flatMap((element, index) => assignTo(context, element, build.member(held, index, at), at)),
+    ];
   }
   if (ts.isObjectLiteralExpression(target)) {
     const { held, setUp } = hold(context, value);
@@ -59,5 +80,7 @@ export function assignTo(context: Context, target: Compiler.Expression, value: E
   }
   const lowered = lowerExpression(context, target);
   if (lowered.kind === "name") context.scopes.reassign(lowered.variable.name);
-  return lowered.kind === "member" || lowered.kind === "name" ? [build.assign(lowered, value, at)] : [build.evaluate(value)];
+  return lowered.kind === "member" || lowered.kind === "name"
+    ? [build.assign(lowered, value, at)]
+    : [build.evaluate(value)];
 }

@@ -18,7 +18,9 @@ export class Context {
   }
 
   hasModifier(node: Compiler.Node, kind: Compiler.SyntaxKind): boolean {
-    return (node as { modifiers?: readonly Compiler.Node[] }).modifiers?.some((modifier) => modifier.kind === kind) ?? false;
+    return (
+      (node as { modifiers?: readonly Compiler.Node[] }).modifiers?.some((modifier) => modifier.kind === kind) ?? false
+    );
   }
 
   /** The text of a property's name, unless it is computed. */

@@ -7,10 +7,16 @@ import { lowerExpression, lowerKey } from "./expressions.js";
 import { lowerAnnotation, lowerClass, lowerFunction } from "./functions.js";
 import { lowerBody } from "./statements.js";
 
-type NamedDeclaration = Compiler.FunctionDeclaration | Compiler.ClassDeclaration | Compiler.EnumDeclaration | Compiler.ModuleDeclaration;
+type NamedDeclaration =
+  Compiler.FunctionDeclaration | Compiler.ClassDeclaration | Compiler.EnumDeclaration | Compiler.ModuleDeclaration;
 
 export function isNamedDeclaration({ ts }: Context, node: Compiler.Node): node is NamedDeclaration {
-  return ts.isFunctionDeclaration(node) || ts.isClassDeclaration(node) || ts.isEnumDeclaration(node) || ts.isModuleDeclaration(node);
+  return (
+    ts.isFunctionDeclaration(node) ||
+    ts.isClassDeclaration(node) ||
+    ts.isEnumDeclaration(node) ||
+    ts.isModuleDeclaration(node)
+  );
 }
 
 /** Declares the names that a statement brings into its block, and notes those that it exports. */
@@ -18,7 +24,8 @@ export function hoist(context: Context, node: Compiler.Statement, exports: Map<s
   const { ts, scopes } = context;
   if (context.hasModifier(node, ts.SyntaxKind.DeclareKeyword)) return;
   let variables: Variable[] = [];
-  if (ts.isVariableStatement(node)) variables = node.declarationList.declarations.flatMap(({ name }) => declareNames(context, name));
+  if (ts.isVariableStatement(node))
+    variables = node.declarationList.declarations.flatMap(({ name }) => declareNames(context, name));
   else if (isNamedDeclaration(context, node)) variables = [scopes.declareOnce(context.nameOf(node.name) || "default")];
   if (!context.hasModifier(node, ts.SyntaxKind.ExportKeyword)) return;
   const isDefault = context.hasModifier(node, ts.SyntaxKind.DefaultKeyword);
@@ -42,7 +49,10 @@ function lowerNamespace(context: Context, node: Compiler.ModuleDeclaration, at: 
   return context.scopes.block(() => {
     const exports = new Map<string, Variable>();
     const statements = lowerBody(context, body.statements, exports);
-    const entries = [...exports].map(([key, variable]): Entry => ({ key: build.constant(key, at), value: build.name(variable, at) }));
+    const entries = [...exports].map(([key, variable]): Entry => ({
+      key: build.constant(key, at),
+      value: build.name(variable, at),
+    }));
     return { kind: "sequence", body: statements, value: { kind: "table", entries, ...at }, ...at };
   });
 }
@@ -67,13 +77,24 @@ export function lowerNamedDeclaration(context: Context, node: NamedDeclaration):
 }
 
 function load(context: Context, specifier: string, at: Span): Stmt {
-  return build.evaluate(build.call(build.name(context.scopes.lookup("import"), at), [build.constant(specifier, at)], at));
+  return build.evaluate(
+    build.call(build.name(context.scopes.lookup("import"), at), [build.constant(specifier, at)], at),
+  );
 }
 
-export function lowerImport(context: Context, node: Compiler.ImportDeclaration | Compiler.ImportEqualsDeclaration): Stmt[] {
+export function lowerImport(
+  context: Context,
+  node: Compiler.ImportDeclaration | Compiler.ImportEqualsDeclaration,
+): Stmt[] {
   const { ts, scopes } = context;
   const at = context.span(node);
-  const bind = (local: Compiler.Identifier, specifier: string, name?: string): Stmt => ({ kind: "import", variable: scopes.declareOnce(local.text), specifier, name, ...at });
+  const bind = (local: Compiler.Identifier, specifier: string, name?: string): Stmt => ({
+    kind: "import",
+    variable: scopes.declareOnce(local.text),
+    specifier,
+    name,
+    ...at,
+  });
   if (ts.isImportEqualsDeclaration(node)) {
     const reference = node.moduleReference;
     return ts.isExternalModuleReference(reference) ? [bind(node.name, context.nameOf(reference.expression))] : [];
@@ -84,7 +105,12 @@ export function lowerImport(context: Context, node: Compiler.ImportDeclaration |
   const statements = name ? [bind(name, specifier, "default")] : [];
   if (!namedBindings) return statements;
   if (ts.isNamespaceImport(namedBindings)) return [...statements, bind(namedBindings.name, specifier)];
-  return [...statements, ...namedBindings.elements.map((element) => bind(element.name, specifier, (element.propertyName ?? element.name).text))];
+  return [
+    ...statements,
+    ...namedBindings.elements.map((element) =>
+      bind(element.name, specifier, (element.propertyName ?? element.name).text),
+    ),
+  ];
 }
 
 export function lowerExport(context: Context, node: Compiler.ExportDeclaration | Compiler.ExportAssignment): Stmt[] {
@@ -96,7 +122,9 @@ export function lowerExport(context: Context, node: Compiler.ExportDeclaration |
     return variable;
   };
   if (ts.isExportAssignment(node)) {
-    const target = node.isExportEquals ? build.member(build.name(scopes.lookup("module"), at), "exports", at) : build.name(exported("default"), at);
+    const target = node.isExportEquals
+      ? build.member(build.name(scopes.lookup("module"), at), "exports", at)
+      : build.name(exported("default"), at);
     return [build.assign(target, lowerExpression(context, node.expression), at)];
   }
   const specifier = context.nameOf(node.moduleSpecifier);

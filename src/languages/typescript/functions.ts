@@ -57,13 +57,25 @@ export function lowerFunction(context: Context, node: Compiler.FunctionLikeDecla
     else if (node.body) body = [build.exit("return", [lowerExpression(context, node.body)], context.span(node.body))];
     const async = context.hasModifier(node, ts.SyntaxKind.AsyncKeyword);
     const getter = ts.isGetAccessor(node);
-    return { kind: "function", name, params, self, body: [...prologue, ...body], depth: scopes.depth, async, getter, returns, ...context.span(node) };
+    return {
+      kind: "function",
+      name,
+      params,
+      self,
+      body: [...prologue, ...body],
+      depth: scopes.depth,
+      async,
+      getter,
+      returns,
+      ...context.span(node),
+    };
   });
 }
 
 function decorated(context: Context, node: Compiler.HasDecorators, value: Expr): Expr {
   return (context.ts.getDecorators(node) ?? []).reduceRight(
-    (inner, decorator) => build.call(lowerExpression(context, decorator.expression), [inner], context.span(decorator), "decorator"),
+    (inner, decorator) =>
+      build.call(lowerExpression(context, decorator.expression), [inner], context.span(decorator), "decorator"),
     value,
   );
 }
@@ -73,11 +85,23 @@ function lowerInitializer(context: Context, node: Compiler.ClassLikeDeclaration,
   return scopes.function(() => {
     const self = scopes.declare("this");
     const body = node.members.flatMap((member) => {
-      if (ts.isClassStaticBlockDeclaration(member)) return scopes.block(() => lowerBody(context, member.body.statements));
-      if (!ts.isPropertyDeclaration(member) || !member.initializer || context.hasModifier(member, ts.SyntaxKind.StaticKeyword)) return [];
+      if (ts.isClassStaticBlockDeclaration(member))
+        return scopes.block(() => lowerBody(context, member.body.statements));
+      if (
+        !ts.isPropertyDeclaration(member) ||
+        !member.initializer ||
+        context.hasModifier(member, ts.SyntaxKind.StaticKeyword)
+      )
+        return [];
       const at = context.span(member);
       const key = context.nameOf(member.name);
-      return [build.assign(build.member(build.name(self, at), key, at), lowerExpression(context, member.initializer, `${name}.${key}`), at)];
+      return [
+        build.assign(
+          build.member(build.name(self, at), key, at),
+          lowerExpression(context, member.initializer, `${name}.${key}`),
+          at,
+        ),
+      ];
     });
     return { kind: "function", name, params: [], self, body, depth: scopes.depth, ...context.span(node) };
   });
@@ -92,7 +116,8 @@ function lowerMember(context: Context, node: Compiler.ClassElement, owner: strin
     const value = initializer && lowerExpression(context, initializer, `${owner}.${name}`);
     return [{ name, value, annotation: lowerAnnotation(context, node.type), ...at }];
   }
-  if (!(ts.isMethodDeclaration(node) || ts.isConstructorDeclaration(node) || ts.isAccessor(node)) || !node.body) return [];
+  if (!(ts.isMethodDeclaration(node) || ts.isConstructorDeclaration(node) || ts.isAccessor(node)) || !node.body)
+    return [];
   const method = lowerFunction(context, node, `${owner}.${name}`);
   const value = ts.isMethodDeclaration(node) ? decorated(context, node, method) : method;
   return [{ name: ts.isSetAccessor(node) ? `set ${name}` : name, value, ...at }];

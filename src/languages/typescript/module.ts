@@ -21,7 +21,11 @@ export function lowerTypeScript(text: string, path: string): Module {
   const source = ts.createSourceFile(path, text, options, false, scriptKindOf(path));
   const { parseDiagnostics } = source as unknown as { parseDiagnostics: Compiler.Diagnostic[] };
   const problem = parseDiagnostics.find(({ code }) => !LEGACY_SYNTAX.has(code));
-  if (problem) throw new ParseError(ts.flattenDiagnosticMessageText(problem.messageText, " ").replace(/\.$/, ""), problem.start ?? 0);
+  if (problem)
+    throw new ParseError(
+      ts.flattenDiagnosticMessageText(problem.messageText, " ").replace(/\.$/, ""),
+      problem.start ?? 0,
+    );
   const context = new Context(source);
   const body = lowerBody(context, source.statements);
   const main: FunctionExpr = { kind: "function", name: "", params: [], body, depth: 0, start: 0, end: text.length };

@@ -1,0 +1,3 @@
+import type { Pack } from "../rule.js";
+
+export const pipeline: Pack = { name: "pipeline", rules: [] };

@@ -1,0 +1,57 @@
+import type { Flow } from "../src/analysis/flow/flows.js";
+import type { Event, Stack } from "../src/analysis/flow/run.js";
+import { labelOf } from "../src/analysis/flow/terms.js";
+import { contains, type Site } from "../src/analysis/source-file.js";
+import type { Step } from "./rule.js";
+
+const MAX_DATA_STEPS = 8;
+
+/** The calls that led to an event, outermost first. */
+export function callsTo({ stack }: Pick<Event, "stack">): Stack[] {
+  const calls: Stack[] = [];
+  for (let call = stack; call; call = call.parent) calls.unshift(call);
+  return calls;
+}
+
+/** The untrusted value as its handler names it: `args.path`. */
+export function sourceOf({ steps, input }: Flow): string {
+  const members = steps.filter((step) => step.kind === "member" || step.kind === "choice");
+  const named =
+    members.find((step) => step.kind === "member" && step.label) ?? members.find((step) => step.kind === "member");
+  return (named && (named.label ?? labelOf(named))) ?? input.label ?? "an argument";
+}
+
+/** From the entry point, through each call and each step of `flow`, to the event, where it says `note`. */
+export function traceTo(event: Event, note: string, flow?: Flow): Step[] {
+  const { entry } = event.run;
+  const trace: Step[] = entry
+    ? [{ at: entry.site, note: `${entry.kind}${entry.label ? ` \`${entry.label}\`` : ""} is registered` }]
+    : [];
+  const data =
+    flow?.steps
+      .filter((step) => step.site && (step.kind === "operation" || step.kind === "result"))
+      .slice(-MAX_DATA_STEPS) ?? [];
+  const addDataBefore = (inner: readonly Stack[]): void => {
+    for (let step = data[0]; step?.site; step = data[0]) {
+      const { site } = step;
+      if (inner.some((call) => contains(call.function.site, site))) return;
+      trace.push({ at: site, note: step.label ? `flows into \`${step.label}\`` : "flows on" });
+      data.shift();
+    }
+  };
+  const calls = callsTo(event);
+  calls.forEach((call, depth) => {
+    const start: Site = { ...call.function.site, end: call.function.site.start };
+    if (depth === 0)
+      trace.push({ at: start, note: flow ? `\`${sourceOf(flow)}\` is untrusted` : "the handler starts" });
+    else {
+      addDataBefore(calls.slice(depth));
+      trace.push({
+        at: call.site,
+        note: call.function.form.name ? `calls \`${call.function.form.name}\`` : "calls a function",
+      });
+    }
+  });
+  addDataBefore([]);
+  return [...trace, { at: event.site, note }];
+}

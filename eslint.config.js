@@ -1,0 +1,37 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+const SHELLS = ["app", "cli", "github", "git", "opinion"];
+const IO = ["node:fs", "node:fs/*", "node:child_process", "node:http", "node:https", "node:net"];
+
+/** Imports run one way: shells, report, review, checks, analysis, languages. Only the shells do I/O. */
+function mayNotImport(files, layers) {
+  const patterns = [
+    { regex: `^(\\.\\./)+(src/)?(${layers.join("|")})/`, message: "Imports run one way: see docs/architecture.md." },
+    { group: IO, message: "Only the shells do I/O." },
+  ];
+  return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
+}
+
+export default defineConfig(
+  { ignores: ["dist", "fixtures"] },
+  js.configs.recommended,
+  tseslint.configs.strict,
+  { files: ["**/*.js"], languageOptions: { globals: { process: "readonly", console: "readonly" } } },
+  {
+    files: ["src/**/*.ts", "checks/**/*.ts", "bench/**/*.ts"],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/consistent-type-imports": "error",
+    },
+  },
+  { files: ["test/**"], rules: { "@typescript-eslint/no-non-null-assertion": "off" } },
+  mayNotImport(["src/report/**"], SHELLS),
+  mayNotImport(["src/review/**"], [...SHELLS, "report"]),
+  mayNotImport(["checks/**"], [...SHELLS, "report", "review"]),
+  mayNotImport(["src/analysis/**"], [...SHELLS, "report", "review", "checks"]),
+  mayNotImport(["src/languages/**"], [...SHELLS, "report", "review", "checks", "analysis"]),
+);

@@ -1,0 +1,53 @@
+import type { ProbotOctokit } from "probot";
+import type { Logger } from "pino";
+import type { Review } from "../review/result.js";
+import type { Settings } from "../settings/settings.js";
+
+/** Where the App's behaviour (handlers and jobs) meets the machinery that runs it (queue, threads, server). */
+
+export interface Job {
+  readonly installationId: number;
+  /** Jobs with one key run one at a time, in order: one key a pull request. */
+  readonly key: string;
+  /** A newer job with the same key and this flag takes its place, also while it runs. */
+  readonly replaceable: boolean;
+  /** The webhook delivery that caused it, for logs. */
+  readonly delivery: string;
+  /** JSON. Only the code that runs jobs reads it. */
+  readonly payload: unknown;
+}
+
+/** Resolves once the job is durable. */
+export type Enqueue = (job: Job) => Promise<void>;
+
+export interface AnalysisRequest {
+  readonly installationId: number;
+  readonly repositoryId: number;
+  /** Must be on the configured GitHub host. */
+  readonly cloneUrl: string;
+  readonly base: string;
+  readonly head: string;
+  readonly settings: Settings;
+}
+
+export interface JobContext {
+  readonly log: Logger;
+  /** For this installation. It neither retries nor waits out a rate limit: a transient failure is thrown to the queue. */
+  readonly octokit: ProbotOctokit;
+  readonly appId: number;
+  /** Counts from 1. Above 1, an earlier attempt may have written something already. */
+  readonly attempt: number;
+  /** Aborted when the job is replaced or lost. */
+  readonly signal: AbortSignal;
+  /** Throws unless this worker still holds the job. Called before each write to GitHub. */
+  readonly assertHeld: () => Promise<void>;
+  /** Fetches both commits and reviews them in a worker thread. Running out of time or memory gives an unreviewed review. */
+  readonly analyse: (request: AnalysisRequest) => Promise<Review>;
+  readonly enqueue: Enqueue;
+}
+
+export interface JobRunner {
+  run(job: Job, context: JobContext): Promise<void>;
+  /** The job will not be tried again: its check must end as a failure that says why. */
+  giveUp(job: Job, context: JobContext, error: unknown): Promise<void>;
+}

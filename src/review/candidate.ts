@@ -1,0 +1,57 @@
+import type { Confidence, Place, Report, Rule, Severity } from "../../checks/rule.js";
+import type { Program } from "../analysis/program.js";
+import { lineOf, textOf, type Site } from "../analysis/source-file.js";
+import { functionsAround } from "../analysis/symbols.js";
+import { SEVERITY_RANK } from "./verdict.js";
+
+/** A rule's report with what identifies it, before it is known to be new. */
+export interface Candidate extends Place {
+  readonly rule: Rule;
+  readonly report: Report;
+  readonly severity: Severity;
+  readonly confidence: Confidence;
+  readonly symbol: string;
+  /** The flagged code without its layout. Never shown: it can hold a credential. */
+  readonly code: string;
+  readonly source: string;
+}
+
+export function placeOf(at: Site | Place): Place {
+  return "file" in at ? { path: at.file.path, line: lineOf(at) } : at;
+}
+
+export function candidateOf(program: Program, rule: Rule, report: Report): Candidate {
+  const { at, identity = [], severity = rule.severity, confidence = "confirmed" } = report;
+  const site = "file" in at ? at : undefined;
+  const symbol = site ? (functionsAround(program, site).findLast((form) => form.name)?.name ?? "") : "";
+  const flagged = site ?? report.removed;
+  const code = flagged
+    ? textOf(flagged)
+        .replace(/[\s;,]+/g, "")
+        .replaceAll("'", '"')
+    : "";
+  return { ...placeOf(at), rule, report, severity, confidence, symbol, code, source: identity.join("\0") };
+}
+
+export function identityOf({ rule, symbol, source, code }: Candidate): string {
+  return [rule.id, symbol, source, code].join("\0");
+}
+
+export function weightOf({ severity, confidence }: Pick<Candidate, "severity" | "confidence">): number {
+  return SEVERITY_RANK[severity] * 2 + (confidence === "confirmed" ? 1 : 0);
+}
+
+export function byPlace(a: Place, b: Place): number {
+  return a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1;
+}
+
+/** One flaw can be reached from several units, or on several ways. The worst stands for all. */
+export function withoutRepeats(candidates: readonly Candidate[]): Candidate[] {
+  const worst = new Map<string, Candidate>();
+  for (const candidate of candidates) {
+    const key = `${identityOf(candidate)}\0${candidate.path}\0${candidate.line}`;
+    const known = worst.get(key);
+    if (!known || weightOf(candidate) > weightOf(known)) worst.set(key, candidate);
+  }
+  return [...worst.values()].sort(byPlace);
+}

@@ -1,0 +1,121 @@
+import { createHash } from "node:crypto";
+import type { Place, Report, Step } from "../../checks/rule.js";
+import { redact } from "../analysis/credentials.js";
+import type { Program } from "../analysis/program.js";
+import { lineOf, siteOf, SourceFile, textOf, type Site } from "../analysis/source-file.js";
+import { functionsAround } from "../analysis/symbols.js";
+import type { Cause } from "./anchor.js";
+import { identityOf, placeOf, type Candidate } from "./candidate.js";
+import type { Finding, TraceStep } from "./result.js";
+
+const FINGERPRINT_LENGTH = 32;
+const CONTEXT_LINES = 2;
+const MAX_EXCERPT_LINES = 10;
+const MAX_LINE_LENGTH = 240;
+
+export function sha256(...parts: readonly string[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+}
+
+const maskedFiles = new WeakMap<SourceFile, SourceFile>();
+
+function shownLine(file: SourceFile, line: number): string {
+  let masked = maskedFiles.get(file);
+  if (!masked) maskedFiles.set(file, (masked = new SourceFile(file.path, redact(file.text))));
+  const text = masked.lines.textOf(line).replace(/\*{12,}/g, "********");
+  return text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text;
+}
+
+function excerptOf(file: SourceFile | undefined, line: number, endLine: number): Finding["excerpt"] {
+  if (!file) return [];
+  const first = Math.max(1, line - CONTEXT_LINES);
+  const last = Math.min(file.lines.count, endLine + CONTEXT_LINES, first + MAX_EXCERPT_LINES - 1);
+  return Array.from({ length: Math.max(0, last - first + 1) }, (_, index) => ({
+    line: first + index,
+    text: shownLine(file, first + index),
+  }));
+}
+
+function traceOf(program: Program, steps: readonly Step[]): TraceStep[] {
+  const trace: TraceStep[] = [];
+  for (const { at, note } of steps) {
+    const { path, line } = placeOf(at);
+    const previous = trace.at(-1);
+    // One line is one step, and the later note says more.
+    if (previous?.path === path && previous.line === line) trace.pop();
+    const file = program.file(path);
+    trace.push({ path, line, note: redact(note), code: file && shownLine(file, line).trim() });
+  }
+  return trace;
+}
+
+function replacementOf({ replacement }: Report): Finding["replacement"] {
+  if (!replacement) return undefined;
+  const { file, start, end } = replacement.at;
+  const [line, endLine] = [file.lines.lineAt(start), file.lines.lineAt(end)];
+  const text =
+    file.text.slice(file.lines.startOf(line), start) +
+    replacement.text +
+    file.text.slice(end, file.lines.startOf(endLine + 1)).replace(/\n$/, "");
+  return redact(text) === text ? { path: file.path, line, endLine, text } : undefined;
+}
+
+/** The function round a place, or the flagged text where there is none, or the whole entry where there is no text. */
+function coveredCode(program: Program, at: Site | Place): string {
+  const file = "file" in at ? at.file : program.file(at.path);
+  if (!file || (!("file" in at) && !file.language))
+    return `${placeOf(at).path} ${program.tree.entries.get(placeOf(at).path)?.id ?? "deleted"}`;
+  if (!("file" in at) && at.line <= 1) return `${at.path} ${file.text}`;
+  const site =
+    "file" in at ? at : siteOf(file, { start: file.lines.startOf(at.line), end: file.lines.startOf(at.line) });
+  const form = functionsAround(program, site).at(-1);
+  return form
+    ? textOf(siteOf(file, form))
+    : file.text.slice(file.lines.startOf(lineOf(site)), file.lines.startOf(file.lines.lineAt(site.end) + 1));
+}
+
+/** `copy` counts the flaws with the same identity that come before this one. */
+export function findingOf(program: Program, candidate: Candidate, copy: number, cause?: Cause): Finding {
+  const { rule, report, path, severity, confidence, symbol } = candidate;
+  const { at } = report;
+  const file = program.file(path);
+  const line = Math.max(1, Math.min(candidate.line, file?.lines.count ?? 1));
+  const endLine = "file" in at ? Math.max(line, at.file.lines.lineAt(Math.max(at.start, at.end - 1))) : line;
+  const steps = [...(report.trace ?? [])];
+  const causedAt = cause && { path: cause.anchor.path, line: cause.headLine };
+  const isTraced = [at, ...steps.map((step) => step.at)]
+    .map(placeOf)
+    .some((place) => place.path === causedAt?.path && place.line === causedAt.line);
+  const fingerprint = sha256(identityOf(candidate), String(copy)).slice(0, FINGERPRINT_LENGTH);
+  const covered = new Set([at, ...steps.map((step) => step.at)].map((place) => coveredCode(program, place)));
+  if (causedAt && !isTraced)
+    steps.unshift({
+      at: causedAt,
+      note: cause.anchor.side === "base" ? "lines deleted here open the way" : "this change opens the way",
+    });
+  const masked = (text: string | undefined): string | undefined => text && redact(text);
+  return {
+    rule: rule.id,
+    category: rule.category,
+    severity,
+    confidence,
+    fingerprint,
+    digest: sha256(fingerprint, severity, ...covered),
+    path,
+    line,
+    endLine,
+    symbol,
+    title: rule.title,
+    message: redact(report.message),
+    invariant: rule.invariant,
+    trace: traceOf(program, steps),
+    impact: redact(report.impact),
+    reproduction: redact(report.reproduction),
+    fix: redact(report.fix),
+    fixCode: masked(report.fixCode),
+    regressionTest: masked(report.regressionTest),
+    excerpt: excerptOf(file, line, endLine),
+    replacement: replacementOf(report),
+    anchor: cause?.anchor,
+  };
+}

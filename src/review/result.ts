@@ -1,0 +1,97 @@
+import type { Confidence, Severity } from "../../checks/rule.js";
+
+/** What a review returns. It is plain data, and is the JSON that the command line prints. */
+
+export type Verdict = "ship" | "fix-first" | "block";
+
+export interface TraceStep {
+  readonly path: string;
+  readonly line: number;
+  readonly note: string;
+  /** The line's text, with credentials masked. */
+  readonly code?: string;
+}
+
+/** A line of the diff. `base` lines were deleted, and are numbered as in the base; `path` is the file's path now. */
+export interface Anchor {
+  readonly path: string;
+  readonly line: number;
+  readonly side: "base" | "head";
+}
+
+/** Prose fields mark code with backticks. Any field can hold text from the change, so renderers must escape all. */
+export interface Finding {
+  readonly rule: string;
+  readonly category: string;
+  readonly severity: Severity;
+  readonly confidence: Confidence;
+  /** Hex. The same across moved lines, rebases and file renames. */
+  readonly fingerprint: string;
+  /** Hex SHA-256 of the finding and of the code that it covers. It changes when that code does. */
+  readonly digest: string;
+  readonly path: string;
+  readonly line: number;
+  readonly endLine: number;
+  /** For a script inside a place or model file, which `path` names: its instance path. Lines are the script's. */
+  readonly instance?: string;
+  /** The enclosing function. */
+  readonly symbol: string;
+  readonly title: string;
+  readonly message: string;
+  readonly invariant: string;
+  readonly trace: readonly TraceStep[];
+  readonly impact: string;
+  readonly reproduction: string;
+  readonly fix: string;
+  readonly fixCode?: string;
+  readonly regressionTest?: string;
+  /** The lines round the finding, with credentials masked. */
+  readonly excerpt: readonly { readonly line: number; readonly text: string }[];
+  /** Whole lines that replace `line` to `endLine` of `path`. */
+  readonly replacement?: {
+    readonly path: string;
+    readonly line: number;
+    readonly endLine: number;
+    readonly text: string;
+  };
+  /** In a review: the changed line that it is on, or that caused it. */
+  readonly anchor?: Anchor;
+  /** A model's view, if one was asked. It changes no severity and no verdict. */
+  readonly secondOpinion?: {
+    readonly model: string;
+    readonly agrees: boolean;
+    readonly text: string;
+    readonly cites: readonly { readonly path: string; readonly line: number }[];
+  };
+}
+
+export interface Unreviewed {
+  /** Empty when it is the review as a whole. */
+  readonly path: string;
+  readonly reason: string;
+  readonly line?: number;
+  /** Hex SHA-256 of the path and the content. */
+  readonly digest: string;
+}
+
+export interface Review {
+  readonly version: 1;
+  readonly verdict: Verdict;
+  readonly surfaces: readonly string[];
+  /** Worst first. */
+  readonly findings: readonly Finding[];
+  readonly unreviewed: readonly Unreviewed[];
+  /** The checklist items that applied. */
+  readonly checked: readonly { readonly rule: string; readonly title: string }[];
+  /** The changed files, or in a scan all files. `other` are assets and other languages; `tests` overlaps the rest. */
+  readonly files: { readonly source: number; readonly other: number; readonly ignored: number; readonly tests: number };
+  /** The `gatehouse-ignore` comments that the change adds. */
+  readonly addedIgnores: readonly {
+    readonly path: string;
+    readonly line: number;
+    readonly rule: string;
+    readonly reason: string;
+  }[];
+  /** Links and submodules, which are named and never followed. */
+  readonly notFollowed: readonly { readonly path: string; readonly kind: "symlink" | "submodule" }[];
+}

@@ -1,0 +1,49 @@
+import picomatch from "picomatch";
+import { packs } from "../../checks/index.js";
+import type { Pack, Rule } from "../../checks/rule.js";
+import type { Model } from "../analysis/flow/model.js";
+import type { Settings, Severity } from "../settings/settings.js";
+
+type Choices = Partial<Pick<Settings, "packs" | "rules">>;
+
+function matcher(globs: readonly string[]): (path: string) => boolean {
+  return globs.length > 0 ? picomatch([...globs], { dot: true }) : () => false;
+}
+
+/** Which rules apply where, and how severely. */
+export class RuleSet {
+  readonly packs: readonly Pack[];
+  /** The rules that are on for at least some paths. */
+  readonly rules: readonly Rule[];
+  readonly models: readonly Model[];
+  readonly isIgnored: (path: string) => boolean;
+  private readonly overrides: readonly (Choices & { readonly matches: (path: string) => boolean })[];
+
+  constructor(readonly settings: Settings) {
+    this.isIgnored = matcher(settings.ignore);
+    this.overrides = settings.overrides.map((override) => ({ ...override, matches: matcher(override.paths) }));
+    const isOnSomewhere = (rule: Rule): boolean =>
+      [[settings], ...this.overrides.map((override) => [settings, override])].some(
+        (layers) => choose(rule, layers) !== "off",
+      );
+    this.rules = packs.flatMap((pack) => pack.rules).filter(isOnSomewhere);
+    this.packs = packs.filter((pack) => pack.rules.some(isOnSomewhere));
+    this.models = [...new Set(this.packs.flatMap((pack) => pack.models?.(settings) ?? []))];
+  }
+
+  /** The severity that the settings give a rule at a path, if they give one. */
+  settingFor(rule: Rule, path: string): Severity | "off" | undefined {
+    return choose(rule, [this.settings, ...this.overrides.filter((override) => override.matches(path))]);
+  }
+}
+
+function choose({ id }: Rule, layers: readonly Choices[]): Severity | "off" | undefined {
+  const pack = id.slice(0, id.indexOf("/"));
+  let packIsOn = true;
+  let chosen: Severity | "off" | undefined;
+  for (const layer of layers) {
+    packIsOn = layer.packs?.[pack] ?? packIsOn;
+    chosen = layer.rules?.[id] ?? chosen;
+  }
+  return packIsOn ? chosen : "off";
+}

@@ -1,0 +1,37 @@
+import { UserError } from "../errors.js";
+
+const MIB = 2 ** 20;
+
+/** Above one of these, the file or the review is unreviewed. They are the operator's to set, not a repository's. */
+export interface Limits {
+  readonly fileBytes: number;
+  readonly placeBytes: number;
+  readonly unpackedPlaceBytes: number;
+  readonly nesting: number;
+  readonly changedFiles: number;
+  readonly reviewSeconds: number;
+  readonly reviewMemoryBytes: number;
+  readonly settingsBytes: number;
+}
+
+export function limitsFrom(env: Readonly<Record<string, string | undefined>>): Limits {
+  const limit = (name: string, fallback: number): number => {
+    const text = env[`GATEHOUSE_MAX_${name}`];
+    const value = text ? Number(text) : fallback;
+    if (!(value > 0 && Number.isFinite(value)))
+      throw new UserError(`GATEHOUSE_MAX_${name} must be a positive number, not "${text ?? ""}".`);
+    return value;
+  };
+  return {
+    fileBytes: limit("FILE_MIB", 2) * MIB,
+    placeBytes: limit("PLACE_MIB", 50) * MIB,
+    unpackedPlaceBytes: limit("UNPACKED_PLACE_MIB", 250) * MIB,
+    nesting: limit("NESTING", 500),
+    changedFiles: limit("CHANGED_FILES", 10_000),
+    reviewSeconds: limit("REVIEW_SECONDS", 300),
+    reviewMemoryBytes: limit("REVIEW_MEMORY_MIB", 2048) * MIB,
+    settingsBytes: limit("SETTINGS_KIB", 256) * 1024,
+  };
+}
+
+export const DEFAULT_LIMITS = limitsFrom({});

@@ -1,0 +1,57 @@
+export type Severity = "low" | "medium" | "high" | "critical";
+
+/** Names of a project's own, by the concept that they stand for. They add to the usual names. */
+export type Vocabulary = Readonly<Record<string, readonly string[] | undefined>>;
+
+/** A repository's own functions, named as its code calls them: `fetchTicket`, `Shell.run`. */
+export interface CustomModels {
+  /** Functions whose result is untrusted. */
+  readonly sources: readonly { readonly function: string }[];
+  /** Functions whose `argument` (from 1; any if absent) must not be untrusted. */
+  readonly sinks: readonly { readonly function: string; readonly category: string; readonly argument?: number }[];
+  /** Functions that make `argument` (from 1; all if absent) safe by returning a truthy value, or at all. */
+  readonly validators: readonly { readonly function: string; readonly argument?: number }[];
+}
+
+/** The settings in force, with every layer applied. Plain data, so that it can be sent to a worker thread. */
+export interface Settings {
+  readonly packs: Readonly<Record<string, boolean | undefined>>;
+  readonly rules: Readonly<Record<string, Severity | "off" | undefined>>;
+  readonly ignore: readonly string[];
+  readonly blockedPaths: readonly string[];
+  readonly failOn: "fix-first" | "block" | "never";
+  /** Rule sets for some paths. A later entry wins over an earlier one, and all over `packs` and `rules`. */
+  readonly overrides: readonly ({ readonly paths: readonly string[] } & Partial<Pick<Settings, "packs" | "rules">>)[];
+  /** Whether the App reviews draft pull requests. */
+  readonly drafts: boolean;
+  /** Whether fixing a confirmed critical or high finding without touching a test is `fix-first`. */
+  readonly requireRegressionTests: boolean;
+  /** Whether the operator's model, if there is one, is asked about high and critical findings. */
+  readonly secondOpinion: boolean;
+  readonly models: CustomModels;
+  readonly names: Vocabulary;
+  /** Further lists, limits and functions whose weakening is a finding. */
+  readonly guarded: {
+    readonly denyLists: readonly string[];
+    readonly allowLists: readonly string[];
+    readonly limits: readonly string[];
+    readonly functions: readonly string[];
+  };
+  /** The outside effects that are approved, as globs over `kind:target`. Absent: none is required to be listed. */
+  readonly approvedEffects?: readonly string[];
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  packs: {},
+  rules: {},
+  ignore: [],
+  blockedPaths: [],
+  failOn: "fix-first",
+  overrides: [],
+  drafts: true,
+  requireRegressionTests: false,
+  secondOpinion: false,
+  models: { sources: [], sinks: [], validators: [] },
+  names: {},
+  guarded: { denyLists: [], allowLists: [], limits: [], functions: [] },
+};
