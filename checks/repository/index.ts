@@ -1,3 +1,6 @@
 import type { Pack } from "../rule.js";
+import { blockedPath } from "./blocked-path.js";
+import { secret } from "./secret.js";
+import { skippedTest } from "./skipped-test.js";
 
-export const repository: Pack = { name: "repository", rules: [] };
+export const repository: Pack = { name: "repository", rules: [secret, blockedPath, skippedTest] };

@@ -1,29 +1,80 @@
 import type { Span } from "../languages/form.js";
+import { FORMATS } from "./credentials/formats.js";
+import { isPlaceholder, looksRandom } from "./credentials/likeness.js";
 
 export interface Credential extends Span {
   /** As it reads after "a": "GitHub token". */
   readonly kind: string;
+  /** In a test or a manual, it is more likely made up than live. */
+  readonly oftenHarmless: boolean;
 }
 
-const FORMATS: readonly (readonly [string, RegExp])[] = [
-  ["GitHub token", /\b(?:gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{60,})/g],
-  ["Discord webhook", /https:\/\/[\w.-]+\/api\/webhooks\/\d{17,20}\/[\w-]{60,}/g],
-  ["Roblox cookie", /_\|WARNING:-DO-NOT-SHARE-THIS\.[^|\s]*\|_[\w.-]{100,}/g],
-  ["Slack token", /\bxox[abprs]-\d[\w-]{20,}/g],
-  ["private key", /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\\n]+[A-Za-z0-9+/=\s\\]{100,}/g],
-];
+const CONNECTION = /:\/\/[^\s:/@"'`]{0,64}:([^\s/@"'`]{6,128})@([\w.-]{1,253})/dg;
+/** Hosts that nobody else can reach, or that manuals use. A name with no dot is a container's. */
+const UNREACHABLE_HOST =
+  /^[^.]*$|^(?:127|0)\.|(?:^|\.)(?:example|test|invalid|local|localhost|(?:my|your)?(?:host|domain|server|company))(?:\.[a-z]+)?$|docker\.internal$/i;
+const USUAL_PASSWORD =
+  /^(?:my|the|db|test)?[-_]?(?:p[a@]ss(?:w[o0]r?d)?|pwd|secret|token|admin|postgres|root|guest)\d*$/i;
 
+const ASSIGNMENT =
+  /(secret|token|passw(?:or)?d|pwd|passphrase|credential|authorization|(?:api|access|auth|private|signing|encryption|master|cloud|service|account)[-_]?key)([\w-]{0,24})["'`\]]{0,2}(?:: ?[A-Za-z]{3,8})?[ \t]{0,40}(?::=|=>|[:=]|\|\||\?\?|\bor\b|,(?= ?["']))\s{0,40}(["'`]?)(?:(?:Bearer|Basic|Bot|Token) )?(?![a-z]{2,12}\.[a-z]{2,12}\.)([\w+/=.~!@#$%^&*-]{16,2000})(?=\3(?![\w(]))/dgi;
+/** Names that hold a secret's word and yet name something public. */
+const PUBLIC_SUFFIX = /id|name|url|uri|path|file|hash|digest|sha|address|type|prefix|chars|alphabet|ref|arn|izer|s$/i;
+const PUBLIC_PREFIX = /(?:public|publishable|anon|page|next|continuation|cursor|csrf|fencing|site|search)\w{0,8}$/i;
+const PUBLIC_VALUE = /^(?:0x[0-9a-f]{40}$|pk[_.]|phc_|sk_test_|sha\d+-|\$2[aby]\$|\$argon|\.{0,2}\/[a-z]+\/)/i;
+const CODE_PATH = /^[A-Za-z_$]+\w*(?:\.[A-Za-z_$]+\d*)+$/;
+const NAME_LENGTH = 24;
+
+function* byFormat(text: string): Generator<Credential> {
+  for (const { kind, pattern, oftenHarmless = false } of FORMATS) {
+    for (const { 0: whole, 1: random = "", index } of text.matchAll(pattern)) {
+      // A key's encoding has runs of its own.
+      const isReal = kind === "private key" ? new Set(random).size > 16 : !isPlaceholder(random);
+      if (isReal && !/^[a-z_-]+$/.test(random)) yield { kind, oftenHarmless, start: index, end: index + whole.length };
+    }
+  }
+}
+
+function* inConnectionStrings(text: string): Generator<Credential> {
+  for (const { 1: password = "", 2: host = "", indices } of text.matchAll(CONNECTION)) {
+    const [start, end] = indices?.[1] ?? [0, 0];
+    const isNamed = /^[A-Z_]+$|^[a-z_-]+$/.test(password) || USUAL_PASSWORD.test(password);
+    if (!isNamed && !isPlaceholder(password) && !UNREACHABLE_HOST.test(host))
+      yield { kind: "password in a connection string", oftenHarmless: true, start, end };
+  }
+}
+
+function* bySecretName(text: string): Generator<Credential> {
+  for (const { 2: suffix = "", 4: value = "", index, indices } of text.matchAll(ASSIGNMENT)) {
+    const [start, end] = indices?.[4] ?? [0, 0];
+    const isPublic =
+      PUBLIC_SUFFIX.test(suffix) ||
+      PUBLIC_PREFIX.test(text.slice(Math.max(0, index - NAME_LENGTH), index)) ||
+      PUBLIC_VALUE.test(value);
+    if (!isPublic && !CODE_PATH.test(value) && looksRandom(value) && !isPlaceholder(value))
+      yield { kind: "random value under a secret's name", oftenHarmless: true, start, end };
+  }
+}
+
+/** The credentials in a text, in order and without overlaps. Placeholders and documented examples are left out. */
 export function findCredentials(text: string): Credential[] {
-  return FORMATS.flatMap(([kind, pattern]) =>
-    [...text.matchAll(pattern)].map((match) => ({ kind, start: match.index, end: match.index + match[0].length })),
+  const found: Credential[] = [];
+  // The sort is stable, so of two that start together the known format names both.
+  const all = [...byFormat(text), ...inConnectionStrings(text), ...bySecretName(text)].sort(
+    (a, b) => a.start - b.start,
   );
+  for (const credential of all) {
+    const previous = found.at(-1);
+    if (!previous || previous.end <= credential.start) found.push(credential);
+    else found[found.length - 1] = { ...previous, end: Math.max(previous.end, credential.end) };
+  }
+  return found;
 }
 
 /** The text with every credential blanked out. Offsets and line breaks are kept. */
 export function redact(text: string): string {
-  return findCredentials(text).reduce(
-    (masked, { start, end }) =>
-      masked.slice(0, start) + masked.slice(start, end).replace(/[^\n]/g, "*") + masked.slice(end),
-    text,
-  );
+  let masked = "";
+  for (const { start, end } of findCredentials(text))
+    masked += text.slice(masked.length, start) + text.slice(start, end).replace(/[^\n]/g, "*");
+  return masked + text.slice(masked.length);
 }

@@ -1,0 +1,50 @@
+import { findCredentials } from "../../src/analysis/credentials.js";
+import { isTest } from "../../src/analysis/file-roles.js";
+import { platformOf } from "../../src/analysis/linking/realm.js";
+import type { Program } from "../../src/analysis/program.js";
+import { siteOf, type SourceFile } from "../../src/analysis/source-file.js";
+import type { Rule, Settings } from "../rule.js";
+
+const MANUAL = /\.(?:mdx?|rst|adoc|example|sample|template|snap)$|(?:^|\/)(?:docs?|examples?|samples?)\//i;
+
+/** `roblox/exposed-secret` knows whether a script reaches players, so it speaks for them. */
+function isLeftToRobloxPack({ path, language }: SourceFile, program: Program, { packs, rules }: Settings): boolean {
+  const isScript = language !== undefined && platformOf(program, path) === "roblox";
+  return (isScript || /\.rbx[lm]x$/i.test(path)) && packs.roblox !== false && rules["roblox/exposed-secret"] !== "off";
+}
+
+export const secret: Rule = {
+  id: "repository/secret",
+  category: "secret",
+  severity: "high",
+  title: "A credential is committed",
+  invariant: "No file in the repository holds a live credential.",
+  surfaces: [],
+  reference: {
+    risk: "Whoever can read the repository, a fork or an old clone can use the credential. Deleting the line leaves it in the history, so it has to be revoked.",
+    file: "deploy.env",
+    wrong: "GITHUB_TOKEN=ghp_{{noise 36}}\n",
+    right: "GITHUB_TOKEN=${DEPLOY_TOKEN}\n",
+    limits:
+      "It never asks a provider whether a credential is live. It misses short or wordy passwords, values that are split or encoded, binary files, and what an earlier commit of the branch added and a later one removed. In tests and manuals, kinds that are often made up are medium.",
+  },
+  *checkFile(file, program, settings) {
+    const credentials = findCredentials(file.text);
+    if (credentials.length === 0 || isLeftToRobloxPack(file, program, settings)) return;
+    const isIllustration = isTest(file.path) || MANUAL.test(file.path);
+    for (const credential of credentials) {
+      const isDoubtful = credential.oftenHarmless && isIllustration;
+      yield {
+        at: siteOf(file, credential),
+        severity: isDoubtful ? "medium" : "high",
+        confidence: isDoubtful ? "unproven" : "confirmed",
+        message: `This line holds a ${credential.kind}.`,
+        impact: "Anyone who can read the repository or its history can act as the credential's owner.",
+        reproduction: "Clone the repository and read this line.",
+        fix: "Revoke the credential, then read its successor from the environment or a secret store.",
+        regressionTest:
+          "Start the program without the variable and expect it to refuse, so that no default can return.",
+      };
+    }
+  },
+};
