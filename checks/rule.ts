@@ -76,8 +76,8 @@ export interface ChangeContext {
 }
 
 /**
- * A rule has any of three hooks. The first two see one side and report flaws, of which a review keeps the new ones. The
- * third sees both sides, and all that it reports is kept.
+ * A rule has any of four hooks. `checkChange` sees both sides, and all that it reports is kept. The others see one side
+ * and report flaws, of which a review keeps the new ones.
  */
 export interface Rule {
   /** `pack/name`, as the file and the fixtures are named. */
@@ -95,6 +95,8 @@ export interface Rule {
   checkRuns?(analysis: Analysis, settings: Settings): Iterable<Report>;
   /** Any text file. Ask `program.module(file.path)` for its tree only after a cheap look at its text. */
   checkFile?(file: SourceFile, program: Program, settings: Settings): Iterable<Report>;
+  /** The tree as a whole: links and other entries that have no text. */
+  checkTree?(program: Program, settings: Settings): Iterable<Report>;
   checkChange?(change: Change, context: ChangeContext): Iterable<Report>;
 }
 

@@ -48,7 +48,10 @@ export function selectUnits(
   // A game can hold both languages, and its project files decide what links to what.
   if (
     languages.has("luau") ||
-    touched.some((path) => /\.project\.jsonc?$|\.luaurc$/i.test(path) || platformOf(program, path) === "roblox")
+    touched.some(
+      (path) =>
+        /\.(?:(?:project|meta|model)\.jsonc?|luaurc|zap|blink)$/i.test(path) || platformOf(program, path) === "roblox",
+    )
   )
     languages.add("luau").add("typescript");
   const paths = ownSource(program, (path) => everything || languages.has(languageOf(path)), changed);

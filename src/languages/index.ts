@@ -1,6 +1,7 @@
 import type { FrontEnd, Language } from "./form.js";
 
 const LANGUAGES: Readonly<Record<string, Language>> = {
+  py: "python",
   lua: "luau",
   luau: "luau",
   ts: "typescript",
@@ -24,6 +25,7 @@ export function languageOf(path: string): Language | undefined {
 
 /** Parsers are loaded on demand: a change that touches no source pays for none. */
 export async function loadFrontEnd(language: Language): Promise<FrontEnd> {
+  if (language === "python") return (await import("./python/statements.js")).lowerPython;
   if (language === "luau") return (await import("./luau/lower.js")).lowerLuau;
   return (await import("./typescript/module.js")).lowerTypeScript;
 }

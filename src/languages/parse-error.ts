@@ -7,6 +7,13 @@ export class ParseError extends Error {
     super(message);
     this.name = "ParseError";
   }
+
+  static unexpectedCharacter(text: string, offset: number): ParseError {
+    return new ParseError(
+      `unexpected character U+${text.charCodeAt(offset).toString(16).toUpperCase().padStart(4, "0")}`,
+      offset,
+    );
+  }
 }
 
 /** Counts nesting, so that a pathological file is refused before it overflows the stack. */

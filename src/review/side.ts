@@ -36,6 +36,10 @@ export class Side {
           found.push(candidateOf(program, rule, report));
       }
     }
+    for (const rule of ruleSet.rules) {
+      for (const report of rule.checkTree?.(program, ruleSet.settings) ?? [])
+        found.push(candidateOf(program, rule, report));
+    }
     program.preload(this.paths);
     this.paths.forEach((path, index) => {
       this.progress?.("Checking files", index, this.paths.length);

@@ -1,15 +1,19 @@
 import { createHash } from "node:crypto";
 import { sizeLimitReason, type Tree, type TreeEntry, type Unreadable } from "../../src/analysis/tree.js";
 
-/** Files given by content. */
+/** Files given by content. `{{link TARGET}}` is a symbolic link. */
 export class MemoryTree implements Tree {
   readonly entries = new Map<string, TreeEntry>();
   private readonly contents = new Map<string, Buffer>();
 
   constructor(files: Readonly<Record<string, string | Buffer>>) {
     for (const [path, content] of Object.entries(files)) {
-      this.contents.set(path, Buffer.from(content));
-      this.entries.set(path, { id: createHash("sha256").update(content).digest("hex"), kind: "file" });
+      const target = /^\{\{link (.+)\}\}\n?$/.exec(String(content))?.[1];
+      this.contents.set(path, Buffer.from(target ?? content));
+      this.entries.set(path, {
+        id: createHash("sha256").update(content).digest("hex"),
+        kind: target ? "symlink" : "file",
+      });
     }
   }
 

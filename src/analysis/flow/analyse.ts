@@ -51,6 +51,7 @@ function runEntries(machine: Machine, done: Set<string>): void {
     const key = [
       entry.kind,
       entry.label,
+      entry.variant,
       entry.site.file.path,
       entry.site.start,
       handler.site.file.path,

@@ -30,10 +30,12 @@ export interface CallOptions {
   readonly awaited?: boolean;
 }
 
+const callMethodOf = (value: Value): Value | undefined => fieldOf(value, "__call") ?? fieldOf(value, "__call__");
+
 function targetsOf(callee: Value): Value[] {
   if (callee.kind === "function") return [callee];
   const callable = candidatesOf(callee).filter(
-    (value) => value.kind === "object" && (value.class ?? fieldOf(value, "__call")),
+    (value) => value.kind === "object" && (value.class ?? callMethodOf(value)),
   );
   return [...callable, ...functionsOf(callee)];
 }
@@ -91,7 +93,7 @@ function follow(machine: Machine, call: Call, target: FunctionValue, awaited: bo
 function callTarget(machine: Machine, call: Call, target: Value, awaited: boolean): Value {
   if (target.kind === "function") return follow(machine, call, target, awaited);
   if (target.kind === "object" && target.class) return construct(machine, target, call, call.site);
-  const [method] = functionsOf(fieldOf(target, "__call") ?? NIL);
+  const [method] = functionsOf(callMethodOf(target) ?? NIL);
   return method ? follow(machine, { ...call, receiver: target, style: "method" }, method, awaited) : NIL;
 }
 
@@ -134,6 +136,7 @@ export function callLater(machine: Machine, callback: Value, site: Site, given?:
 /** A call that leaves the program and that no model knows. */
 function callUnknown(machine: Machine, call: Call): Value {
   const { receiver, args } = call;
+  if (call.name === "?super" && machine.language === "python") return call.callee;
   if (call.style === "decorator") return args[0] ?? NIL;
   const operands = operandsOf(call);
   for (const operand of operands) {

@@ -47,19 +47,34 @@ export function specimenOf(machine: Machine, type: ObjectValue): Value | undefin
   return definition.specimen;
 }
 
+/** `X`, of `X`, `X | None`, `Optional[X]` and `Annotated[X, …]`. */
+function namedType(type: Expr): Expr | undefined {
+  if (type.kind === "operation") return type.operands[0] && namedType(type.operands[0]);
+  if (type.kind === "name" || (type.kind === "member" && type.key.kind === "constant")) return type;
+  if (
+    type.kind !== "member" ||
+    type.object.kind !== "name" ||
+    !["Optional", "Annotated", "Union"].includes(type.object.variable.name)
+  )
+    return undefined;
+  const inner = type.key.kind === "table" ? type.key.entries[0]?.value : type.key;
+  return inner && namedType(inner);
+}
+
 /** What a value with this annotation is taken to be, worked out only if a call depends on it. */
 export function hintOf(
   machine: Machine,
   annotation: Expr | undefined,
   frame: Frame,
 ): (() => Value | undefined) | undefined {
-  if (annotation?.kind !== "name" && annotation?.kind !== "member") return undefined;
+  const named = annotation && namedType(annotation);
+  if (!named) return undefined;
   let known = false;
   let hinted: Value | undefined;
   return () => {
     if (known) return hinted;
     known = true;
-    const type = evaluateIn(machine, frame, annotation);
+    const type = evaluateIn(machine, frame, named);
     if (type?.kind === "object") hinted = specimenOf(machine, type);
     else if (type?.kind === "member" && !nameOf(type).startsWith("?")) hinted = external(`${nameOf(type)}()`);
     return hinted;
@@ -141,6 +156,7 @@ export function superOf(machine: Machine, site: Site): Value {
   const self = frame.form.self && frame.slots[frame.form.self.slot];
   const parents = frame.closure?.owner?.bases ?? [];
   const provide = (name: string): Value | undefined => {
+    if (name.startsWith("__call") && frame.file.language === "python") return undefined;
     const found = parents
       .map((parent) => fieldOf(parent, name === "__call" ? "constructor" : name))
       .find((value) => value);

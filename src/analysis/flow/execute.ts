@@ -9,6 +9,7 @@ import { proveFound } from "./guards.js";
 import { write } from "./heap.js";
 import type { Machine, State } from "./machine.js";
 import { lazyImport } from "./modules.js";
+import { contentsOf } from "./resolve.js";
 import { external, NIL, tuple, type Value } from "./values.js";
 import { writeVariable } from "./variables.js";
 
@@ -80,13 +81,16 @@ function executeLoop(machine: Machine, statement: LoopStmt): void {
   const site = machine.siteOf(statement);
   const { frame, around } = machine.now;
   const over = statement.over && evaluate(machine, statement.over);
+  // Python's loop over a dictionary gives its keys.
+  const overKeys =
+    machine.language === "python" && over?.kind === "object" && over.items.length === 0 && contentsOf(over).length > 0;
   frame.loops++;
   machine.within({ loop: { site, over, parent: around.loop } }, () => {
     for (const round of over ? roundsOf(machine, over, site) : [undefined]) {
       if (!machine.now.live) break;
       executeRound(machine, statement, site, () => {
         if (round && statement.key) writeVariable(machine, statement.key, round.key, site);
-        if (round && statement.value) writeVariable(machine, statement.value, round.value, site);
+        if (round && statement.value) writeVariable(machine, statement.value, overKeys ? round.key : round.value, site);
       });
     }
   });

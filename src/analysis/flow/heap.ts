@@ -14,6 +14,7 @@ import {
   choice,
   constant,
   INPUT,
+  isInput,
   isNil,
   nextId,
   NIL,
@@ -81,12 +82,17 @@ function readInherited(machine: Machine, owner: ObjectValue, key: Value, site: S
   if (provided || depth > MAX_BASES_DEEP) return provided;
   let unknownBase: Value | undefined;
   for (const base of owner.bases) {
-    if (base.kind !== "object") unknownBase ??= base;
-    else if (base.cells?.get(keyName(key))?.writes) return readMember(machine, base, key, site, depth + 1);
-    else {
-      const inherited = readInherited(machine, base, key, site, depth + 1);
-      if (inherited) return inherited;
+    if (base.kind !== "object") {
+      unknownBase ??= base;
+      continue;
     }
+    const defined = base.cells?.get(keyName(key))?.writes;
+    const inherited = (defined ? readMember : readInherited)(machine, base, key, site, depth + 1);
+    // A record filled from untrusted data keeps its class's methods, but not its defaults.
+    if (inherited)
+      return isInput(unknownBase) && inherited.kind !== "function"
+        ? readMember(machine, unknownBase as Value, key, site, depth + 1)
+        : inherited;
   }
   return unknownBase && readMember(machine, unknownBase, key, site, depth + 1);
 }

@@ -1,5 +1,6 @@
 import type { ImportStmt, Module, Variable } from "../../languages/form.js";
-import { resolveImport, submoduleSpecifier } from "../linking/imports.js";
+import { resolveImport } from "../linking/imports.js";
+import { childSpecifier } from "../linking/python.js";
 import type { Site, SourceFile } from "../source-file.js";
 import { superOf } from "./classes.js";
 import { nthOf } from "./collections.js";
@@ -25,6 +26,17 @@ export function importModule(machine: Machine, from: SourceFile, specifier: stri
   return externalNamed(machine, specifier.startsWith(".") ? `?${specifier}` : specifier.replace(/^node:/, ""));
 }
 
+/** A Python package's member that is a module of its own. */
+function submodule(machine: Machine, from: SourceFile, specifier: string, name: string): Value | undefined {
+  const path = resolveImport(machine.program, from, childSpecifier(specifier, name));
+  return path === undefined ? undefined : loadModule(machine, path);
+}
+
+function definesName(machine: Machine, from: SourceFile, specifier: string, name = ""): boolean {
+  const path = resolveImport(machine.program, from, specifier);
+  return path !== undefined && path !== from.path && (machine.program.module(path)?.exports.has(name) ?? false);
+}
+
 function wildcardExport(machine: Machine, file: SourceFile, module: Module, name: string): Value | undefined {
   for (const specifier of module.wildcards) {
     const path = resolveImport(machine.program, file, specifier);
@@ -45,9 +57,7 @@ function namespaceOf(machine: Machine, frame: Frame, module: Module): ObjectValu
     const variable = module.exports.get(name);
     const exported =
       (variable && lookUp(machine, variable, frame, site)) ?? wildcardExport(machine, file, module, name);
-    const submodule = exported ? undefined : submoduleSpecifier(file, name);
-    const path = submodule === undefined ? undefined : resolveImport(machine.program, file, submodule);
-    return path === undefined ? exported : loadModule(machine, path);
+    return exported ?? (file.path.endsWith("__init__.py") ? submodule(machine, file, ".", name) : undefined);
   };
   const provide = (name: string): Value | undefined => {
     // Modules can re-export each other in a circle.
@@ -93,14 +103,19 @@ export function lazyImport(machine: Machine, { specifier, name, ...span }: Impor
   const site = machine.siteOf(span);
   let loading = false;
   const load = (): Value => {
-    // `from . import a` in a package's own `__init__` asks the package for what it is about to define.
-    const submodule = loading && name ? submoduleSpecifier(site.file, name) : undefined;
-    if (loading) return submodule ? importModule(machine, site.file, submodule) : external(`?${name ?? specifier}`);
+    const child =
+      name !== undefined && site.file.language === "python"
+        ? submodule(machine, site.file, specifier, name)
+        : undefined;
+    // `from .tool import tool` in a package makes the name the function, not the module.
+    if (child && (loading || !definesName(machine, site.file, specifier, name))) return child;
+    if (loading) return external(`?${name ?? specifier}`);
     loading = true;
     try {
       const exports = importModule(machine, site.file, specifier);
       if (name === undefined) return exports;
-      if (name === "default") return (exports.kind === "object" ? fieldOf(exports, name) : undefined) ?? exports;
+      if (name === "default" && site.file.language === "typescript")
+        return (exports.kind === "object" ? fieldOf(exports, name) : undefined) ?? exports;
       return read(machine, exports, name, site);
     } finally {
       loading = false;

@@ -86,6 +86,8 @@ export interface Entry {
   readonly surface: string;
   /** The remote's or tool's name. It enters fingerprints, so it must not depend on paths or lines. */
   readonly label: string;
+  /** Tells apart registrations that share a label, a site and a handler's code. */
+  readonly variant?: string;
   /** Where it is registered. */
   readonly site: Site;
   readonly handler: Value;

@@ -3,11 +3,13 @@ import { collectionsModel } from "./collections.js";
 import { javascriptModel } from "./javascript.js";
 import { luauModel } from "./luau.js";
 import { numbersModel } from "./numbers.js";
+import { pythonModel } from "./python.js";
 import { stringsModel } from "./strings.js";
 
 /** The languages' own libraries, most specific first. A pack's models come before all of them. */
 export const libraryModels: readonly Model[] = [
   luauModel,
+  pythonModel,
   javascriptModel,
   numbersModel,
   collectionsModel,

@@ -89,7 +89,7 @@ export function resolveTypeScript(program: Program, from: string, specifier: str
     : [...aliasedPaths(aliasesFor(program, from), specifier), ...workspacePaths(program, specifier)];
   for (const candidate of candidates) {
     const path = probe(program, candidate);
-    if (path !== undefined && path !== from) return path;
+    if (path !== undefined) return path;
   }
   return undefined;
 }

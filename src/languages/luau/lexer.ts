@@ -1,12 +1,5 @@
-import { Nesting, ParseError } from "../parse-error.js";
-
-/** A keyword or symbol is its own kind. An interpolated string is a run of `<text{>` tokens and one `<text>`. */
-export interface Token {
-  readonly kind: string;
-  readonly value: string;
-  readonly start: number;
-  readonly end: number;
-}
+import { ParseError } from "../parse-error.js";
+import { TokenCursor, type Token } from "../tokens.js";
 
 const KEYWORDS = new Set(
   "and break do else elseif end false for function if in local nil not or repeat return then true until while".split(
@@ -32,63 +25,34 @@ function unescape(raw: string): string {
   });
 }
 
-/** A cursor over Luau's tokens, with one token of look-ahead. */
-export class Lexer {
-  readonly nesting = new Nesting();
+/** Luau's tokens, with one of look-ahead. An interpolated string is a run of `<text{>` tokens and one `<text>`. */
+export class Lexer extends TokenCursor {
   token: Token;
-  /** Where the last consumed token ended. */
-  previousEnd = 0;
   private position = 0;
   private ahead: Token | undefined;
   /** For each open brace: whether closing it resumes an interpolated string. */
   private readonly braces: boolean[] = [];
 
   constructor(readonly text: string) {
+    super();
     if (text.startsWith("#!")) this.skipLine();
     this.token = this.scan();
-  }
-
-  at(kind: string): boolean {
-    return this.token.kind === kind;
-  }
-
-  /** Luau's newer keywords are keywords only where a name would make no sense. */
-  atWord(word: string): boolean {
-    return this.at("<name>") && this.token.value === word;
   }
 
   peek(): Token {
     return (this.ahead ??= this.scan());
   }
 
-  next(): Token {
-    const { token } = this;
-    this.previousEnd = token.end;
-    this.token = this.ahead ?? this.scan();
+  protected advance(): Token {
+    const token = this.peek();
     this.ahead = undefined;
     return token;
-  }
-
-  accept(kind: string): boolean {
-    if (!this.at(kind)) return false;
-    this.next();
-    return true;
-  }
-
-  expect(kind: string): Token {
-    return this.at(kind) ? this.next() : this.fail(kind === "<name>" ? "a name" : `'${kind}'`);
   }
 
   /** Consumes the `>` of a generic list, also where it is glued to `=`, as in `local a: T<U>= 1`. */
   expectClosingAngle(): void {
     if (this.at(">=")) this.token = { kind: "=", value: "", start: this.token.start + 1, end: this.token.end };
     else this.expect(">");
-  }
-
-  fail(expected: string): never {
-    const { kind, start } = this.token;
-    const found = /^<\w/.test(kind) ? kind.replace(/[<{>]/g, "") : `'${kind}'`;
-    throw new ParseError(`expected ${expected}, found ${found}`, start);
   }
 
   private emit(kind: string, value: string, start: number, end: number): Token {
@@ -134,8 +98,7 @@ export class Lexer {
     const long = char === "[" ? this.scanLongBracket("string") : undefined;
     if (long) return long;
     const symbol = this.match(SYMBOL)?.[0];
-    if (!symbol)
-      throw new ParseError(`unexpected character U+${code.toString(16).toUpperCase().padStart(4, "0")}`, start);
+    if (!symbol) throw ParseError.unexpectedCharacter(text, start);
     return this.emit(symbol, "", start, start + symbol.length);
   }
 
