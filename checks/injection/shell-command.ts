@@ -1,44 +1,125 @@
-import { flowsInto } from "../../src/analysis/flow/flows.js";
-import type { Rule } from "../rule.js";
-import { sourceOf, traceTo } from "../trace.js";
+import type { Flow } from "../../src/analysis/flow/flows.js";
+import type { Report, Rule } from "../rule.js";
+import { isPython, passesThrough, reportOf, textFlows, type Exposure } from "./exposure.js";
+import { commandsIn, interpreterOf, type Command } from "./judges/commands.js";
+import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
+import { callsOn, canHold, canHoldBare, filterOn, rewriteOf } from "./text/characters.js";
+import { openQuote, surroundingsOf } from "./text/surroundings.js";
+
+/** Each attack, and the characters that it needs. */
+const SUBSTITUTIONS = [
+  ["$(id)", "$("],
+  ["`id`", "`"],
+] as const;
+const ATTACKS = [["; id", ";"], ["| id", "|"], ["& id", "&"], ...SUBSTITUTIONS, ["\nid", "\n"]] as const;
+
+function attackOn(flow: Flow, quote: string | undefined): string | undefined {
+  const firstOf = (attacks: readonly (readonly [string, string])[]): string | undefined =>
+    attacks.find(([, needs]) => [...needs].every((character) => canHoldBare(flow, character)))?.[0];
+  const attack = firstOf(ATTACKS);
+  if (!quote) {
+    const quoted = callsOn(flow).some(({ name }) => /^(?:shlex|pipes)\.(?:quote|join)$/.test(name));
+    return quoted ? undefined : attack;
+  }
+  const substitution = quote === '"' ? firstOf(SUBSTITUTIONS) : undefined;
+  // A backslash escapes nothing between single quotes.
+  const closes =
+    quote === "'"
+      ? canHold(flow, quote) && !/^'(?:\\'|"'")'$|^''$/.test(rewriteOf(flow, quote) ?? "")
+      : canHoldBare(flow, quote) && !passesThrough(flow, /^(?:stringify|dumps)$/);
+  return substitution ?? (closes && attack ? `${quote}${attack} #` : undefined);
+}
+
+function defenceOf(flow: Flow, quote: string | undefined, payload: string): Exposure["defence"] {
+  const at = filterOn(flow)?.site;
+  if (quote === '"') return { at, fails: "Double quotes do not stop a shell from substituting commands." };
+  if (quote) return { at, fails: "A single quote in the value ends the quotes round it." };
+  return (
+    at && {
+      at,
+      fails: `The filter on its way lets ${payload.startsWith("\n") ? "a line break" : `\`${payload.charAt(0).replace("`", "$(")}\``} through.`,
+    }
+  );
+}
+
+const ADVICE = {
+  impact: "The caller can run any command with this process's rights.",
+  regressionTest: "Pass a value that holds `$(touch marker)` and `; touch marker`, and assert that no marker appears.",
+};
+
+function* parsedWords(command: Command, index: number, interpreter: string | undefined): Generator<Report> {
+  const { call, words } = command;
+  for (const flow of textFlows(words[index]?.value, call)) {
+    const quote = openQuote(surroundingsOf(flow).before, `"'`);
+    // Only a shell substitutes between double quotes.
+    const plainString = quote && interpreter && !/sh|adb/.test(interpreter);
+    const attack = plainString
+      ? canHoldBare(flow, quote) && !passesThrough(flow, /^(?:stringify|dumps)$/) && `${quote}; …`
+      : attackOn(flow, quote);
+    if (!attack) continue;
+    const report = reportOf({
+      ...ADVICE,
+      call,
+      flow,
+      severity: flow.input.origin === "fetched" ? "high" : "critical",
+      problem: interpreter
+        ? `is part of the code that \`${interpreter}\` is given to run`
+        : "is part of a shell command",
+      arrival: `${interpreter ? `\`${interpreter}\`` : "a shell"} parses it`,
+      payload: `x${attack}`,
+      defence: plainString ? undefined : defenceOf(flow, quote, attack),
+      fix: interpreter
+        ? "Keep the code constant and pass the value as an argument of its own, or quote it for that interpreter."
+        : "Start the program without a shell, with the value as one argument after `--`.",
+      fixCode: isPython(call)
+        ? 'subprocess.run(["program", "--", value], check=True)'
+        : 'execFile("program", ["--", value]);',
+    });
+    yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, "a command") : report;
+  }
+}
+
+function* chosenProgram({ call, words: [program] }: Command): Generator<Report> {
+  for (const flow of textFlows(program?.value, call)) {
+    const { before, after } = surroundingsOf(flow);
+    if (before !== "" || after.startsWith("/")) continue;
+    const report = reportOf({
+      ...ADVICE,
+      call,
+      flow,
+      severity: "high",
+      problem: "names the program that is started",
+      arrival: "the program is started",
+      payload: "/bin/sh",
+      fix: "Pick the program from a fixed list.",
+    });
+    yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, "a command") : report;
+  }
+}
 
 export const shellCommand: Rule = {
   id: "injection/shell-command",
   category: "command-injection",
   severity: "critical",
-  title: "Untrusted input reaches a shell",
-  invariant: "Untrusted text is never part of a command that a shell parses.",
-  surfaces: ["mcp-tools"],
+  title: "Untrusted input is run as a command",
+  invariant: "Untrusted text is never part of what a shell or another interpreter parses, and never names the program.",
+  surfaces: [],
   platform: "host",
   reference: {
-    risk: "A shell runs whatever the text says, and a tool's arguments come from a model that can be talked into anything.",
+    risk: "A shell runs whatever the text says. Quotes added by hand and lists of forbidden characters leave ways round, and `sh -c` or `adb shell` brings the shell back behind an argument list.",
     file: "server.ts",
     wrong:
-      'import { exec } from "node:child_process";\nserver.tool("log", ({ file }) => exec(`git log -- ${file}`));\n',
+      'import { exec } from "node:child_process";\nserver.tool("log", { file: z.string() }, ({ file }) => exec(`git log -- "${file}"`));\n',
     right:
-      'import { execFile } from "node:child_process";\nserver.tool("log", ({ file }) => execFile("git", ["log", "--", file]));\n',
-    limits: "A shell started inside a library that has no model is not seen.",
+      'import { execFile } from "node:child_process";\nserver.tool("log", { file: z.string() }, ({ file }) => execFile("git", ["log", "--", file]));\n',
+    limits: "A shell started inside a library that has no model is not seen. Quoting is judged by POSIX rules.",
   },
   *checkRuns({ runs }) {
-    for (const run of runs) {
-      for (const event of run.entry ? run.events : []) {
-        if (event.kind !== "call" || !/^child_process\.exec(?:Sync)?$/.test(event.name)) continue;
-        const flow = flowsInto(event.args[0], event).find(
-          ({ proofs }) => !proofs.has("allow-listed") && !proofs.has("number"),
-        );
-        if (!flow) continue;
-        yield {
-          at: event.site,
-          run,
-          identity: [run.entry?.label ?? ""],
-          confidence: flow.proven ? "confirmed" : "unproven",
-          message: `\`${sourceOf(flow)}\` is part of a shell command.`,
-          trace: traceTo(event, "a shell runs it", flow),
-          impact: "The caller can run any command as this process.",
-          reproduction: `${sourceOf(flow)} = "x; id"`,
-          fix: "Run the program without a shell, with the value as one argument.",
-          regressionTest: "Call it with shell characters in the value, and assert that no second command runs.",
-        };
+    for (const command of commandsIn(runs)) {
+      if (!command.shell) yield* chosenProgram(command);
+      for (const index of command.words.keys()) {
+        const interpreter = command.shell ? undefined : interpreterOf(command, index);
+        if (command.shell || interpreter) yield* parsedWords(command, index, interpreter);
       }
     }
   },

@@ -1,0 +1,111 @@
+import { operandsOf } from "../../src/analysis/flow/derive.js";
+import { combineFacts } from "../../src/analysis/flow/facts.js";
+import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
+import type { Call, Event } from "../../src/analysis/flow/run.js";
+import type { Value } from "../../src/analysis/flow/values.js";
+import type { Site } from "../../src/analysis/source-file.js";
+import type { Report, Severity, Step } from "../rule.js";
+import { callsTo, traceTo } from "../trace.js";
+import { originNameOf, originOf } from "./origin.js";
+import { sinksAt } from "./sinks.js";
+import { callsOn } from "./text/characters.js";
+
+/** What the rules of this pack share: which flows count, how sure a finding is, and how it is put. */
+
+const HARMLESS = ["allow-listed", "number", "validated"];
+const CLEANS = /escape|quote|saniti[sz]|slug|secure|safe_?(?:join|name|file)|filenamify|identifier|literal/i;
+const VALIDATES = /valid|saniti[sz]|(?:assert|ensure|check|is|require)_?(?:safe|allowed|no|within|public)|guard/i;
+const SEVERITIES: readonly Severity[] = ["low", "medium", "high", "critical"];
+
+const DESCRIPTIONS: Readonly<Record<string, string>> = {
+  tool: "the tool argument",
+  http: "the request's",
+  fetched: "the fetched",
+  model: "the model's",
+  archive: "the archive entry's",
+};
+
+/** What a file, a process or a server gives back is not the text that named it. */
+function losesData(step: Value): boolean {
+  if (step.kind !== "result" || step.passes !== "opaque") return false;
+  return step.call.targets.length === 0 && (CLEANS.test(step.call.name) || sinksAt(step.call).length > 0);
+}
+
+/** The ways in which text of the caller's choosing is in `value`, the surest first. */
+export function textFlows(value: Value | undefined, at: Event): Flow[] {
+  return flowsInto(value, at)
+    .filter(({ proofs, steps }) => !HARMLESS.some((name) => proofs.has(name)) && !steps.some(losesData))
+    .sort((a, b) => Number(b.proven) - Number(a.proven));
+}
+
+export function atMost(severity: Severity, limit: Severity): Severity {
+  return SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(limit) ? limit : severity;
+}
+
+/** The events that can come before `event` on one path. */
+export function eventsLeadingTo(event: Event): Event[] {
+  return event.run.events.slice(0, event.index).filter(({ facts }) => combineFacts(event.facts, facts));
+}
+
+/** A call to what is named as a validator, given this very value. It may hold in a way that is not modelled. */
+function validatorOf(flow: Flow, sink: Call): Call | undefined {
+  const own = new Set(flow.steps.slice(flow.steps.indexOf(originOf(flow))));
+  const running = new Set(callsTo(sink).map((call) => call.function));
+  return sink.run.events
+    .slice(0, sink.index)
+    .find(
+      (event): event is Call =>
+        event.kind === "call" &&
+        VALIDATES.test(event.targets[0]?.kind === "function" ? event.targets[0].form.name : event.method) &&
+        !event.targets.some((target) => target.kind === "function" && running.has(target)) &&
+        operandsOf(event).some((operand) => own.has(operand)) &&
+        combineFacts(sink.facts, event.facts) !== undefined,
+    );
+}
+
+/** `the tool argument \`path\``. */
+export function describeSource(flow: Flow): string {
+  const text = `${DESCRIPTIONS[flow.input.origin] ?? "the untrusted"} \`${originNameOf(flow)}\``;
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export interface Exposure extends Pick<Report, "impact" | "fix" | "fixCode" | "regressionTest" | "replacement"> {
+  readonly call: Call;
+  readonly flow: Flow;
+  readonly severity: Severity;
+  /** Continues a sentence that starts with the source. */
+  readonly problem: string;
+  /** What happens at the sink, for the trace. */
+  readonly arrival: string;
+  /** A value that shows the flaw. */
+  readonly payload: string;
+  /** A defence that is there, and why it does not hold. */
+  readonly defence?: { readonly at: Site | undefined; readonly fails: string };
+}
+
+export function reportOf({ call, flow, severity, problem, arrival, payload, defence, ...advice }: Exposure): Report {
+  const validator = defence ? undefined : validatorOf(flow, call);
+  const sure = flow.proven && !validator;
+  const doubt = validator && `\`${validator.method}\` sees it first, but was not found to rule this out.`;
+  const trace = traceTo(call, arrival, flow);
+  const checkedAt = defence?.at ?? validator?.site;
+  const check: Step[] = checkedAt ? [{ at: checkedAt, note: "this check lets it through" }] : [];
+  const route = callsTo(call).map((frame) => frame.function.form.name);
+  return {
+    ...advice,
+    at: call.site,
+    run: call.run,
+    identity: call.run.entry?.label ? [call.run.entry.label] : route,
+    severity: sure ? severity : atMost(severity, "medium"),
+    confidence: sure ? "confirmed" : "unproven",
+    message: [`${describeSource(flow)} ${problem}.`, defence?.fails ?? doubt].filter(Boolean).join(" "),
+    trace: [...trace.slice(0, -1), ...check, ...trace.slice(-1)],
+    reproduction: `${originNameOf(flow)} = ${JSON.stringify(payload)}`,
+  };
+}
+
+export const isPython = ({ site }: Call): boolean => site.file.language === "python";
+
+/** Whether any call on the way has one of these methods. */
+export const passesThrough = (flow: Flow, methods: RegExp): boolean =>
+  callsOn(flow).some(({ method }) => methods.test(method));

@@ -1,0 +1,107 @@
+import { extendsFacts } from "../../../src/analysis/flow/facts.js";
+import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
+import { constantOf } from "../../../src/analysis/flow/resolve.js";
+import type { Call, Run } from "../../../src/analysis/flow/run.js";
+import { ANY_ELEMENT, constant, type Value, type Write } from "../../../src/analysis/flow/values.js";
+import { optionOf, sinksIn, type Sink } from "../sinks.js";
+import { sampleOf } from "../text/surroundings.js";
+
+/** Every way of starting a process, as a list of words. */
+
+export interface Word extends Pick<Write, "value" | "facts" | "many"> {
+  /** One text that it can be. */
+  readonly text: string;
+}
+
+export interface Command {
+  readonly call: Call;
+  /** The program, then its arguments. */
+  readonly words: readonly Word[];
+  /** A shell parses the words. */
+  readonly shell: boolean;
+}
+
+const GIT_PYTHON = /^git\.(?:Repo\b.*\.git|(?:cmd\.)?Git(?:\(\))?)\.\w+$/;
+const SIMPLE_GIT = /^simple-git\b.*\.(?:raw|diff|show|checkout|fetch|pull|push|clone|reset)$/;
+const MAX_VARIANTS = 8;
+
+const wordOf = (value: Value, many = false): Word => ({ value, many, text: sampleOf(value) });
+
+/** The words that a list may hold. A list that is not the program's own stands for any number of them. */
+function variantsOf(list: Value | undefined, call: Call, many: boolean): Word[][] {
+  if (!list) return [[]];
+  return alternativesOf(list, call.facts)
+    .slice(0, MAX_VARIANTS)
+    .map(({ value }) => {
+      if (value.kind === "tuple") return value.items.map((item) => wordOf(item));
+      if (value.kind !== "object") return [wordOf(value, many)];
+      const items = contentsAt(value, call).filter(({ key }) => key === ANY_ELEMENT);
+      return items.map((item) => ({ ...item, text: sampleOf(item.value) }));
+    });
+}
+
+const spreadWords = (call: Call): Word[] =>
+  call.args.flatMap((arg) =>
+    arg === call.moreArgs && arg.kind === "choice"
+      ? arg.options.map((option) => ({ ...option, text: sampleOf(option.value) }))
+      : (variantsOf(arg, call, arg === call.moreArgs)[0] ?? []),
+  );
+
+function commandsAt({ kind, call, value }: Sink): Command[] {
+  const option = optionOf(call, "shell");
+  const shell = kind === "shell" || (option !== undefined && Boolean(constantOf(option)));
+  if (kind === "shell") return [{ call, shell, words: [wordOf(value)] }];
+  if (call.method === "create_subprocess_exec") return [{ call, shell, words: spreadWords(call) }];
+  if (call.site.file.language === "python" || value.kind === "object") {
+    // Python gives a shell only the first item of a list.
+    return variantsOf(value, call, false).map((words) => ({ call, shell, words: shell ? words.slice(0, 1) : words }));
+  }
+  return variantsOf(call.args[1], call, true).map((words) => ({ call, shell, words: [wordOf(value), ...words] }));
+}
+
+function gitCommandsIn({ events }: Run): Command[] {
+  return events.flatMap((call) => {
+    if (call.kind !== "call" || call.targets.length > 0 || !(GIT_PYTHON.test(call.name) || SIMPLE_GIT.test(call.name)))
+      return [];
+    const head = /^(?:raw|execute)$/.test(call.method) ? ["git"] : ["git", call.method.replaceAll("_", "-")];
+    return [{ call, shell: false, words: [...head.map((text) => wordOf(constant(text))), ...spreadWords(call)] }];
+  });
+}
+
+export function commandsIn(runs: readonly Run[]): Command[] {
+  return [...sinksIn(runs, "shell", "process").flatMap(commandsAt), ...runs.flatMap(gitCommandsIn)];
+}
+
+/** The words that are there whenever the one at `index` is, and come before it. */
+export function wordsBefore({ words, call }: Command, index: number): Word[] {
+  const facts = words[index]?.facts;
+  return words
+    .slice(0, index)
+    .filter(
+      (word) => !word.facts || extendsFacts(facts ?? call.facts, word.facts) || extendsFacts(call.facts, word.facts),
+    );
+}
+
+/** `git`, for `/usr/bin/git` and `git.exe`. */
+export function programOf({ words: [first] }: Command): string {
+  return /([\w.-]+?)(?:\.exe|\.cmd)?$/.exec(first?.text.split(" ")[0] ?? "")?.[1] ?? "";
+}
+
+const INTERPRETERS: readonly (readonly [program: RegExp, introducer: RegExp, rest?: "all"])[] = [
+  [/^(?:(?:ba|z|da|k)?sh|python[\d.]*)$/, /^-l?c$/],
+  [/^(?:node|bun|perl|ruby|osascript|Rscript)$/, /^(?:-e|--eval)$/],
+  [/^(?:powershell|pwsh|cmd)$/, /^(?:-c|-command|\/c)$/i, "all"],
+  [/^adb$/, /^(?:shell|exec-out)$/, "all"],
+];
+
+/** The program that parses the word at `index` again, as code. */
+export function interpreterOf(command: Command, index: number): string | undefined {
+  const before = wordsBefore(command, index).map(({ text }) => text);
+  const programs = [programOf(command), before.at(-2)?.split("/").at(-1) ?? ""];
+  return programs.find((name) =>
+    INTERPRETERS.some(
+      ([program, introducer, rest]) =>
+        program.test(name) && before.slice(rest ? 1 : -1).some((word) => introducer.test(word)),
+    ),
+  );
+}

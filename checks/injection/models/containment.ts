@@ -1,0 +1,140 @@
+import type { Facts } from "../../../src/analysis/flow/facts.js";
+import { flowsInto, type Flow } from "../../../src/analysis/flow/flows.js";
+import type { Machine } from "../../../src/analysis/flow/machine.js";
+import type { Model } from "../../../src/analysis/flow/model.js";
+import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Call, Run } from "../../../src/analysis/flow/run.js";
+import { isInput, type Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
+import { originOf } from "../origin.js";
+import { callsOn, textsOf } from "../text/characters.js";
+
+/** Recognises the tests that keep a path under a root. Each proves `contained`, and what it gets right, of the origin. */
+
+export type Quality = "on-boundary" | "normalised" | "links-resolved";
+
+/** A containment test that ran, whether or not every path to a sink goes through it. */
+export interface Containment {
+  readonly origin: Value;
+  readonly qualities: readonly Quality[];
+  readonly site: Site;
+  readonly facts: Facts;
+  /** The number of events in its run before it. */
+  readonly time: number;
+  readonly protection: Site | undefined;
+}
+
+export const containmentsByRun = (): Map<Run, Containment[]> => new Map();
+
+const isSeparator = (value: Value): boolean => /[/\\]$/.test(stringOf(value) ?? "") || /\bsep$/.test(nameOf(value));
+
+function endsOnBoundary(root: Value, depth = 0): boolean {
+  if (isSeparator(root)) return true;
+  if (depth > 6) return false;
+  if (root.kind === "choice") return root.options.some((option) => endsOnBoundary(option.value, depth + 1));
+  const joined = root.kind === "result" && root.call.method === "join" ? root.call.args : [];
+  if (stringOf(joined.at(-1)) === "") return true;
+  const parts = root.kind === "operation" ? root.operands : joined;
+  const last = parts.findLast((part) => stringOf(part) !== "");
+  return !!last && endsOnBoundary(last, depth + 1);
+}
+
+/** `/`, `~` and `https://` are prefixes too, but of no root. */
+function isRoot(value: Value | undefined): value is Value {
+  if (!value || value.kind === "constant")
+    return /^(?:\.{0,2}\/|[A-Z]:\\)?\w.*\/|^\/\w/.test(stringOf(value) ?? "") && !stringOf(value)?.includes("://");
+  const texts = textsOf(value);
+  return texts.length === 0 || texts.some((text) => /^\.?\/\w/.test(text));
+}
+
+const followsLinks = ({ name, method, site }: Call): boolean =>
+  /realpath/.test(name) || (method === "resolve" && site.file.language === "python");
+
+function qualitiesOf(flow: Flow, onBoundary: boolean): Quality[] {
+  const calls = callsOn(flow);
+  const resolved = calls.some(followsLinks);
+  const normalises = ({ method, site }: Call): boolean =>
+    /^(?:resolve|normalize|normpath|abspath|relative|relpath)$/.test(method) ||
+    (method === "join" && site.file.language !== "python");
+  return [
+    ...(onBoundary ? (["on-boundary"] as const) : []),
+    ...(resolved || calls.some(normalises) ? (["normalised"] as const) : []),
+    ...(resolved ? (["links-resolved"] as const) : []),
+  ];
+}
+
+function contain(
+  machine: Machine,
+  path: Value | undefined,
+  root: Value | undefined,
+  onBoundary: boolean,
+  site: Site,
+): void {
+  const { run, facts, around } = machine.now;
+  const roots = new Set(flowsInto(root, machine.now).map(originOf));
+  const byOrigin = new Map<Value, Quality[]>();
+  for (const flow of flowsInto(path, machine.now)) {
+    const origin = originOf(flow);
+    const qualities = qualitiesOf(flow, onBoundary);
+    // Where the tested value can be made in several ways, the weakest counts.
+    if (!roots.has(origin))
+      byOrigin.set(origin, byOrigin.get(origin)?.filter((known) => qualities.includes(known)) ?? qualities);
+  }
+  const all = machine.stateOf(containmentsByRun);
+  const seen = all.get(run) ?? [];
+  all.set(run, seen);
+  for (const [origin, qualities] of byOrigin) {
+    seen.push({ origin, qualities, site, facts, time: run.events.length, protection: around.protection });
+    for (const name of ["contained", ...qualities]) machine.prove({ name, subject: origin, site });
+  }
+}
+
+/** The root that a path was made relative to. */
+function baseOf(path: Value): Value | undefined {
+  const call = path.kind === "result" ? path.call : undefined;
+  if (call?.method === "relative") return call.args[0];
+  return call?.method === "relpath" ? call.args[1] : undefined;
+}
+
+function judgeCall(machine: Machine, { method, receiver, args: [other], site }: Call, holds: boolean): void {
+  if (!receiver || !other || !isInput(receiver)) return;
+  if (method === "is_relative_to" && holds) contain(machine, receiver, other, true, site);
+  if (!/^starts[wW]ith$/.test(method)) return;
+  if (holds && isRoot(other))
+    contain(machine, receiver, other, endsOnBoundary(other) || endsOnBoundary(receiver), site);
+  else if (!holds && baseOf(receiver)) contain(machine, receiver, baseOf(receiver), true, site);
+}
+
+function judgeEqual(machine: Machine, path: Value, root: Value, site: Site): void {
+  const call = path.kind === "result" ? path.call : undefined;
+  if (call?.method === "commonpath" || call?.method === "commonprefix")
+    contain(machine, call.args[0], root, call.method === "commonpath", site);
+  else if (path.kind === "member" && stringOf(path.key) === "parent") contain(machine, path.object, root, true, site);
+  // The root itself passes beside what is under it, and must not undo what that test proved.
+  else if (baseOf(path) ? root.kind === "constant" : !isInput(root) && root.kind !== "constant" && call) {
+    for (const flow of flowsInto(path, machine.now))
+      for (const name of ["contained", ...qualitiesOf(flow, true)])
+        machine.prove({ name, subject: originOf(flow), site });
+  }
+}
+
+export const containmentModel: Model = {
+  platform: "host",
+  afterCall({ method, receiver, args, site }, machine) {
+    // It throws for a path outside the root.
+    if (method === "relative_to" && isInput(receiver)) contain(machine, receiver, args[0], true, site);
+  },
+  judge(test, holds, machine, site) {
+    if (test.marks === 0) return;
+    if (test.kind === "result") judgeCall(machine, test.call, holds);
+    if (test.kind !== "operation") return;
+    const [left, right] = test.operands;
+    if (!left || !right) return;
+    if (test.operator === "in" && holds && right.kind === "member" && stringOf(right.key) === "parents")
+      contain(machine, right.object, left, true, site);
+    if (test.operator === (holds ? "==" : "!=")) {
+      if (isInput(left)) judgeEqual(machine, left, right, site);
+      else if (isInput(right)) judgeEqual(machine, right, left, site);
+    }
+  },
+};

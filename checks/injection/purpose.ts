@@ -1,0 +1,47 @@
+import type { Flow } from "../../src/analysis/flow/flows.js";
+import type { Call } from "../../src/analysis/flow/run.js";
+import type { Report } from "../rule.js";
+import { callsTo } from "../trace.js";
+import { describeSource } from "./exposure.js";
+import { originNameOf } from "./origin.js";
+
+/** Tools that exist to run what their caller writes. */
+
+const PROGRAM_TEXT =
+  /(?:^|_)(?:commands?|cmd|cmdline|script|code|snippet|sql|query|queries|statements?|cypher|args|argv|arguments|flags|options)(?:_(?:line|text|str|string))?$/;
+const RUNS =
+  /\b(?:exec\w*|run\w*|eval\w*|shell|bash|terminal|repl|commands?|quer(?:y|ies)|sql|cypher|start|launch|spawn)\b/;
+
+const inWords = (name: string): string => name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
+
+/** Whether the argument is named as a command or query, and the tool says that it runs one. */
+export function isStatedPurpose(flow: Flow, call: Call): boolean {
+  const { entry, handler } = call.run;
+  if (flow.input.origin !== "tool" || !PROGRAM_TEXT.test(inWords(originNameOf(flow)))) return false;
+  const description = entry?.details?.description;
+  const names = [
+    entry?.label ?? "",
+    ...callsTo(call)
+      .slice(0, entry?.label ? 1 : 3)
+      .map((frame) => frame.function.form.name),
+  ];
+  const said = [...names, typeof description === "string" ? description : "", handler?.form.doc ?? ""];
+  // A handler that serves many tools does not say which of them this is.
+  return !entry?.label || RUNS.test(inWords(said.join(" ")).replace(/[_.-]/g, " "));
+}
+
+/** A note in a scan. The change that adds the tool is stopped once, since a description is only its author's word. */
+export function asStatedPurpose(report: Report, flow: Flow, what: string): Report {
+  return {
+    ...report,
+    // However many calls run it, there is one thing to accept.
+    at: report.run?.entry?.label ? (report.run.handler?.site ?? report.at) : report.at,
+    severity: "low",
+    severityWhenAdded: "high",
+    message: `${describeSource(flow)} is run as ${what}, as the tool says it is. Whoever can steer the model has that power.`,
+    fix: "Accept this if the tool is meant to have that power, and confine it: least privilege, a sandbox, a person's consent.",
+    fixCode: undefined,
+    replacement: undefined,
+    regressionTest: "Assert that the tool is refused where it is not enabled or not consented to.",
+  };
+}
