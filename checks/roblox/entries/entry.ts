@@ -1,0 +1,63 @@
+import type { Machine } from "../../../src/analysis/flow/machine.js";
+import type { Entry } from "../../../src/analysis/flow/run.js";
+import { CALLER, external, input, type Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
+
+const MAX_ARGUMENTS = 8;
+const MAX_LABEL = 60;
+
+/** A listener that a client can call with arguments of its choice. */
+export interface Remote {
+  readonly label: string;
+  readonly handler: Value | undefined;
+  /** The client's line, with `%n` for the label and `%a` for the arguments. */
+  readonly trigger: string;
+  /** The table that the handler is a method of. */
+  readonly self?: Value;
+  /** ByteNet passes one value and then the player. */
+  readonly playerLast?: boolean;
+  /** Proves what the library checks before it calls the handler. */
+  readonly guarantee?: (machine: Machine, inputs: readonly Value[], site: Site) => void;
+}
+
+export function caller(name: string, site: Site): Value {
+  return external(`?${name}`, site, CALLER);
+}
+
+/** A wrapper registers the same code for each of its callers, so the calls that led here tell them apart. */
+export function register(machine: Machine, entry: Entry): void {
+  const calls: string[] = [];
+  for (let call = machine.now.around.stack; call; call = call.parent)
+    calls.push(`${call.site.file.path}:${call.site.start}`);
+  machine.addEntry({ ...entry, label: entry.label.slice(0, MAX_LABEL), variant: calls.join() });
+}
+
+export function addRemote(machine: Machine, site: Site, remote: Remote): void {
+  const { label, handler, trigger, self, playerLast, guarantee } = remote;
+  if (!handler) return;
+  register(machine, {
+    kind: "remote",
+    surface: "remotes",
+    label,
+    site,
+    handler,
+    self,
+    details: { trigger },
+    bind(_, target) {
+      const player = caller("player", target.site);
+      const inputs = Array.from({ length: playerLast ? 1 : MAX_ARGUMENTS }, () => input("remote", target.site));
+      guarantee?.(machine, inputs, site);
+      const args = playerLast ? [...inputs, player] : [player, ...inputs];
+      return { args: self && target.site.file.language === "luau" ? [self, ...args] : args };
+    },
+  });
+}
+
+/** The line that a client runs to reach an entry point, in its library's own spelling. */
+export function triggerOf({ label, details, site }: Entry, args = ""): string {
+  const template = typeof details?.trigger === "string" ? details.trigger : "%n:FireServer(%a)";
+  const spelled = site.file.language === "luau" ? template : template.replace(/:(?=\w+\()/g, ".");
+  return spelled
+    .replace(", %a", args ? ", %a" : "")
+    .replace(/%[na]/g, (slot) => (slot === "%a" ? args : label || "remote"));
+}

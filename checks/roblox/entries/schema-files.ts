@@ -1,0 +1,64 @@
+import { isGenerated, isVendored } from "../../../src/analysis/file-roles.js";
+import type { Machine } from "../../../src/analysis/flow/machine.js";
+import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
+import { stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Call } from "../../../src/analysis/flow/run.js";
+import { external } from "../../../src/analysis/flow/values.js";
+import { rows } from "../../../src/analysis/library/rows.js";
+import type { Program } from "../../../src/analysis/program.js";
+import { walk } from "../../../src/languages/walk.js";
+import { addRemote } from "./entry.js";
+import { parseSchemas, type SchemaEvent } from "./schema-parser.js";
+import { proveShapes } from "./shapes.js";
+
+/** Zap and Blink. Their generated code need not be committed, so listeners are matched with the schema by name. */
+
+const LISTENERS = "On on SetCallback setCallback set_callback";
+
+/** Both can change the case of a name. */
+const normalised = (name: string): string => name.replaceAll("_", "").toLowerCase();
+
+function clientEvents(program: Program): Map<string, SchemaEvent> {
+  const events = (["zap", "blink"] as const).flatMap((language) => {
+    const paths = program.paths.filter((path) => path.endsWith(`.${language}`) && !isVendored(path));
+    const texts = paths.map((path) => program.file(path)?.text ?? "");
+    return parseSchemas(texts, language);
+  });
+  return new Map(events.filter(({ fromClient }) => fromClient).map((event) => [normalised(event.name), event]));
+}
+
+/** `Buy`, in `Network.Buy.On(…)`. A table in generated code does not know its own key, but the call spells it. */
+function eventNameOf({ receiver, site }: Call, machine: Machine): string {
+  let name = receiver?.kind === "member" ? stringOf(receiver.key) : undefined;
+  walk(machine.now.frame.form, (node) => {
+    if (node.kind !== "call" || node.start !== site.start || node.end !== site.end) return true;
+    const owner = node.callee.kind === "member" ? node.callee.object : undefined;
+    if (owner?.kind === "member" && owner.key.kind === "constant") name ??= String(owner.key.value);
+    return false;
+  });
+  return name ?? receiver?.label ?? "";
+}
+
+const listen: CallModel = (call, machine) => {
+  const events = machine.program.once(clientEvents);
+  const event = events.size > 0 ? events.get(normalised(eventNameOf(call, machine))) : undefined;
+  if (!event) return undefined;
+  addRemote(machine, call.site, {
+    label: event.name,
+    handler: call.args[0],
+    trigger: "Network.%n.Fire(%a)",
+    guarantee: (_, inputs, site) => proveShapes(machine, inputs, event.parameters(), site),
+  });
+  return external("?disconnect", call.site);
+};
+
+const listeners = rows(LISTENERS, listen);
+
+export const schemaEntries: Model = {
+  platform: "roblox",
+  calls: listeners,
+  beforeOwnCall(call, machine) {
+    const file = Object.hasOwn(listeners, call.method) ? call.targets[0]?.site?.file : undefined;
+    return file && isGenerated(file.path, file.text) ? listen(call, machine) : undefined;
+  },
+};
