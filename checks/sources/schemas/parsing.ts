@@ -1,0 +1,103 @@
+import { resultOf } from "../../../src/analysis/flow/derive.js";
+import { define, read } from "../../../src/analysis/flow/heap.js";
+import type { Machine } from "../../../src/analysis/flow/machine.js";
+import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
+import { nameOf } from "../../../src/analysis/flow/resolve.js";
+import type { Arguments, Call } from "../../../src/analysis/flow/run.js";
+import {
+  choice,
+  constant,
+  external,
+  isInput,
+  marksOf,
+  object,
+  type ObjectValue,
+  type Value,
+} from "../../../src/analysis/flow/values.js";
+import { rows } from "../../../src/analysis/library/rows.js";
+import { classShapeOf, descendsFrom } from "./python.js";
+import { proveShape, type Shape } from "./shape.js";
+import { isSchemaName, zodShapeOf } from "./zod.js";
+
+/** Schemas that a handler applies itself. */
+
+const PYDANTIC_MODEL = /^(?:pydantic|sqlmodel)\b.*Model$/;
+
+const shapesApplied = new WeakMap<Call, Shape>();
+
+/** The schema that this call held untrusted data to. */
+export function shapeAppliedBy(call: Call): Shape | undefined {
+  return shapesApplied.get(call);
+}
+
+/** Zod's schema is the receiver; Valibot's, and that of `z.parse`, is the first argument. */
+function applySchema(call: Call, machine: Machine): Value | undefined {
+  if (!isSchemaName(call.name)) return undefined;
+  const [schema, value] = call.name.includes("()") ? [call.receiver, call.args[0]] : call.args;
+  if (!value || !isInput(value)) return value;
+  const shape = zodShapeOf(schema);
+  shapesApplied.set(call, shape);
+  proveShape(machine, value, shape, call.site);
+  return value;
+}
+
+const safeParse: CallModel = (call, machine) => {
+  const { now } = machine;
+  const before = now.facts;
+  const value = applySchema(call, machine);
+  if (!value) return undefined;
+  const outcome = (success: boolean, fields: readonly string[], held: Value): Value => {
+    const record = object(now.run, call.site);
+    define(machine, record, "success", constant(success));
+    for (const field of fields) define(machine, record, field, held);
+    return record;
+  };
+  const accepted = { value: outcome(true, ["data", "output"], value), facts: now.facts };
+  now.facts = before;
+  const refused = { value: outcome(false, ["error", "issues"], external("?issues")), facts: before };
+  return choice([accepted, refused], call.site);
+};
+
+/** Keeps the languages' own models from taking `extend`, `catch` or `trim` on a schema for a list's or a promise's. */
+const buildSchema: CallModel = (call, machine) => {
+  if (isSchemaName(call.name)) return resultOf(machine, call);
+  // `schema.length` reads as an operation, which would end the chain.
+  return call.callee.kind === "operation" && call.receiver && isSchemaName(nameOf(call.receiver))
+    ? call.receiver
+    : undefined;
+};
+
+function instantiate(machine: Machine, call: Call, type: ObjectValue, { named, moreNamed }: Partial<Arguments>): Value {
+  const instance = { ...object(machine.now.run, call.site, [type]), open: true };
+  const shape = classShapeOf(machine, type);
+  for (const [name, value] of named ?? []) define(machine, instance, name, value);
+  for (const name of shape.fields?.keys() ?? [])
+    if (moreNamed && !named?.has(name)) define(machine, instance, name, read(machine, moreNamed, name, call.site));
+  shapesApplied.set(call, shape);
+  proveShape(machine, instance, shape, call.site);
+  return instance;
+}
+
+const validateModel: CallModel = (call, machine) => {
+  const [fields] = call.args;
+  return isInput(fields) && descendsFrom(call.receiver, PYDANTIC_MODEL)
+    ? instantiate(machine, call, call.receiver, { moreNamed: fields })
+    : undefined;
+};
+
+export const parsingModel: Model = {
+  platform: "host",
+  calls: {
+    ...rows("parse parseAsync", applySchema),
+    ...rows("safeParse safeParseAsync spa", safeParse),
+    ...rows("model_validate model_validate_json parse_obj parse_raw", validateModel),
+    model_dump: ({ receiver }) => (isInput(receiver) ? receiver : undefined),
+    "*": buildSchema,
+  },
+  beforeOwnCall(call, machine) {
+    const { named, moreNamed, targets } = call;
+    const [type] = targets;
+    if (type?.kind !== "object" || !(isInput(moreNamed) || marksOf([...(named?.values() ?? [])]))) return undefined;
+    return descendsFrom(type, PYDANTIC_MODEL) ? instantiate(machine, call, type, call) : undefined;
+  },
+};

@@ -1,0 +1,164 @@
+import { candidatesOf, constantOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Call } from "../../../src/analysis/flow/run.js";
+import type { Value } from "../../../src/analysis/flow/values.js";
+import { entriesOf, itemsOf, numberOf, resolved } from "../literals.js";
+import {
+  choiceOf,
+  MAX_SCHEMA_DEPTH,
+  UNKNOWN,
+  unionOf,
+  withCheck,
+  withFormat,
+  withPattern,
+  type Shape,
+} from "./shape.js";
+
+/** Reads Zod and Valibot schemas, which share most of their words. */
+
+const LIBRARY = /^(?:npm:)?(?:zod|valibot|@valibot\/valibot|@hono\/zod-openapi)[./@]/;
+/** Libraries that pass on Zod's `z`. */
+const RE_EXPORTED = /^[^.?(]+\.z\./;
+const WRAPPERS = new Set(["optional", "nullable", "nullish", "exactOptional", "fallback", "partial", "zodSchema"]);
+const LOWER_BOUNDS = new Set(["min", "gte", "gt", "minValue", "minLength"]);
+const UPPER_BOUNDS = new Set(["max", "lte", "lt", "maxValue", "maxLength"]);
+
+export function isSchemaName(name: string): boolean {
+  return LIBRARY.test(name) || RE_EXPORTED.test(name);
+}
+
+function patternOf(value: Value | undefined): Parameters<typeof withPattern>[1] {
+  const pattern = value && resolved(value);
+  if (pattern?.kind === "result") return patternOf(pattern.call.args[0]);
+  return pattern?.kind === "pattern" ? pattern : stringOf(pattern);
+}
+
+function keeping(shape: Shape, keep: (name: string) => boolean): Shape {
+  return { ...shape, fields: new Map([...(shape.fields ?? [])].filter(([name]) => keep(name))) };
+}
+
+/** `shape` after a method of Zod's, or an action in a pipe of Valibot's. */
+function refined(shape: Shape, { method, args, site }: Call, depth: number): Shape {
+  const [first] = args;
+  const named = (name: string): boolean => entriesOf(first).some(([key]) => key === name);
+  if (LOWER_BOUNDS.has(method)) return { ...shape, min: numberOf(first) ?? -Infinity };
+  if (UPPER_BOUNDS.has(method)) return { ...shape, max: numberOf(first) ?? Infinity };
+  switch (method) {
+    case "positive":
+    case "nonnegative":
+      return { ...shape, min: 0 };
+    case "int":
+    case "integer":
+      return { ...shape, integer: true };
+    case "regex":
+      return withPattern(shape, patternOf(first), site);
+    case "refine":
+    case "check":
+      return first ? withCheck(shape, { callback: first, refuses: "falsy" }) : shape;
+    case "superRefine":
+      return first ? withCheck(shape, { callback: first, refuses: "throw" }) : shape;
+    case "array":
+      return { type: "list", site, element: shape };
+    case "or":
+      return unionOf([shape, zodShapeOf(first, depth)], site);
+    case "pipe":
+      return zodShapeOf(first, depth);
+    case "passthrough":
+    case "loose":
+      return { ...shape, site, passthrough: true };
+    case "strict":
+    case "strip":
+      return { ...shape, passthrough: false };
+    case "extend":
+    case "safeExtend":
+    case "merge":
+    case "and":
+      return { ...shape, fields: new Map([...(shape.fields ?? []), ...(zodShapeOf(first, depth).fields ?? [])]) };
+    case "pick":
+      return keeping(shape, named);
+    case "omit":
+      return keeping(shape, (name) => !named(name));
+    default:
+      return withFormat(shape, method, site) ?? shape;
+  }
+}
+
+function created({ method, args, site }: Call, depth: number): Shape {
+  const [first, second] = args;
+  const inner = (value: Value | undefined): Shape => zodShapeOf(value, depth);
+  if (WRAPPERS.has(method)) return inner(first);
+  switch (method) {
+    case "any":
+    case "unknown":
+      return { type: "any", site };
+    case "string":
+    case "url":
+      return { type: "string", site };
+    case "number":
+    case "bigint":
+    case "int":
+      return { type: "number", site, integer: method !== "number" };
+    case "boolean":
+    case "stringbool":
+      return { type: "boolean", site };
+    case "null":
+    case "undefined":
+      return choiceOf([null], site);
+    case "literal":
+      return choiceOf([constantOf(first)], site);
+    case "enum":
+    case "enum_":
+    case "nativeEnum":
+    case "picklist":
+      return choiceOf(
+        itemsOf(first).map((item) => constantOf(item)),
+        site,
+      );
+    case "array":
+      return { type: "list", site, element: inner(first) };
+    case "record":
+      return { type: "record", site, key: second && inner(first), element: inner(second ?? first) };
+    case "object":
+    case "strictObject":
+    case "looseObject":
+      return { ...inner(first), type: "object", site, passthrough: method === "looseObject" };
+    case "union":
+    case "discriminatedUnion":
+    case "variant":
+      return unionOf(itemsOf(method === "union" ? first : second).map(inner), site);
+    case "preprocess":
+      return inner(second);
+    case "pipe":
+      return args
+        .slice(1)
+        .map(resolved)
+        .reduce((shape, step) => (step.kind === "result" ? refined(shape, step.call, depth) : shape), inner(first));
+    default:
+      return withFormat({ type: "string", site }, method, site) ?? UNKNOWN;
+  }
+}
+
+function shapeOfOne(schema: Value, depth: number): Shape {
+  if (schema.kind === "object") {
+    const fields = new Map(entriesOf(schema).map(([name, field]) => [name, zodShapeOf(field, depth)]));
+    // `{ ...other.shape }` leaves what it spreads among the bases.
+    const spread = schema.bases.flatMap((base) => [...(zodShapeOf(base, depth).fields ?? [])]);
+    return { type: "object", site: schema.site, fields: new Map([...spread, ...fields]) };
+  }
+  if (schema.kind === "member") {
+    const key = stringOf(schema.key) ?? "";
+    const owner = zodShapeOf(schema.object, depth);
+    return key === "shape" || key === "entries" ? owner : (owner.fields?.get(key) ?? UNKNOWN);
+  }
+  if (schema.kind !== "result") return UNKNOWN;
+  const { call } = schema;
+  if (!isSchemaName(call.name) && !WRAPPERS.has(call.method)) return UNKNOWN;
+  const chained = call.receiver && nameOf(call.receiver).includes("()");
+  return chained ? refined(zodShapeOf(call.receiver, depth), call, depth) : created(call, depth);
+}
+
+/** The shape of a schema, or of a plain record of schemas. */
+export function zodShapeOf(schema: Value | undefined, depth = 0): Shape {
+  if (!schema || depth > MAX_SCHEMA_DEPTH) return UNKNOWN;
+  const options = candidatesOf(schema).filter(({ kind }) => kind !== "constant");
+  return unionOf(options.map((option) => shapeOfOne(option, depth + 1)));
+}

@@ -1,0 +1,131 @@
+import { resultOf } from "../../../src/analysis/flow/derive.js";
+import { invoke, unknownArguments, unknownSelf } from "../../../src/analysis/flow/invoke.js";
+import type { Machine } from "../../../src/analysis/flow/machine.js";
+import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
+import { candidatesOf, constantOf, functionsOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Entry, Run } from "../../../src/analysis/flow/run.js";
+import { input, type Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
+import { leading, recordOf } from "../arguments.js";
+import { itemsOf, optionOf } from "../literals.js";
+import { proveShape } from "../schemas/shape.js";
+import { entryFor, toolDefinedBy, type Tool } from "./tool.js";
+
+/** Low-level handlers: one function that is given a tool's name and arguments, and another that lists the tools. */
+
+const MAX_LISTING_DEPTH = 5;
+const REQUESTS: readonly (readonly [RegExp, Tool["role"]])[] = [
+  [/CallToolRequest|^tools\/call$|call_tool/, "tool"],
+  [/ReadResourceRequest|^resources\/read$|read_resource/, "resource"],
+  [/GetPromptRequest|^prompts\/get$|get_prompt/, "prompt"],
+];
+const LISTING = /ListToolsRequest|^tools\/list$|list_tools/;
+
+/** What a run of a low-level handler was passed. */
+export interface Dispatch {
+  readonly name: Value;
+  readonly args: Value;
+  /** The tools that the server lists, by name. */
+  readonly catalog: ReadonlyMap<string, Tool>;
+  readonly enforced: boolean;
+}
+
+const dispatches = new WeakMap<Run, Dispatch>();
+const listings = (): Value[] => [];
+const catalogs = (): Map<string, Tool> => new Map();
+
+export function dispatchOf(run: Run): Dispatch | undefined {
+  return dispatches.get(run);
+}
+
+function collectTools(machine: Machine, listed: Value, catalog: Map<string, Tool>, depth = 0): void {
+  for (const value of depth > MAX_LISTING_DEPTH ? [] : candidatesOf(listed)) {
+    const name = stringOf(optionOf(value, "name"));
+    const inner = optionOf(value, "tools");
+    if (name !== undefined && value.site)
+      catalog.set(name, { ...toolDefinedBy(machine, value, value.site), enforced: false });
+    else for (const part of inner ? [inner] : itemsOf(value)) collectTools(machine, part, catalog, depth + 1);
+  }
+}
+
+/** How the handler takes the request: whole, after a context, or as separate parameters. */
+type Passing = "request" | "context" | "separately";
+
+function dispatchEntry(role: Tool["role"], handler: Value, site: Site, passing: Passing, enforced: boolean): Entry {
+  return entryFor({ role, name: "", description: "", site, enforced }, handler, (machine, target) => {
+    const [name, args, uri] = [0, 1, 2].map(() => input("tool", target.site)) as Value[] as [Value, Value, Value];
+    if (role === "tool") dispatches.set(machine.now.run, { name, args, catalog: machine.stateOf(catalogs), enforced });
+    if (passing === "separately") return leading(machine, target, ...(role === "resource" ? [uri] : [name, args]));
+    const params = recordOf(machine, "?params", target.site, role === "resource" ? { uri } : { name, arguments: args });
+    if (passing === "context") return { args: [...unknownArguments(machine, target).args.slice(0, 1), params] };
+    return leading(machine, target, recordOf(machine, "?request", target.site, { params }));
+  });
+}
+
+function addHandler(
+  machine: Machine,
+  request: string,
+  handler: Value | undefined,
+  site: Site,
+  passing: Passing,
+  enforced = false,
+): boolean {
+  if (!handler || functionsOf(handler).length === 0) return false;
+  const role = REQUESTS.find(([pattern]) => pattern.test(request))?.[1];
+  if (role) machine.addEntry(dispatchEntry(role, handler, site, passing, enforced));
+  else if (LISTING.test(request)) machine.stateOf(listings).push(handler);
+  else return false;
+  return true;
+}
+
+const setRequestHandler: CallModel = (call, machine) => {
+  const [request] = call.args;
+  const name = request && (stringOf(request) ?? `${nameOf(request)} ${request.label ?? ""}`);
+  return name && addHandler(machine, name, call.args.at(-1), call.site, "request")
+    ? resultOf(machine, call)
+    : undefined;
+};
+
+/** Python's `@server.call_tool()`, which holds the arguments to the listed schema unless told not to. */
+const decorate: CallModel = ({ callee, args: [handler], site }, machine) => {
+  if (callee.kind !== "result" || site.file.language !== "python" || callee.call.args.length > 0) return undefined;
+  const { method, named } = callee.call;
+  const enforced = method === "call_tool" && constantOf(named?.get("validate_input")) !== false;
+  return addHandler(machine, method, handler, site, "separately", enforced) ? handler : undefined;
+};
+
+const constructServer: CallModel = (call, machine) => {
+  const added = [...(call.named ?? [])].filter(([key, handler]) =>
+    addHandler(machine, key, handler, call.site, "context"),
+  );
+  return added.length > 0 ? resultOf(machine, call) : undefined;
+};
+
+export const dispatchModel: Model = {
+  platform: "host",
+  triggers: /\bsetRequestHandler\b|\.(?:call_tool|read_resource|get_prompt)\((?:\)|validate_input)|\bon_call_tool\b/,
+  calls: { setRequestHandler, Server: constructServer, "*": decorate },
+  onLoaded(machine) {
+    for (const handler of machine.stateOf(listings).flatMap((listing) => functionsOf(listing))) {
+      machine.isolate({ kind: "function", file: handler.site.file }, () => {
+        const listed = invoke(
+          machine,
+          handler,
+          unknownArguments(machine, handler),
+          handler.site,
+          unknownSelf(machine, handler),
+        );
+        collectTools(machine, listed, machine.stateOf(catalogs));
+      });
+    }
+  },
+  judge(test, holds, machine, site) {
+    const dispatch = dispatches.get(machine.now.run);
+    if (!dispatch?.enforced || test.kind !== "operation" || test.operator !== (holds ? "==" : "!=")) return;
+    const other = test.operands.includes(dispatch.name)
+      ? test.operands.find((operand) => operand !== dispatch.name)
+      : undefined;
+    const schema = dispatch.catalog.get(stringOf(other) ?? "")?.schema;
+    if (schema) proveShape(machine, dispatch.args, schema, site);
+  },
+};

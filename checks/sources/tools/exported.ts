@@ -1,0 +1,88 @@
+import { ancestryOf, specimenOf } from "../../../src/analysis/flow/classes.js";
+import type { Machine } from "../../../src/analysis/flow/machine.js";
+import type { Model } from "../../../src/analysis/flow/model.js";
+import { fieldOf, functionsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
+import type { Entry } from "../../../src/analysis/flow/run.js";
+import { input, type ObjectValue, type Value } from "../../../src/analysis/flow/values.js";
+import { recordOf } from "../arguments.js";
+import { itemsOf, optionOf } from "../literals.js";
+import { originalOf } from "../signature.js";
+import { entryFor, functionEntry, HANDLER_KEYS, objectEntry, readSchema, SCHEMA_KEYS, toolDefinedBy } from "./tool.js";
+
+/** Tools that a file only exports, for a registry to pick up in some way that the analysis need not follow. */
+
+const TOOL_BASE = /Tool(?:Base|Handler)?(?:\.\*)?$/;
+const TOOL_METHODS = ["execute", "_run", "_arun", "_call", "run_tool", "run", "forward", "handle"];
+
+function isToolClass(type: ObjectValue): boolean {
+  const parents = ancestryOf(type).flatMap(({ bases }) => bases);
+  return parents.some((parent) => TOOL_BASE.test(parent.kind === "object" ? (parent.label ?? "") : nameOf(parent)));
+}
+
+function classEntry(machine: Machine, type: ObjectValue): Entry | undefined {
+  const form = type.class?.form;
+  const method = TOOL_METHODS.find((name) => form?.members.some((member) => member.name === name));
+  const handler = method === undefined ? undefined : fieldOf(type, method);
+  if (!form || !handler || !type.site || !isToolClass(type)) return undefined;
+  const self = specimenOf(machine, type);
+  const declared = toolDefinedBy(machine, self, type.site);
+  const tool = { ...declared, name: declared.name || form.name, description: declared.description || (form.doc ?? "") };
+  const entry =
+    type.site.file.language === "python" ? functionEntry(machine, tool, handler) : objectEntry(tool, handler);
+  return entry && { ...entry, self };
+}
+
+function definitionEntry(machine: Machine, definition: ObjectValue): Entry | undefined {
+  const handler = optionOf(definition, ...HANDLER_KEYS);
+  const declares = optionOf(definition, "description") && optionOf(definition, ...SCHEMA_KEYS);
+  if (!handler || !declares || !definition.site) return undefined;
+  const tool = toolDefinedBy(machine, definition, definition.site);
+  // Where another parameter comes first, such as a client, only the registry knows which one holds the arguments.
+  const first = originalOf(handler)?.form.params[0]?.variable.name ?? "";
+  if (!tool.name || /context|ctx|client|server|api|db|config|deps/i.test(first)) return undefined;
+  const entry =
+    definition.site.file.language === "python" ? functionEntry(machine, tool, handler) : objectEntry(tool, handler);
+  return entry && { ...entry, self: definition };
+}
+
+/** Strands: a module with a `TOOL_SPEC`, and a function of the name that it gives. */
+function specEntry(machine: Machine, spec: ObjectValue, exports: Value): Entry | undefined {
+  if (!spec.site) return undefined;
+  const json = optionOf(optionOf(spec, "inputSchema"), "json");
+  const tool = { ...toolDefinedBy(machine, spec, spec.site), ...readSchema(machine, json) };
+  const handler = fieldOf(exports, tool.name);
+  if (!handler || functionsOf(handler).length === 0) return undefined;
+  return entryFor(tool, handler, (running, { site }) => ({
+    args: [recordOf(running, "?tool", site, { input: input("tool", site) })],
+  }));
+}
+
+const exportedEntries = (): Entry[] => [];
+
+export const exportedToolsModel: Model = {
+  platform: "host",
+  triggers:
+    /\bclass \w+[^\n{:]{0,80}Tool(?:Base|Handler)?\b|^TOOL_SPEC\b|^\s*(?:async )?(?:handler|execute)\b[^]{0,4000}\binputSchema:|\binputSchema:[^]{0,4000}^\s*(?:async )?(?:handler|execute)\b/m,
+  onModule(exports, machine) {
+    const module = machine.program.module(machine.now.run.file.path);
+    const imported = new Set(
+      module?.main.body.flatMap((statement) => (statement.kind === "import" ? [statement.variable] : [])),
+    );
+    for (const [name, variable] of module?.exports ?? []) {
+      const value = imported.has(variable) ? undefined : fieldOf(exports, name);
+      if (value?.kind !== "object") continue;
+      let entries: (Entry | undefined)[];
+      if (name === "TOOL_SPEC") entries = [specEntry(machine, value, exports)];
+      else if (value.class) entries = [classEntry(machine, value)];
+      else
+        entries = [value, ...itemsOf(value)].map((item) =>
+          item.kind === "object" ? definitionEntry(machine, item) : undefined,
+        );
+      machine.stateOf(exportedEntries).push(...entries.filter((entry) => entry !== undefined));
+    }
+  },
+  onLoaded(machine) {
+    const registered = new Set(machine.entries.map(({ label }) => label));
+    for (const entry of machine.stateOf(exportedEntries)) if (!registered.has(entry.label)) machine.addEntry(entry);
+  },
+};

@@ -1,0 +1,60 @@
+import { listFacts, type Facts } from "../../../src/analysis/flow/facts.js";
+import { candidatesOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Run, Stack } from "../../../src/analysis/flow/run.js";
+import type { Value } from "../../../src/analysis/flow/values.js";
+import { callsTo } from "../../trace.js";
+import { entriesOf, optionOf, proseOf } from "../literals.js";
+import { dispatchOf, type Dispatch } from "./dispatch.js";
+import { HANDLER_KEYS, type Tool } from "./tool.js";
+
+/** An event, or a `return` of a run. */
+interface Point {
+  readonly run: Run;
+  readonly facts: Facts;
+  readonly stack?: Stack;
+}
+
+const comparable = (name: string): string => name.replace(/[^a-z0-9]/gi, "").toLowerCase();
+
+/** The name that was compared with the requested one, or the row of a table whose function is running. */
+function selected({ name, catalog }: Dispatch, { facts, stack }: Point): { name: string; row?: Value } | undefined {
+  const running = callsTo({ stack }).map((call) => call.function.form);
+  const isRunning = (row: Value): boolean =>
+    functionsOf(optionOf(row, ...HANDLER_KEYS) ?? row).some(({ form }) => running.includes(form));
+  for (const { subject, other } of listFacts(facts).reverse()) {
+    if (subject !== name || !other) continue;
+    const literal = stringOf(other);
+    if (literal !== undefined) return { name: literal };
+    const row = candidatesOf(other)
+      .flatMap(entriesOf)
+      .find(([, value]) => isRunning(value));
+    if (row) return { name: row[0], row: row[1] };
+  }
+  const functions = running.map((form) =>
+    comparable(form.name.split(".").at(-1) ?? "").replace(/^handle|handler$/, ""),
+  );
+  const listed = [...catalog.values()];
+  return (
+    listed.find(({ definition }) => definition && isRunning(definition)) ??
+    listed.find((tool) => functions.includes(comparable(tool.name)))
+  );
+}
+
+/** The tool that is running at a point. In a low-level handler its name is empty until the handler has picked one. */
+export function toolAt(point: Point): Tool | undefined {
+  const declared = point.run.entry?.details?.tool as Tool | undefined;
+  const dispatch = dispatchOf(point.run);
+  const picked = dispatch && selected(dispatch, point);
+  if (!declared || !picked) return declared;
+  const listed = dispatch.catalog.get(picked.name);
+  if (listed) return { ...listed, enforced: dispatch.enforced };
+  return { ...declared, name: picked.name, description: proseOf(optionOf(picked.row, "description")) };
+}
+
+/** Every tool that a run serves: one, or all that a low-level server lists. */
+export function toolsOf(run: Run): Tool[] {
+  const dispatch = dispatchOf(run);
+  if (dispatch) return [...dispatch.catalog.values()].map((tool) => ({ ...tool, enforced: dispatch.enforced }));
+  const declared = run.entry?.details?.tool as Tool | undefined;
+  return declared ? [declared] : [];
+}

@@ -1,0 +1,84 @@
+import type { Machine } from "../../../src/analysis/flow/machine.js";
+import { stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Entry } from "../../../src/analysis/flow/run.js";
+import { input, type Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
+import { leading } from "../arguments.js";
+import { optionOf, proseOf, resolved } from "../literals.js";
+import { jsonShapeOf } from "../schemas/json-schema.js";
+import { classShapeOf } from "../schemas/python.js";
+import { proveShape, UNKNOWN, type Shape } from "../schemas/shape.js";
+import { zodShapeOf } from "../schemas/zod.js";
+import { bindKeywords, originalOf, parametersOf, shapeOfParameters } from "../signature.js";
+
+/** Something that a model can call, as its author declares it. */
+export interface Tool {
+  readonly role: "tool" | "resource" | "prompt";
+  readonly name: string;
+  readonly description: string;
+  /** Where it is declared. */
+  readonly site: Site;
+  readonly schema?: Shape;
+  /** Whether the framework holds the arguments to `schema` before the handler runs. */
+  readonly enforced: boolean;
+  /** The literal that declares it, with any annotations and gates. */
+  readonly definition?: Value;
+}
+
+export const HANDLER_KEYS = ["handler", "execute", "run", "callback", "cb", "fn", "func", "logic", "handle"];
+export const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "schema", "args_schema", "paramsSchema"];
+
+/** Reads a schema in any notation. One that is code can enforce itself; JSON Schema only describes. */
+export function readSchema(machine: Machine, value: Value | undefined): Pick<Tool, "schema" | "enforced"> {
+  const written = value && resolved(value);
+  if (!written || written.kind === "constant") return { enforced: false };
+  if (written.kind === "object" && written.class) return { schema: classShapeOf(machine, written), enforced: true };
+  const json = jsonShapeOf(written);
+  if (json !== UNKNOWN) return { schema: json, enforced: false };
+  if (written.kind !== "result" || !/json_?schema$|^schema$/i.test(written.call.method))
+    return { schema: zodShapeOf(written), enforced: true };
+  const { receiver, args } = written.call;
+  const source = receiver?.kind === "object" || receiver?.kind === "result" ? receiver : args[0];
+  return { schema: readSchema(machine, source).schema, enforced: optionOf(args[1], "validate") !== undefined };
+}
+
+/** The tool that a literal such as `{ name, description, inputSchema }` declares. */
+export function toolDefinedBy(machine: Machine, definition: Value | undefined, site: Site, name?: string): Tool {
+  return {
+    role: "tool",
+    name: name ?? stringOf(optionOf(definition, "name", "id")) ?? "",
+    description: proseOf(optionOf(definition, "description")),
+    site,
+    definition,
+    ...readSchema(machine, optionOf(definition, ...SCHEMA_KEYS)),
+  };
+}
+
+export function entryFor(tool: Tool, handler: Value, bind: Entry["bind"]): Entry {
+  const { name: label, description, enforced, site } = tool;
+  return { kind: "tool", surface: "mcp-tools", label, site, handler, bind, details: { description, enforced, tool } };
+}
+
+/** A tool whose handler takes all of its arguments as one object. */
+export function objectEntry(tool: Tool, handler: Value): Entry {
+  return entryFor(tool, handler, (machine, target) => {
+    const args = input("tool", target.site);
+    if (tool.schema && tool.enforced) proveShape(machine, args, tool.schema, tool.site);
+    return leading(machine, target, args);
+  });
+}
+
+/** A Python tool, whose parameters are its arguments. Its name, docstring and hints stand in for what is not declared. */
+export function functionEntry(machine: Machine, declared: Tool, handler: Value): Entry | undefined {
+  const original = originalOf(handler);
+  if (!original) return undefined;
+  const hinted = shapeOfParameters(parametersOf(machine, original), original.site);
+  const schema = { ...hinted, fields: new Map([...(hinted.fields ?? []), ...(declared.schema?.fields ?? [])]) };
+  const tool = {
+    ...declared,
+    name: declared.name || (original.form.name.split(".").at(-1) ?? ""),
+    description: declared.description || (original.form.doc ?? ""),
+    schema,
+  };
+  return entryFor(tool, handler, (running) => bindKeywords(running, original, "tool", schema, tool.enforced));
+}
