@@ -1,50 +1,81 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { Command, CommanderError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
 import { UserError } from "../errors.js";
-import { CommitTree } from "../git/commit-tree.js";
-import { FolderTree } from "../git/folder-tree.js";
-import { mergeBase, resolveCommit } from "../git/git.js";
-import type { Review } from "../review/result.js";
-import { review } from "../review/review.js";
-import { scan } from "../review/scan.js";
-import { DEFAULT_SETTINGS as settings } from "../settings/settings.js";
+import type { ConfigFlags } from "./config-command.js";
+import { FORMATS } from "./formats.js";
+import type { ReviewFlags, ScanFlags } from "./review-commands.js";
 
-function print(result: Review, format: string): void {
-  const lines = [
-    ...result.findings.map((f) => `${f.severity} ${f.rule} ${f.path}:${f.line} ${f.message}`),
-    ...result.unreviewed.map((u) => `unreviewed ${u.path}:${u.line ?? 1} ${u.reason}`),
-    result.verdict,
-  ];
-  console.log(format === "json" ? JSON.stringify(result, null, 2) : lines.join("\n"));
-  process.exitCode = result.verdict === "ship" ? 0 : 1;
-}
+const COULD_NOT_RUN = 2;
 
-const program = new Command("gatehouse");
-program
-  .command("scan")
-  .option("--repo <dir>", "", ".")
-  .option("--ref <rev>")
-  .option("--format <format>", "", "text")
-  .action(async ({ repo, ref, format }: { repo: string; ref?: string; format: string }) => {
-    print(
-      await scan(ref ? new CommitTree(repo, resolveCommit(repo, ref)) : new FolderTree(repo), { settings }),
-      format,
-    );
-  });
+const program = new Command("gatehouse")
+  .description("Reviews changes for security mistakes and answers ship, fix-first or block.")
+  .version(manifest.version)
+  .showHelpAfterError("Try --help.")
+  .addHelpText("after", "\nExit status: 0 ship, 1 fix-first or block, 2 could not run.")
+  .exitOverride();
+
+const repoOption = (): Option => new Option("--repo <dir>", "the repository, which may be bare").default(".");
+const formatOption = (formats: readonly string[]): Option =>
+  new Option("--format <format>", "how to print it").choices(formats).default("text");
+
+/** Each command's code is loaded when it runs. */
 program
   .command("review")
-  .option("--repo <dir>", "", ".")
-  .option("--base <rev>", "", "HEAD")
-  .option("--head <rev>")
-  .option("--format <format>", "", "text")
-  .action(async ({ repo, base, head, format }: { repo: string; base: string; head?: string; format: string }) => {
-    const tip = resolveCommit(repo, head ?? "HEAD");
-    const baseTree = new CommitTree(repo, mergeBase(repo, resolveCommit(repo, base), tip));
-    print(await review(baseTree, head ? new CommitTree(repo, tip) : new FolderTree(repo), { settings }), format);
-  });
+  .description("report what a change adds")
+  .addOption(repoOption())
+  .option("--base <rev>", "what the change will be merged into (default: the default branch)")
+  .option("--head <rev>", "the change (default: the working tree)")
+  .addOption(
+    new Option("--pr <owner/repo#number>", "review a pull request instead, with GITHUB_TOKEN").conflicts([
+      "base",
+      "head",
+    ]),
+  )
+  .option("--post", "with --pr: publish the check run and the comments")
+  .option("--check", "exit as the check would conclude, following the failOn setting")
+  .option("--summary <file>", "also append the report to a file, as Markdown")
+  .addOption(formatOption(FORMATS))
+  .action(async (options: ReviewFlags) => (await import("./review-commands.js")).reviewCommand(options));
+program
+  .command("scan")
+  .description("report every flaw in a folder or a commit")
+  .addOption(repoOption())
+  .option("--ref <rev>", "the commit (default: the files as they are)")
+  .addOption(formatOption(FORMATS))
+  .action(async (options: ScanFlags) => (await import("./review-commands.js")).scanCommand(options));
+program
+  .command("rules")
+  .description("list the rules")
+  .addOption(formatOption(["text", "json"]))
+  .action(async (options: { format: string }) => (await import("./rule-commands.js")).rulesCommand(options));
+program
+  .command("explain <rule>")
+  .description("print a rule's risk, examples and limits")
+  .addOption(formatOption(["text", "json"]))
+  .action(async (rule: string, options: { format: string }) =>
+    (await import("./rule-commands.js")).explainCommand(rule, options),
+  );
+program
+  .command("config")
+  .description("print the settings in force and where each came from")
+  .addOption(repoOption())
+  .option("--ref <rev>", "the commit to read them from (default: the files as they are)")
+  .option("--owner-file <file>", "a copy of the owner's .github/app.yml, to lay beneath the repository's")
+  .option("--schema", "print the JSON Schema of app.yml instead")
+  .addOption(formatOption(["text", "json"]))
+  .action(async (options: ConfigFlags) => (await import("./config-command.js")).configCommand(options));
+
+// A reader that stops early, such as `head`, is no error.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof UserError ? error.message : error);
-  process.exitCode = 2;
+  if (error instanceof UserError) console.error(`gatehouse: ${error.message}`);
+  else if (!(error instanceof CommanderError))
+    console.error("gatehouse: stopped by a bug of its own, so nothing was reviewed. Please report this:\n", error);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : COULD_NOT_RUN;
 }

@@ -1,9 +1,12 @@
+import type { Change } from "../analysis/change.js";
 import { isTest } from "../analysis/file-roles.js";
+import type { Hunk } from "../analysis/hunks.js";
 import type { Program } from "../analysis/program.js";
 import { languageOf } from "../languages/index.js";
-import type { Cause } from "./anchor.js";
+import { causeOf } from "./anchor.js";
 import { byPlace, identityOf, weightOf, type Candidate } from "./candidate.js";
 import { findingOf, sha256 } from "./finding.js";
+import { ignoresAddedBy, isSilenced } from "./ignore-comments.js";
 import type { Finding, Review, Unreviewed } from "./result.js";
 import type { RuleSet } from "./rule-set.js";
 import { verdictOf } from "./verdict.js";
@@ -26,11 +29,30 @@ export interface Outcome {
   readonly candidates: readonly Candidate[];
   readonly unreviewed: readonly Unreviewed[];
   readonly surfaces: readonly string[];
-  readonly addedIgnores?: Review["addedIgnores"];
-  readonly causeOf?: (candidate: Candidate) => Cause | undefined;
+  /** Absent in a scan. */
+  readonly change?: Change;
 }
 
-function findingsOf({ program, ruleSet, candidates, causeOf }: Outcome): Finding[] {
+/** A removed check can show twice: as a weakening, and as the flaw that it opens. The flaw says more. */
+function withoutEchoes(findings: readonly (readonly [Candidate, Finding])[], change?: Change): Finding[] {
+  const hunkOf = ({ anchor }: Finding): Hunk | undefined =>
+    anchor &&
+    change
+      ?.hunksOf(anchor.path)
+      .findLast((hunk) => (anchor.side === "base" ? hunk.oldStart : hunk.newStart) <= anchor.line);
+  const flaws = findings.filter(([{ report }]) => !report.removed).map(([, finding]) => finding);
+  const echoes = (weakening: Finding): boolean =>
+    flaws.some(
+      (flaw) =>
+        flaw.category === weakening.category &&
+        weightOf(flaw) >= weightOf(weakening) &&
+        hunkOf(flaw) !== undefined &&
+        hunkOf(flaw) === hunkOf(weakening),
+    );
+  return findings.filter(([{ report }, finding]) => !(report.removed && echoes(finding))).map(([, finding]) => finding);
+}
+
+function findingsOf({ program, ruleSet, candidates, change }: Outcome): Finding[] {
   const copies = new Map<string, number>();
   const findings = [...candidates].sort(byPlace).flatMap((candidate) => {
     const setting = ruleSet.settingFor(candidate.rule, candidate.path);
@@ -39,9 +61,21 @@ function findingsOf({ program, ruleSet, candidates, causeOf }: Outcome): Finding
       return [];
     const copy = copies.get(identityOf(candidate)) ?? 0;
     copies.set(identityOf(candidate), copy + 1);
-    return [findingOf(program, { ...candidate, severity: setting ?? candidate.severity }, copy, causeOf?.(candidate))];
+    return [
+      [
+        candidate,
+        findingOf(
+          program,
+          { ...candidate, severity: setting ?? candidate.severity },
+          copy,
+          change && causeOf(change, candidate),
+        ),
+      ] as const,
+    ];
   });
-  return findings.sort((a, b) => weightOf(b) - weightOf(a));
+  return withoutEchoes(findings, change)
+    .filter((finding) => !isSilenced(program, finding, change))
+    .sort((a, b) => weightOf(b) - weightOf(a));
 }
 
 /** Applies the settings to what was found, and gives the verdict. */
@@ -79,7 +113,7 @@ export function conclude(outcome: Outcome): Review {
       ignored: paths.length - considered.length,
       tests: paths.filter(isTest).length,
     },
-    addedIgnores: outcome.addedIgnores ?? [],
+    addedIgnores: outcome.change ? ignoresAddedBy(outcome.change) : [],
     notFollowed: considered.flatMap((path) => {
       const kind = program.tree.entries.get(path)?.kind;
       return kind && kind !== "file" ? [{ path, kind }] : [];

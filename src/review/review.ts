@@ -1,3 +1,4 @@
+import { rules } from "../../checks/index.js";
 import type { ChangeContext } from "../../checks/rule.js";
 import { Change, differingPaths } from "../analysis/change.js";
 import { BlobCache } from "../analysis/program.js";
@@ -5,7 +6,6 @@ import type { Tree } from "../analysis/tree.js";
 import { selectUnits } from "../analysis/units.js";
 import { languageOf } from "../languages/index.js";
 import { DEFAULT_LIMITS } from "../settings/limits.js";
-import { causeOf } from "./anchor.js";
 import { candidateOf, withoutRepeats } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { newFlaws } from "./difference.js";
@@ -86,7 +86,7 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
           (everything ? base.paths : [...changed]).filter((path) => base.has(path)),
           progress,
         ));
-  const context: ChangeContext = { settings, analyses: (side) => sideOf(side).analyses() };
+  const context: ChangeContext = { rules, settings, analyses: (side) => sideOf(side).analyses() };
 
   const surfaces = surfacesOf(change, context, ruleSet);
   const flaws = headSide.flaws();
@@ -105,6 +105,6 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
     ],
     unreviewed: gapsIn(change, headSide.unfinished),
     surfaces,
-    causeOf: (candidate) => causeOf(change, candidate),
+    change,
   });
 }

@@ -1,14 +1,10 @@
-import picomatch from "picomatch";
 import { packs } from "../../checks/index.js";
 import type { Pack, Rule } from "../../checks/rule.js";
 import type { Model } from "../analysis/flow/model.js";
+import { pathMatcher } from "../settings/globs.js";
 import type { Settings, Severity } from "../settings/settings.js";
 
 type Choices = Partial<Pick<Settings, "packs" | "rules">>;
-
-function matcher(globs: readonly string[]): (path: string) => boolean {
-  return globs.length > 0 ? picomatch([...globs], { dot: true }) : () => false;
-}
 
 /** Which rules apply where, and how severely. */
 export class RuleSet {
@@ -20,8 +16,8 @@ export class RuleSet {
   private readonly overrides: readonly (Choices & { readonly matches: (path: string) => boolean })[];
 
   constructor(readonly settings: Settings) {
-    this.isIgnored = matcher(settings.ignore);
-    this.overrides = settings.overrides.map((override) => ({ ...override, matches: matcher(override.paths) }));
+    this.isIgnored = pathMatcher(settings.ignore);
+    this.overrides = settings.overrides.map((override) => ({ ...override, matches: pathMatcher(override.paths) }));
     const isOnSomewhere = (rule: Rule): boolean =>
       [[settings], ...this.overrides.map((override) => [settings, override])].some(
         (layers) => choose(rule, layers) !== "off",
@@ -37,13 +33,14 @@ export class RuleSet {
   }
 }
 
+/** Within one layer a rule's own setting wins over its pack's. A later layer wins over both. */
 function choose({ id }: Rule, layers: readonly Choices[]): Severity | "off" | undefined {
   const pack = id.slice(0, id.indexOf("/"));
   let packIsOn = true;
   let chosen: Severity | "off" | undefined;
-  for (const layer of layers) {
-    packIsOn = layer.packs?.[pack] ?? packIsOn;
-    chosen = layer.rules?.[id] ?? chosen;
+  for (const { packs: switches, rules } of layers) {
+    packIsOn = rules?.[id] !== undefined || (switches?.[pack] ?? packIsOn);
+    chosen = rules?.[id] ?? chosen;
   }
   return packIsOn ? chosen : "off";
 }

@@ -1,3 +1,5 @@
+export const SETTINGS_PATH = ".github/app.yml";
+
 export type Severity = "low" | "medium" | "high" | "critical";
 
 /** Names of a project's own, by the concept that they stand for. They add to the usual names. */

@@ -1,0 +1,70 @@
+import { appendFileSync } from "node:fs";
+import { rules } from "../../checks/index.js";
+import manifest from "../../package.json" with { type: "json" };
+import { UserError } from "../errors.js";
+import { renderWorkflowCommands } from "../report/github.js";
+import { renderSarif } from "../report/sarif.js";
+import { renderText } from "../report/text.js";
+import type { Review } from "../review/result.js";
+import { review } from "../review/review.js";
+import { scan } from "../review/scan.js";
+import { failsCheck } from "../review/verdict.js";
+import { limitsFrom } from "../settings/limits.js";
+import type { Settings } from "../settings/settings.js";
+import type { Format } from "./formats.js";
+import { settingsForChange, settingsIn } from "./local-settings.js";
+import { wantsColour, withProgress } from "./terminal.js";
+import { openSides, openTree } from "./trees.js";
+
+const RENDERERS: Readonly<Record<Format, (result: Review) => string>> = {
+  text: (result) => renderText(result, wantsColour()),
+  json: (result) => `${JSON.stringify(result, null, 2)}\n`,
+  sarif: (result) => renderSarif(result, rules, manifest.version),
+  markdown: (result) => `${renderText(result, false).trimEnd()}\n`,
+  github: renderWorkflowCommands,
+};
+
+export interface ScanFlags {
+  readonly repo: string;
+  readonly ref?: string;
+  readonly format: Format;
+}
+
+export interface ReviewFlags extends Omit<ScanFlags, "ref"> {
+  readonly base?: string;
+  readonly head?: string;
+  readonly pr?: string;
+  readonly post?: boolean;
+  readonly check?: boolean;
+  readonly summary?: string;
+}
+
+async function reviewLocally({ repo, base, head, post }: ReviewFlags): Promise<{ review: Review; settings: Settings }> {
+  if (post) throw new UserError("--post needs --pr, to say which pull request to post on.");
+  const sides = openSides(repo, base, head);
+  const settings = settingsForChange(sides.target, sides.head);
+  const limits = limitsFrom(process.env);
+  return {
+    review: await withProgress((progress) => review(sides.base, sides.head, { settings, limits, progress })),
+    settings,
+  };
+}
+
+export async function reviewCommand(flags: ReviewFlags): Promise<void> {
+  const { review: result, settings } = await reviewLocally(flags);
+  process.stdout.write(RENDERERS[flags.format](result));
+  try {
+    if (flags.summary) appendFileSync(flags.summary, RENDERERS.markdown(result));
+  } catch (error) {
+    throw new UserError(`The summary could not be written: ${(error as Error).message}`);
+  }
+  process.exitCode = failsCheck(result, flags.check ? settings.failOn : "fix-first") ? 1 : 0;
+}
+
+export async function scanCommand({ repo, ref, format }: ScanFlags): Promise<void> {
+  const tree = openTree(repo, ref);
+  const options = { settings: settingsIn(tree).settings, limits: limitsFrom(process.env) };
+  const result = await withProgress((progress) => scan(tree, { ...options, progress }));
+  process.stdout.write(RENDERERS[format](result));
+  process.exitCode = result.verdict === "ship" ? 0 : 1;
+}

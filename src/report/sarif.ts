@@ -1,0 +1,95 @@
+import type { Rule, Severity } from "../../checks/rule.js";
+import type { Finding, Review, Unreviewed } from "../review/result.js";
+import { placeName } from "./plain.js";
+
+const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
+const MAX_DESCRIPTION = 1024;
+const LEVELS: Readonly<Record<Severity, string>> = { critical: "error", high: "error", medium: "warning", low: "note" };
+/** GitHub derives its own severity words from these. */
+const SCORES: Readonly<Record<Severity, string>> = { critical: "9.5", high: "8.0", medium: "5.5", low: "2.0" };
+const UNREVIEWED = {
+  id: "gatehouse/unreviewed",
+  title: "A file was not reviewed",
+  text: "A source file could not be read, parsed or followed to its end, so nothing is known of it.",
+};
+
+/** SARIF reads brackets as links and braces as placeholders. */
+const message = (text: string): { text: string } => ({
+  text: text.replace(/[[\]\\]/g, "\\$&").replace(/[{}]/g, "$&$&"),
+});
+
+function location(
+  { path, line = 1, endLine = line, instance }: { path: string; line?: number; endLine?: number; instance?: string },
+  width = 0,
+): object {
+  const uri = (path || ".")
+    .split("/")
+    .map((part) => encodeURIComponent(part.toWellFormed()))
+    .join("/");
+  // A script's lines are not those of the place file that holds it.
+  const region = {
+    startLine: instance ? 1 : line,
+    startColumn: 1,
+    endLine: instance ? 1 : endLine,
+    endColumn: Math.max(2, width + 1),
+  };
+  return { physicalLocation: { artifactLocation: { uri }, region } };
+}
+
+function descriptor(id: string, title: string, full: string, help: string, severity: Severity, tags: string[]): object {
+  return {
+    id,
+    shortDescription: { text: title },
+    fullDescription: { text: full.slice(0, MAX_DESCRIPTION) },
+    help: { text: help },
+    defaultConfiguration: { level: LEVELS[severity] },
+    properties: { tags: ["security", ...tags], "security-severity": SCORES[severity] },
+  };
+}
+
+function findingResult(finding: Finding): object {
+  const steps = finding.trace.map((step) => ({ location: { ...location(step), message: message(step.note) } }));
+  return {
+    ruleId: finding.rule,
+    level: LEVELS[finding.severity],
+    message: message(
+      `${finding.instance ? `${placeName(finding)}: ` : ""}${finding.message} ${finding.impact} Fix: ${finding.fix}`,
+    ),
+    locations: [location(finding, finding.excerpt.find(({ line }) => line === finding.endLine)?.text.length)],
+    partialFingerprints: { primaryLocationLineHash: finding.fingerprint },
+    ...(steps.length > 1 ? { codeFlows: [{ threadFlows: [{ locations: steps }] }] } : {}),
+    properties: { severity: finding.severity, confidence: finding.confidence },
+  };
+}
+
+function unreviewedResult(entry: Unreviewed): object {
+  return {
+    ruleId: UNREVIEWED.id,
+    level: "error",
+    message: message(`${entry.path} ${entry.reason}`.trim()),
+    locations: [location(entry)],
+    partialFingerprints: { primaryLocationLineHash: entry.digest },
+  };
+}
+
+export function renderSarif(review: Review, rules: readonly Rule[], version: string): string {
+  const descriptors = [
+    ...rules.map(({ id, title, invariant, severity, category, reference }) =>
+      descriptor(id, title, invariant, `${reference.risk}\n\nLimits: ${reference.limits}`, severity, [category]),
+    ),
+    descriptor(
+      UNREVIEWED.id,
+      UNREVIEWED.title,
+      UNREVIEWED.text,
+      "Repair the file, or list it under `ignore` in the settings.",
+      "high",
+      [],
+    ),
+  ];
+  const run = {
+    tool: { driver: { name: "Gatehouse", semanticVersion: version, rules: descriptors } },
+    results: [...review.findings.map(findingResult), ...review.unreviewed.map(unreviewedResult)],
+    properties: { verdict: review.verdict },
+  };
+  return `${JSON.stringify({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, null, 2)}\n`;
+}

@@ -1,0 +1,83 @@
+import picocolors from "picocolors";
+import type { Finding, Review } from "../review/result.js";
+import { counted, inert, oneLine, placeName, tally } from "./plain.js";
+
+type Colours = ReturnType<typeof picocolors.createColors>;
+
+const TONES = {
+  critical: "red",
+  high: "red",
+  medium: "yellow",
+  low: "blue",
+  block: "red",
+  "fix-first": "yellow",
+  ship: "green",
+} as const;
+
+/** Every line that holds the change's own text starts with one of ours, so none can pass for a workflow command. */
+function quoted(code: string, { dim }: Colours): string[] {
+  return inert(code)
+    .trimEnd()
+    .split("\n")
+    .map((line) => `    ${dim("│")} ${line}`);
+}
+
+function renderFinding(finding: Finding, colours: Colours): string[] {
+  const { bold, dim } = colours;
+  const tone = colours[TONES[finding.severity]];
+  const field = (label: string, text: string | undefined): string[] =>
+    text ? [`  ${bold(`${label}:`)} ${oneLine(text)}`] : [];
+  const heading = `${bold(tone(finding.severity))} ${bold(placeName(finding))} ${dim(finding.rule + (finding.confidence === "unproven" ? " (unproven)" : ""))}`;
+  if (finding.severity === "low") return [heading, ...field("Note", finding.message)];
+  const width = String(finding.excerpt.at(-1)?.line ?? 0).length;
+  const excerpt = finding.excerpt.map(({ line, text }) => {
+    const gutter = `${String(line).padStart(width)} │`;
+    return line >= finding.line && line <= finding.endLine
+      ? `  ${tone(`> ${gutter}`)} ${oneLine(text)}`
+      : dim(`    ${gutter} ${oneLine(text)}`);
+  });
+  const trace =
+    finding.trace.length > 1
+      ? finding.trace.map((step, index) => `    ${index + 1}. ${placeName(step)} ${dim(oneLine(step.note))}`)
+      : [];
+  return [
+    heading,
+    ...field(finding.title, finding.message),
+    ...excerpt,
+    ...(trace.length > 0 ? [`  ${bold("Path:")}`, ...trace] : []),
+    ...field("Impact", finding.impact),
+    `  ${bold("Reproduce:")}`,
+    ...quoted(finding.reproduction, colours),
+    ...field("Fix", finding.fix),
+    ...[finding.replacement?.text ?? finding.fixCode].flatMap((code) => (code ? quoted(code, colours) : [])),
+    ...field("Test", finding.regressionTest),
+  ];
+}
+
+export function renderText(review: Review, colour: boolean): string {
+  const colours = picocolors.createColors(colour);
+  const { bold, dim, yellow } = colours;
+  const { verdict, files, surfaces, checked } = review;
+  const notes = [
+    ...review.unreviewed.map(
+      (entry) => `${bold(yellow("not reviewed"))} ${entry.path ? `${placeName(entry)} ` : ""}${oneLine(entry.reason)}`,
+    ),
+    ...review.addedIgnores.map(
+      (entry) => `${yellow("new ignore comment")} ${placeName(entry)} ${oneLine(`${entry.rule}: ${entry.reason}`)}`,
+    ),
+    ...review.notFollowed.map(({ path, kind }) => dim(`${kind} not followed: ${oneLine(path)}`)),
+  ];
+  const scope = [
+    counted(files.source, "source file"),
+    `${files.other} other`,
+    ...(files.ignored > 0 ? [`${files.ignored} ignored`] : []),
+  ].join(", ");
+  const summary = [
+    dim(`${scope}; ${counted(checked.length, "check")}; surfaces: ${surfaces.join(", ") || "none"}`),
+    `${bold(colours[TONES[verdict]](verdict))}: ${tally(review)}`,
+  ];
+  return `${[...review.findings.map((finding) => renderFinding(finding, colours)), notes, summary]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
+}

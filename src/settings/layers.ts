@@ -1,0 +1,111 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { rules } from "../../checks/index.js";
+import { UserError } from "../errors.js";
+import { decodeText } from "../languages/text.js";
+import { limitsFrom } from "./limits.js";
+import { entriesOf, withEntries } from "./merge.js";
+import { parseSettings, type ParsedSettings, type SettingsProblem } from "./parse.js";
+import { DEFAULT_SETTINGS, SETTINGS_PATH, type Settings } from "./settings.js";
+
+export { SETTINGS_PATH };
+
+export interface Layer {
+  /** The file, as messages should name it. */
+  readonly source: string;
+  readonly content: Buffer;
+}
+
+export interface Origin {
+  readonly source: string;
+  readonly line: number;
+  readonly locked: boolean;
+}
+
+export interface ResolvedSettings {
+  readonly settings: Settings;
+  /** By dotted key. A key that is absent has its default. */
+  readonly origins: Readonly<Record<string, Origin | undefined>>;
+  /** Values that were not applied because an earlier layer locks their key. */
+  readonly warnings: readonly string[];
+}
+
+export class SettingsError extends UserError {
+  constructor(readonly problems: readonly (SettingsProblem & { readonly source: string })[]) {
+    super(problems.map(({ source, line, message }) => `${source}:${line}: ${message}`).join("\n"));
+  }
+}
+
+/** The deployment's `app.yml`: the one that `GATEHOUSE_APP_FILE` names, or the one that came with the package. */
+export function deploymentLayer(env: NodeJS.ProcessEnv = process.env): Layer {
+  let folder = import.meta.dirname;
+  while (!existsSync(join(folder, "app.yml")) && dirname(folder) !== folder) folder = dirname(folder);
+  const path = env.GATEHOUSE_APP_FILE || join(folder, "app.yml");
+  if (!existsSync(path)) throw new UserError(`${path} does not exist. Check GATEHOUSE_APP_FILE.`);
+  return { source: "the deployment's app.yml", content: readFileSync(path) };
+}
+
+function parseLayer({ source, content }: Layer): ParsedSettings {
+  const { settingsBytes } = limitsFrom(process.env);
+  if (content.length > settingsBytes)
+    throw new SettingsError([
+      { source, line: 1, message: `The file is larger than the limit of ${settingsBytes / 1024} KiB.` },
+    ]);
+  const parsed = parseSettings(
+    decodeText(content),
+    rules.map(({ id }) => id),
+  );
+  if (parsed.problems.length > 0) throw new SettingsError(parsed.problems.map((problem) => ({ source, ...problem })));
+  return parsed;
+}
+
+type Locks = ReadonlyMap<string, string>;
+
+const lockOn = (locks: Locks, key: string): string | undefined => locks.get(key) ?? locks.get(key.split(".")[0] ?? key);
+
+/** A rule set for some paths is no way round a lock: it keeps the locked packs and rules as they are. */
+function pinOverrides(overrides: Settings["overrides"], locks: Locks, settings: Settings): Settings["overrides"] {
+  const pinned = <T>(
+    map: "packs" | "rules",
+    own: Readonly<Record<string, T>> | undefined,
+    beneath: Readonly<Record<string, T>>,
+  ): Record<string, T> => {
+    const isLocked = ([key]: [string, T]): boolean => lockOn(locks, `${map}.${key}`) !== undefined;
+    const kept = map === "rules" ? Object.entries(beneath).filter(isLocked) : [];
+    return Object.fromEntries([...Object.entries(own ?? {}).filter((entry) => !isLocked(entry)), ...kept]);
+  };
+  return overrides.map(({ paths, packs, rules: own }) => ({
+    paths,
+    packs: pinned("packs", packs, settings.packs),
+    rules: pinned("rules", own, settings.rules),
+  }));
+}
+
+/** Lays each layer over those before it. Throws `SettingsError` for the first that is broken. */
+export function resolveSettings(layers: readonly Layer[]): ResolvedSettings {
+  let settings = DEFAULT_SETTINGS;
+  const origins: Record<string, Origin> = {};
+  const warnings: string[] = [];
+  const locks = new Map<string, string>();
+  for (const layer of layers) {
+    const { source } = layer;
+    const { settings: own, lineOf } = parseLayer(layer);
+    const beneath = new Map(entriesOf(settings));
+    const overrides =
+      own.overrides && locks.size > 0 ? { overrides: pinOverrides(own.overrides, locks, settings) } : {};
+    const applied = entriesOf({ ...own, ...overrides } as typeof own).filter(([key, value]) => {
+      const line = lineOf(["review", ...key.split(".")]);
+      const lockedBy = lockOn(locks, key);
+      if (lockedBy === undefined) origins[key] = { source, line, locked: false };
+      else if (!isDeepStrictEqual(value, beneath.get(key)))
+        warnings.push(`${source}:${line}: \`${key}\` is locked by ${lockedBy}, so this value is not used.`);
+      return lockedBy === undefined;
+    });
+    settings = withEntries(settings, applied);
+    for (const key of own.locked ?? []) if (!locks.has(key)) locks.set(key, source);
+  }
+  for (const [key, origin] of Object.entries(origins))
+    origins[key] = { ...origin, locked: lockOn(locks, key) !== undefined };
+  return { settings, origins, warnings };
+}

@@ -1,0 +1,104 @@
+import * as z from "zod";
+import { CONCEPTS } from "../analysis/defences/vocabulary.js";
+
+const SINK_CATEGORIES = [
+  "command-injection",
+  "path-escape",
+  "sql-injection",
+  "ssrf",
+  "unsafe-parsing",
+  "remote-validation",
+] as const;
+
+/** YAML 1.1's words for true and false, which people still type. */
+const SWITCH_WORDS: Readonly<Record<string, boolean>> = {
+  on: true,
+  yes: true,
+  true: true,
+  off: false,
+  no: false,
+  false: false,
+};
+
+const toggle = z.preprocess(
+  (value) => (typeof value === "string" ? (SWITCH_WORDS[value.toLowerCase()] ?? value) : value),
+  z.boolean(),
+);
+const word = <const T extends string>(words: readonly [T, ...T[]]): z.ZodType<T> =>
+  z.preprocess(
+    (value) => (typeof value === "string" ? value.trim().toLowerCase() : value === false ? "off" : value),
+    z.enum(words),
+  );
+const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
+const text = z.string().trim().min(1);
+const texts = listOf(text);
+
+function keyedBy<T>(keys: readonly string[], value: z.ZodType<T>): z.ZodType<Record<string, T | undefined>> {
+  return z.strictObject(Object.fromEntries(keys.map((key) => [key, value.optional()])));
+}
+
+function buildSchema(ruleIds: readonly string[]) {
+  const packNames = [...new Set(ruleIds.map((id) => id.slice(0, id.indexOf("/"))))];
+  const packs = keyedBy(packNames, toggle).describe("Turns packs on or off. All are on by default.");
+  const rules = keyedBy(ruleIds, word(["off", "low", "medium", "high", "critical"])).describe(
+    "Turns a rule off, or sets the severity of its findings.",
+  );
+  const argument = z.int().min(1).optional();
+  const settings = {
+    packs,
+    rules,
+    ignore: texts.describe("Paths that are not reviewed."),
+    blockedPaths: texts.describe("Paths whose change needs a maintainer's waiver."),
+    failOn: word(["fix-first", "block", "never"]).describe("The mildest verdict that fails the check."),
+    overrides: z
+      .array(z.strictObject({ paths: texts, packs: packs.optional(), rules: rules.optional() }))
+      .describe("Rule sets for some paths. A later entry wins."),
+    drafts: toggle.describe("Whether draft pull requests are reviewed."),
+    requireRegressionTests: toggle.describe("Whether fixing a serious finding without touching a test is fix-first."),
+    secondOpinion: toggle.describe("Whether the operator's model is asked about high and critical findings."),
+    models: z
+      .strictObject({
+        sources: z.array(z.strictObject({ function: text })),
+        sinks: z.array(z.strictObject({ function: text, category: z.enum(SINK_CATEGORIES), argument })),
+        validators: z.array(z.strictObject({ function: text, argument })),
+      })
+      .partial()
+      .describe("The repository's own sources, sinks and validators."),
+    names: keyedBy(CONCEPTS, texts).describe("The project's own names for concepts, besides the usual ones."),
+    guarded: z
+      .strictObject({ denyLists: texts, allowLists: texts, limits: texts, functions: texts })
+      .partial()
+      .describe("Further lists, limits and functions whose weakening is a finding."),
+    approvedEffects: texts.describe("The approved outside effects, as globs over kind:target."),
+  };
+  const lockable = [
+    ...Object.keys(settings),
+    ...packNames.map((name) => `packs.${name}`),
+    ...ruleIds.map((id) => `rules.${id}`),
+  ];
+  return z
+    .strictObject({ ...settings, locked: listOf(z.enum(lockable)).describe("Keys that later layers cannot change.") })
+    .partial();
+}
+
+/** What one file says under `review:`. */
+export type LayerSettings = z.infer<ReturnType<typeof buildSchema>>;
+
+const MANIFEST_KEYS =
+  "name description url public hook_attributes redirect_url callback_urls setup_url setup_on_update request_oauth_on_install default_events default_permissions".split(
+    " ",
+  );
+
+/** The schema of an `app.yml`. It may also be an App's manifest, whose keys are left alone. */
+export function fileSchema(ruleIds: readonly string[]): z.ZodType<{ review?: LayerSettings }> {
+  return z.strictObject({
+    ...Object.fromEntries(MANIFEST_KEYS.map((key) => [key, z.unknown().optional()])),
+    review: buildSchema(ruleIds).optional(),
+  });
+}
+
+/** The same, for editors. */
+export function jsonSchema(ruleIds: readonly string[]): Record<string, unknown> {
+  return { title: "Gatehouse settings", ...z.toJSONSchema(fileSchema(ruleIds), { target: "draft-7", reused: "ref" }) };
+}
