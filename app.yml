@@ -22,7 +22,7 @@ default_events:
 
 # This deployment's defaults. An owner's and then a repository's .github/app.yml lie over them: see docs/admins.md.
 review:
-  packs: { roblox: true, mcp: true, injection: true, approval: true, pipeline: true, repository: true }
+  packs: {} # all are on
   rules: {}
   ignore: []
   blockedPaths: []
