@@ -7,6 +7,8 @@ import type { Settings } from "../settings/settings.js";
 
 export interface Job {
   readonly installationId: number;
+  /** The one repository that the job's token can reach. */
+  readonly repositoryId: number;
   /** Jobs with one key run one at a time, in order: one key a pull request. */
   readonly key: string;
   /** A newer job with the same key and this flag takes its place, also while it runs. */
@@ -32,8 +34,10 @@ export interface AnalysisRequest {
 
 export interface JobContext {
   readonly log: Logger;
-  /** For this installation. It neither retries nor waits out a rate limit: a transient failure is thrown to the queue. */
+  /** For the job's repository. It never repeats a write or waits out a rate limit: it throws, and the queue retries. */
   readonly octokit: ProbotOctokit;
+  /** For reading the owner's `.github` repository. Undefined if there is none that the App can see. */
+  readonly ownerSettingsOctokit: () => Promise<ProbotOctokit | undefined>;
   readonly appId: number;
   /** Counts from 1. Above 1, an earlier attempt may have written something already. */
   readonly attempt: number;

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { UserError } from "../../errors.js";
+import { fetchCommits, FetchTooLargeError } from "../../git/fetch.js";
+import { sha256 } from "../../review/finding.js";
+import type { Review } from "../../review/result.js";
+import { verdictOf } from "../../review/verdict.js";
+import type { Clients } from "../clients.js";
+import type { Config } from "../config.js";
+import { TransientError } from "../failures.js";
+import type { AnalysisRequest } from "../ports.js";
+import { LimitError, Threads } from "./threads.js";
+
+const MIB = 2 ** 20;
+
+function notReviewed(reason: string, { base, head }: AnalysisRequest): Review {
+  const outcome = { findings: [], unreviewed: [{ path: "", reason, digest: sha256("unreviewed", base, head) }] };
+  const files = { source: 0, other: 0, ignored: 0, tests: 0 };
+  return {
+    version: 1,
+    verdict: verdictOf(outcome),
+    ...outcome,
+    surfaces: [],
+    checked: [],
+    files,
+    addedIgnores: [],
+    notFollowed: [],
+  };
+}
+
+/** Fetches two commits into a folder that lasts as long as their review, and reviews them in a thread. */
+export class Analyser {
+  private readonly threads: Threads;
+  private readonly folder: string;
+
+  constructor(
+    private readonly config: Config,
+    private readonly clients: Clients,
+    threadFile: URL,
+  ) {
+    this.threads = new Threads(threadFile, config.GATEHOUSE_THREADS, config.limits);
+    this.folder = join(config.GATEHOUSE_DATA_DIR, "fetched");
+  }
+
+  async analyse(request: AnalysisRequest, signal: AbortSignal): Promise<Review> {
+    const { limits, GATEHOUSE_CACHE_MIB } = this.config;
+    const directory = join(this.folder, randomUUID());
+    try {
+      await this.fetch(request, directory, signal);
+      return await this.threads.run({ ...request, directory, limits, cacheBytes: GATEHOUSE_CACHE_MIB * MIB }, signal);
+    } catch (error) {
+      if (error instanceof LimitError || error instanceof FetchTooLargeError)
+        return notReviewed(error.message, request);
+      throw error;
+    } finally {
+      // A git process that was just stopped may still be writing there. `sweep` takes what is left.
+      await rm(directory, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+    }
+  }
+
+  /** Deletes what a killed process left. Other processes may share the folder, so only what no review can be using. */
+  async sweep(): Promise<void> {
+    const { limits, GATEHOUSE_JOBS, GATEHOUSE_THREADS } = this.config;
+    const longestUseMs = limits.reviewSeconds * 1000 * (2 + GATEHOUSE_JOBS / GATEHOUSE_THREADS);
+    await mkdir(this.folder, { recursive: true, mode: 0o700 });
+    for (const name of await readdir(this.folder)) {
+      const directory = join(this.folder, name);
+      const stats = await stat(directory).catch(() => undefined);
+      if (stats && Date.now() - stats.mtimeMs > longestUseMs) await rm(directory, { recursive: true, force: true });
+    }
+  }
+
+  close(): Promise<void> {
+    return this.threads.close();
+  }
+
+  private async fetch(request: AnalysisRequest, directory: string, signal: AbortSignal): Promise<void> {
+    const { installationId, repositoryId, cloneUrl: url, base, head } = request;
+    const { webUrl, limits, GATEHOUSE_MAX_FETCH_MIB } = this.config;
+    if (!URL.canParse(url) || new URL(url).origin !== webUrl)
+      throw new UserError(`The repository's address is not on ${webUrl}, so it was not fetched. Check GHE_HOST.`);
+    const late = new AbortController();
+    const timer = setTimeout(
+      () => late.abort(new TransientError(`The fetch took longer than the limit of ${limits.reviewSeconds} seconds.`)),
+      limits.reviewSeconds * 1000,
+    );
+    const fetch = { directory, url, commits: [base, head], maxBytes: GATEHOUSE_MAX_FETCH_MIB * MIB };
+    await this.clients
+      .withReadToken(installationId, repositoryId, (token) =>
+        fetchCommits({ ...fetch, token, signal: AbortSignal.any([signal, late.signal]) }),
+      )
+      .finally(() => clearTimeout(timer));
+  }
+}
