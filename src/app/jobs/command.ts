@@ -1,0 +1,66 @@
+import { commandsIn, type Command } from "../../github/commands.js";
+import { readComments, type Comment } from "../../github/conversation.js";
+import { marked, markerOf } from "../../github/markers.js";
+import { readPullRequest, type PullRequest } from "../../github/pull-requests.js";
+import { tryWrite, type Repository } from "../../github/repository.js";
+import { isForOtherCommit, objectionTo, roleOf, type Role } from "../../github/waivers.js";
+import { explanationOf, HELP } from "../../report/markdown/replies.js";
+import { blocks, code, prose } from "../../report/markdown/text.js";
+import type { TaskOf } from "./task.js";
+import type { Work } from "./work.js";
+
+/** Keeps a reply to a comment full of commands within the size of a comment. */
+const MAX_ANSWERS = 3;
+
+/** What to say, or nothing for a command that is carried out by a review. */
+function answerTo(command: Command, comment: Comment, role: Role, pull: PullRequest): string | undefined {
+  if (command.name === "help") return HELP;
+  if (command.name === "explain") return explanationOf(command.rule);
+  if (command.name === "unknown") return blocks(`There is no command named ${code(command.word)}.`, HELP);
+  if (!pull.isOpen) return "This pull request is closed, so there is nothing to review.";
+  if (command.name !== "waive")
+    return role !== "other" || comment.author === pull.author
+      ? undefined
+      : "Sorry, only the author of the pull request or someone with write permission can ask for a review.";
+  const objection = objectionTo(command, comment, role, pull);
+  if (objection) return `Sorry, nothing was waived: ${prose(objection)}`;
+  return isForOtherCommit(command, pull)
+    ? `Sorry, nothing was waived: the head of this pull request is now ${code(pull.head)}.`
+    : undefined;
+}
+
+function isReplyTo({ nodeId }: Comment, other: Comment): boolean {
+  const marker = other.isAutomated ? markerOf(other.body) : undefined;
+  return marker?.kind === "reply" && marker.to === nodeId;
+}
+
+function reply(repository: Repository, number: number, { nodeId, thread }: Comment, text: string): Promise<boolean> {
+  const { api, name } = repository;
+  const body = marked({ kind: "reply", to: nodeId }, text);
+  return tryWrite(repository, () =>
+    thread === undefined
+      ? api.rest.issues.createComment({ ...name, issue_number: number, body })
+      : api.rest.pulls.createReplyForReviewComment({ ...name, pull_number: number, comment_id: thread, body }),
+  );
+}
+
+export async function runCommands(work: Work, { number, comment: nodeId }: TaskOf<"command">): Promise<void> {
+  const { repository } = work;
+  const comments = await readComments(repository, number);
+  const comment = comments.find((candidate) => candidate.nodeId === nodeId);
+  if (!comment) return;
+  const [pull, role] = await Promise.all([readPullRequest(repository, number), roleOf(repository, comment.author)]);
+  const answers = commandsIn(comment.body).map((command) => answerTo(command, comment, role, pull));
+  const text = blocks(...[...new Set(answers)].filter(Boolean).slice(0, MAX_ANSWERS));
+  const isAnswered = comments.some((other) => isReplyTo(comment, other));
+  if (text && !isAnswered && !(await reply(repository, number, comment, text)))
+    work.context.log.warn({ pullRequest: number }, "GitHub refused the reply to a command");
+  if (answers.includes(undefined)) await work.enqueueReview(pull, true);
+}
+
+/** A stranger's waiver never counted, so editing it must not be a way to keep restarting the review. */
+export async function withdrawWaiver(work: Work, { number, author }: TaskOf<"withdrawal">): Promise<void> {
+  const { repository } = work;
+  const pull = await readPullRequest(repository, number);
+  if ((await roleOf(repository, author)) !== "other") await work.enqueueReview(pull, true);
+}

@@ -1,0 +1,72 @@
+import { judgePullRequest, type Reviewer } from "../../github/assess.js";
+import { planCheck, SUPERSEDED } from "../../github/check-plan.js";
+import { withWarnings, withWorstOf } from "../../github/judge.js";
+import { publishComments } from "../../github/publish-comments.js";
+import { isSameChange, openPullRequestsAt, readPullRequest, type PullRequest } from "../../github/pull-requests.js";
+import type { JudgedReview } from "../../report/markdown/standing.js";
+import type { TaskOf } from "./task.js";
+import type { Work } from "./work.js";
+
+/** After this many, findings are posted without waiting for GitHub to list the changed files. */
+const PATIENT_ATTEMPTS = 2;
+
+/** The other open pull requests with this head. Each review starts its run first, so of any two, one sees the other. */
+async function othersAt(work: Work, { number, head }: Pick<PullRequest, "number" | "head">): Promise<PullRequest[]> {
+  const numbers = (await work.checksOn(head).pullRequests()).filter((other) => other !== number);
+  const pulls = await Promise.all(numbers.map((other) => readPullRequest(work.repository, other)));
+  return pulls.filter((pull) => pull.isOpen && pull.head === head);
+}
+
+async function judgeOthers(work: Work, reviewer: Reviewer, pull: PullRequest): Promise<Map<number, JudgedReview>> {
+  const reviews = new Map<number, JudgedReview>();
+  for (const other of await othersAt(work, pull))
+    reviews.set(other.number, (await judgePullRequest(reviewer, other)).review);
+  return reviews;
+}
+
+export async function review(work: Work, { number, asked }: TaskOf<"review">): Promise<void> {
+  const { repository, context } = work;
+  const pull = await readPullRequest(repository, number);
+  if (!pull.isOpen) return;
+  const checks = work.checksOn(pull.head);
+  const subject = { kind: "pull-request", number } as const;
+  // A skipped draft gets no run: a neutral one would let it merge in the moment that it is made ready.
+  if (pull.isDraft && !asked && !(await work.readSettings()).settings.drafts) return checks.cancel(subject);
+
+  const run = await checks.start(subject);
+  const reviewer = work.reviewer(run.self, await work.readSettings());
+  const judgement = await judgePullRequest(reviewer, pull);
+  const others = await judgeOthers(work, reviewer, pull);
+  const now = await readPullRequest(repository, number);
+  if (!isSameChange(pull, now)) {
+    await checks.complete(run, SUPERSEDED);
+    return work.enqueueReview(now, asked);
+  }
+  const canRetry = context.attempt <= PATIENT_ATTEMPTS;
+  const { inline, warnings } = await publishComments(reviewer, judgement, { canRetry });
+  const plan = planCheck(withWorstOf(withWarnings(judgement.review, warnings), others), inline);
+  await checks.complete(run, plan);
+  context.log.info({ pullRequest: number, head: pull.head, verdict: plan.title }, "Published a review");
+}
+
+export async function failReview(work: Work, { number, head }: TaskOf<"review">, error: unknown): Promise<void> {
+  // Reading the pull request may be the very thing that fails.
+  const pull = await readPullRequest(work.repository, number).catch(() => ({ isOpen: true, head }));
+  if (pull.isOpen) await work.fail({ kind: "pull-request", number }, pull.head, error);
+}
+
+/** A replaced job may write nothing, so this ends its run. It also frees those that shared the commit's verdict. */
+export async function retire(work: Work, task: TaskOf<"retire">): Promise<void> {
+  const { number, head } = task;
+  const pull = await readPullRequest(work.repository, number);
+  if (pull.isOpen && pull.head === head) return;
+  await work.checksOn(head).cancel({ kind: "pull-request", number });
+  for (const other of await othersAt(work, task)) await work.enqueueReview(other, true);
+}
+
+export async function rerun(work: Work, { head }: TaskOf<"rerun">): Promise<void> {
+  for (const number of await openPullRequestsAt(work.repository, [head]))
+    await work.enqueueReview({ number, head }, true);
+  const [newest] = await work.checksOn(head).list();
+  if (newest?.subject?.kind === "merge-group") await work.enqueue({ ...newest.subject, head, destroyed: false });
+}

@@ -1,0 +1,85 @@
+import { PER_PAGE, type Repository } from "./repository.js";
+
+export interface Comment {
+  /** Unique across the conversation and the threads, whose numeric ids overlap. */
+  readonly nodeId: string;
+  readonly id: number;
+  readonly author: string;
+  /** Written by a bot, or by an App in a person's name. */
+  readonly isAutomated: boolean;
+  readonly isEdited: boolean;
+  readonly body: string;
+  readonly createdAt: string;
+  readonly url: string;
+  /** For a comment on the diff: the id of the first comment of its thread. */
+  readonly thread?: number;
+}
+
+export interface PostedReview {
+  readonly id: number;
+  readonly author: string;
+  readonly isPending: boolean;
+  readonly commit: string;
+  readonly body: string;
+}
+
+/** All that was said on a pull request, oldest first. */
+export interface Conversation {
+  readonly comments: readonly Comment[];
+  readonly reviews: readonly PostedReview[];
+}
+
+interface CommentData {
+  readonly id: number;
+  readonly node_id: string;
+  readonly user: { readonly login: string; readonly type: string } | null;
+  readonly performed_via_github_app?: unknown;
+  readonly body?: string;
+  readonly created_at: string;
+  readonly updated_at: string;
+  readonly html_url: string;
+}
+
+function commentOf(data: CommentData, thread?: number): Comment {
+  return {
+    nodeId: data.node_id,
+    id: data.id,
+    author: data.user?.login ?? "",
+    isAutomated: data.user?.type !== "User" || Boolean(data.performed_via_github_app),
+    isEdited: data.updated_at !== data.created_at,
+    body: data.body ?? "",
+    createdAt: data.created_at,
+    url: data.html_url,
+    thread,
+  };
+}
+
+export async function readComments({ api, name }: Repository, number: number): Promise<Comment[]> {
+  const page = { ...name, per_page: PER_PAGE };
+  const [general, inline] = await Promise.all([
+    api.paginate(api.rest.issues.listComments, { ...page, issue_number: number }),
+    api.paginate(api.rest.pulls.listReviewComments, { ...page, pull_number: number }),
+  ]);
+  return [
+    ...general.map((data) => commentOf(data)),
+    ...inline.map((data) => commentOf(data, data.in_reply_to_id ?? data.id)),
+  ].sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+}
+
+export async function readConversation(repository: Repository, number: number): Promise<Conversation> {
+  const { api, name } = repository;
+  const [comments, reviews] = await Promise.all([
+    readComments(repository, number),
+    api.paginate(api.rest.pulls.listReviews, { ...name, pull_number: number, per_page: PER_PAGE }),
+  ]);
+  return {
+    comments,
+    reviews: reviews.map(({ id, user, state, commit_id, body }) => ({
+      id,
+      author: user?.login ?? "",
+      isPending: state === "PENDING",
+      commit: commit_id ?? "",
+      body,
+    })),
+  };
+}

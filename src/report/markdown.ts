@@ -1,0 +1,169 @@
+import type { Finding, Review, Unreviewed, Verdict } from "../review/result.js";
+import { SEVERITY_RANK } from "../review/verdict.js";
+import { findingLine, findingSection, hasHistory, place, waivedBy, waivedFindingLine } from "./markdown/finding.js";
+import { waiveCommand, type JudgedReview, type Standing } from "./markdown/standing.js";
+import { blocks, code, fence, fitted, folded, list, prose, type Block } from "./markdown/text.js";
+import { counted } from "./plain.js";
+
+/** The most that a check's summary holds. GitHub documents characters and counts bytes. */
+const MAX_SUMMARY_BYTES = 65_535;
+const MAX_FULL_FINDINGS = 20;
+/** A finding in full takes about this many lines' room. */
+const LINES_PER_SECTION = 8;
+const VERDICT_LABELS: Readonly<Record<Verdict, string>> = {
+  ship: "✅ Ship",
+  "fix-first": "⚠️ Fix first",
+  block: "⛔ Block",
+};
+
+function nonZero(counts: readonly (readonly [count: number, label: string])[]): string[] {
+  return counts.flatMap(([count, label]) => (count > 0 ? `${count} ${label}` : []));
+}
+
+function outcomeOf({ findings, unreviewed }: Review, standing?: Standing): string {
+  const severities = nonZero(
+    Object.keys(SEVERITY_RANK)
+      .reverse()
+      .map((name) => [findings.filter(({ severity }) => severity === name).length, name]),
+  );
+  const gaps = unreviewed.filter(({ path }) => path !== "").length;
+  const waived = standing ? standing.waivedFindings.length + standing.waivedGaps.length : 0;
+  const request = standing?.testRequest;
+  const parts = [
+    severities.length > 0 && `${severities.join(", ")} ${findings.length === 1 ? "finding" : "findings"}`,
+    gaps < unreviewed.length && "the change was not reviewed",
+    gaps > 0 && `${counted(gaps, "file")} not reviewed`,
+    request?.required && !request.waiver && "a regression test is missing",
+    waived > 0 && `${waived} waived`,
+  ];
+  return parts.filter(Boolean).join("; ") || "no findings";
+}
+
+function leadOf(review: Review, standing?: Standing): string {
+  const own = `${VERDICT_LABELS[review.verdict]}: ${outcomeOf(review, standing)}`;
+  if (!standing?.worse) return `## ${own}`;
+  const { number, verdict } = standing.worse;
+  return blocks(
+    `## ${VERDICT_LABELS[verdict]}: another pull request has this commit`,
+    `A commit has one check, so it carries the worse verdict, that of [pull request ${number}](${standing.repositoryUrl}/pull/${number}). Fix, waive or close that one to clear it.`,
+    `On its own, this pull request gets: **${own}**.`,
+  );
+}
+
+function progressOf({ findings }: Review, standing: Standing): Block {
+  const count = (state: string): number =>
+    findings.filter(({ fingerprint }) => standing.progress[fingerprint] === state).length;
+  const parts = nonZero([
+    [standing.fixed.length, "fixed"],
+    [count("open"), "still open"],
+    [count("returned"), "back again"],
+    [count("new"), "new"],
+  ]);
+  return hasHistory(standing) && parts.length > 0 && `**So far:** ${parts.join(" · ")}`;
+}
+
+function nextStepOf({ verdict, findings }: Review, { passes, worse }: Standing): Block {
+  if (verdict === "ship" || worse) return undefined;
+  if (passes) return `The check passes all the same, because of the ${code("failOn")} setting.`;
+  return findings.length > 0 && "Push a fix and Gatehouse reviews again, or ask a maintainer for a waiver.";
+}
+
+export function findingsOf(findings: readonly Finding[], limit: number, standing?: Standing): string {
+  const full = findings
+    .filter(({ severity }) => severity !== "low")
+    .slice(0, Math.min(MAX_FULL_FINDINGS, Math.ceil(limit / LINES_PER_SECTION)));
+  const rest = findings.filter((finding) => !full.includes(finding));
+  return blocks(
+    ...full.map((finding) => findingSection(finding, standing)),
+    rest.length > 0 && `### ${full.length > 0 ? "Other findings" : "Findings"}`,
+    list(rest, limit, (finding) => findingLine(finding, standing)),
+  );
+}
+
+function gapLine(gap: Unreviewed, standing?: Standing): string {
+  return gap.path === "" ? prose(gap.reason) : `${place(gap, standing)} ${prose(gap.reason)}`;
+}
+
+function gapsOf({ unreviewed }: Review, limit: number, standing?: Standing): Block {
+  if (unreviewed.length === 0) return undefined;
+  const offer = ({ path, digest }: Unreviewed): string =>
+    standing && path !== "" ? `<br>Fix it, or a maintainer comments ${code(waiveCommand(digest))}` : "";
+  return blocks(
+    "### Not reviewed",
+    list(unreviewed, limit, (gap) => gapLine(gap, standing) + offer(gap)),
+    standing &&
+      unreviewed.some(({ path }) => path === "") &&
+      blocks(
+        `To try again, press **Review again** or comment ${code("/gatehouse review")}. To merge without a review, an admin comments:`,
+        fence(waiveCommand(standing.head)),
+      ),
+  );
+}
+
+function testRequestOf({ testRequest }: Standing): Block {
+  if (!testRequest) return undefined;
+  const { digest, required, waiver } = testRequest;
+  if (waiver) return `The regression test was waived ${waivedBy(waiver)}`;
+  return blocks(
+    "**Please add a regression test.** A serious flaw was fixed and this pull request touches no test, so nothing stops it from coming back. The finding's comment describes one.",
+    required && `This repository requires it, unless a maintainer comments ${code(waiveCommand(digest))}`,
+  );
+}
+
+function settledOf(standing: Standing, limit: number): string {
+  const { fixed, waivedFindings, waivedGaps, lapsed } = standing;
+  const waived = [
+    ...waivedFindings.map(({ finding, waiver }) => waivedFindingLine(finding, waiver, standing)),
+    ...waivedGaps.map(({ gap, waiver }) => `Not reviewed: ${gapLine(gap, standing)}<br>Waived ${waivedBy(waiver)}`),
+  ];
+  return blocks(
+    fixed.length > 0 && "### Fixed",
+    list(fixed, limit, ({ rule, path }) => `${code(rule)} in ${code(path)}`),
+    testRequestOf(standing),
+    waived.length > 0 && "### Waived",
+    list(waived, limit, (line) => line),
+    lapsed.length > 0 &&
+      blocks("### Waivers that cover nothing", "The code has changed since, or the ID was not copied whole."),
+    list(lapsed, limit, (waiver) => `Given ${waivedBy(waiver)}`),
+  );
+}
+
+function scopeOf({ files, surfaces, checked, notFollowed }: Review, limit: number): string {
+  const counts = [
+    `${counted(files.source, "source file")} read`,
+    files.other > 0 && `${counted(files.other, "other file")} not analysed as code`,
+    files.ignored > 0 && `${files.ignored} ignored by the settings`,
+  ].filter(Boolean);
+  return blocks(
+    "---",
+    `**Surfaces touched:** ${surfaces.map(code).join(", ") || "none"} · ${counts.join(", ")}`,
+    notFollowed.length > 0 && "**Not followed**",
+    list(notFollowed, limit, ({ path, kind }) => `${code(path)} (${kind})`),
+    checked.length > 0 &&
+      folded(
+        `Checked for ${counted(checked.length, "kind")} of flaw`,
+        list(checked, limit, ({ rule, title }) => `${prose(title)} · ${code(rule)}`),
+      ),
+  );
+}
+
+/** A review as a page that fits a check's summary: the outcome, then the findings, then what was looked at. */
+export function renderMarkdown(review: Review | JudgedReview): string {
+  const standing = "standing" in review ? review.standing : undefined;
+  const { findings, addedIgnores, unreviewed } = review;
+  return fitted(MAX_SUMMARY_BYTES, (limit) => {
+    const page = blocks(
+      leadOf(review, standing),
+      standing && progressOf(review, standing),
+      standing && nextStepOf(review, standing),
+      ...(standing?.warnings ?? []).slice(0, limit).map((warning) => `> **Note.** ${prose(warning)}`),
+      findingsOf(findings, limit, standing),
+      gapsOf(review, limit, standing),
+      standing && settledOf(standing, limit),
+      addedIgnores.length > 0 && `### New ${code("gatehouse-ignore")} comments`,
+      list(addedIgnores, limit, (added) => `${place(added, standing)} ${code(added.rule)}: ${prose(added.reason)}`),
+      !unreviewed.some(({ path }) => path === "") && scopeOf(review, limit),
+    );
+    return `${page}\n`;
+  });
+}

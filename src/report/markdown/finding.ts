@@ -1,0 +1,135 @@
+import type { Finding, TraceStep } from "../../review/result.js";
+import { waiveCommand, type Progress, type Standing, type Waiver } from "./standing.js";
+import { blocks, code, codeBlock, fence, folded, link, prose, type Block } from "./text.js";
+
+const MAX_TRACE_STEPS = 12;
+const SEVERITY_LABELS = { critical: "🔴 Critical", high: "🟠 High", medium: "🟡 Medium", low: "⚪ Low" };
+const PROGRESS_LABELS: Readonly<Record<Progress, string>> = { new: "new", open: "still open", returned: "back again" };
+
+type Commit = Pick<Standing, "repositoryUrl" | "head">;
+
+export function highlightFor(path: string): string {
+  return /\.([a-z]{1,5})$/i.exec(path)?.[1]?.toLowerCase().replace("luau", "lua") ?? "";
+}
+
+export function place(at: { path: string; line?: number; instance?: string }, commit?: Commit): string {
+  const { path, line, instance } = at;
+  const label = code(`${path}${instance ? ` › ${instance}` : ""}${line ? `:${line}` : ""}`);
+  if (!commit) return label;
+  return link(label, `${commit.repositoryUrl}/blob/${commit.head}`, path, line && !instance ? `#L${line}` : "");
+}
+
+export function waivedBy({ by, at, reason, url }: Waiver): string {
+  return `by ${code(by)} [on ${at.slice(0, "YYYY-MM-DD".length)}](${url}): ${prose(reason)}`;
+}
+
+function headline({ severity, confidence, title }: Finding): string {
+  return `${SEVERITY_LABELS[severity]}${confidence === "unproven" ? " (unproven)" : ""}: ${prose(title)}`;
+}
+
+/** Progress is worth a label only once there is an earlier review to compare with. */
+function progressOf({ fingerprint }: Finding, standing?: Standing): string | undefined {
+  const progress = standing?.progress[fingerprint];
+  return progress && hasHistory(standing) ? `**${PROGRESS_LABELS[progress]}**` : undefined;
+}
+
+export function hasHistory({ fixed, progress }: Standing): boolean {
+  return fixed.length > 0 || Object.values(progress).some((state) => state !== "new");
+}
+
+function excerptOf({ excerpt, line, endLine, path }: Finding): Block {
+  const width = String(excerpt.at(-1)?.line).length;
+  const rows = excerpt.map(
+    (row) => `${row.line >= line && row.line <= endLine ? ">" : " "} ${String(row.line).padStart(width)}  ${row.text}`,
+  );
+  return rows.length > 0 && codeBlock(rows.join("\n"), highlightFor(path));
+}
+
+function traceOf({ trace }: Finding, commit?: Commit): Block {
+  const stepOf = (step: TraceStep): string =>
+    `${place(step, commit)} ${prose(step.note)}${step.code ? `<br>${code(step.code)}` : ""}`;
+  const half = MAX_TRACE_STEPS / 2;
+  const steps =
+    trace.length > MAX_TRACE_STEPS
+      ? [
+          ...trace.slice(0, half).map(stepOf),
+          `and ${trace.length - MAX_TRACE_STEPS} more`,
+          ...trace.slice(-half).map(stepOf),
+        ]
+      : trace.map(stepOf);
+  return steps.length > 0 && steps.map((step, index) => `${index + 1}. ${step}`).join("\n");
+}
+
+function opinionOf({ secondOpinion }: Finding, commit?: Commit): Block {
+  if (!secondOpinion) return undefined;
+  const { model, agrees, text, cites } = secondOpinion;
+  const cited = cites.slice(0, MAX_TRACE_STEPS).map((at) => place(at, commit));
+  return `**A model's view**, which changes no verdict. ${code(model)} ${agrees ? "agrees" : "disagrees"}: ${prose(text)} (${cited.join(", ")})`;
+}
+
+function evidenceOf(finding: Finding, commit?: Commit): string {
+  const { invariant, impact, reproduction, regressionTest } = finding;
+  return blocks(
+    traceOf(finding, commit),
+    `**Impact.** ${prose(impact)}`,
+    `**What must hold.** ${prose(invariant)}`,
+    reproduction && blocks("**To reproduce**", codeBlock(reproduction)),
+    regressionTest && `**Test to add.** ${prose(regressionTest)}`,
+    opinionOf(finding, commit),
+  );
+}
+
+function fixCodeOf({ fixCode, path }: Finding): Block {
+  return fixCode && codeBlock(fixCode, highlightFor(path));
+}
+
+function waiverOffer({ digest }: Finding): string {
+  return blocks("To accept this as it is, a maintainer comments:", fence(waiveCommand(digest)));
+}
+
+/** A finding in full, for a page that does not show the code beside it. */
+export function findingSection(finding: Finding, standing?: Standing): string {
+  return blocks(
+    `### ${headline(finding)}`,
+    [place(finding, standing), code(finding.rule), progressOf(finding, standing)].filter(Boolean).join(" · "),
+    prose(finding.message),
+    `**Fix.** ${prose(finding.fix)}`,
+    folded(
+      standing ? "Code, evidence and how to waive" : "Code and evidence",
+      excerptOf(finding),
+      evidenceOf(finding, standing),
+      finding.fixCode && blocks("**The fix as code**", fixCodeOf(finding)),
+      standing && waiverOffer(finding),
+    ),
+  );
+}
+
+export function findingLine(finding: Finding, standing?: Standing): string {
+  return [
+    headline(finding),
+    place(finding, standing),
+    progressOf(finding, standing),
+    standing && finding.severity !== "low" && code(waiveCommand(finding.digest)),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export function waivedFindingLine(finding: Finding, waiver: Waiver, commit: Commit): string {
+  return `${headline(finding)} · ${place(finding, commit)}<br>Waived ${waivedBy(waiver)}`;
+}
+
+/** A finding as a comment on the diff. `suggestion` replaces the lines that the comment is on. */
+export function findingComment(finding: Finding, commit: Commit, suggestion?: string): string {
+  const { anchor, path, line } = finding;
+  const isElsewhere = anchor !== undefined && (anchor.side === "base" || anchor.path !== path || anchor.line !== line);
+  return blocks(
+    `**${headline(finding)}** · ${code(finding.rule)}`,
+    isElsewhere && `The change here causes a flaw at ${place(finding, commit)}.`,
+    finding.instance && blocks(`In ${place(finding, commit)}:`, excerptOf(finding)),
+    prose(finding.message),
+    `**Fix.** ${prose(finding.fix)}`,
+    suggestion === undefined ? fixCodeOf(finding) : fence(suggestion, "suggestion"),
+    folded("Evidence and how to waive", evidenceOf(finding, commit), waiverOffer(finding)),
+  );
+}
