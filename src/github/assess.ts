@@ -24,6 +24,8 @@ export interface Reviewer {
   readonly self: string;
   readonly inForce: SettingsInForce;
   readonly analyse: (commits: Commits, settings: Settings) => Promise<Review>;
+  /** Whether an error is better met by a later attempt than by making do. */
+  readonly willRetry: (error: unknown) => boolean;
 }
 
 export interface Judgement {
@@ -71,6 +73,7 @@ export async function assessPullRequest(reviewer: Reviewer, pull: PullRequest): 
 
 /** An admin's waiver of the whole commit is the way out of a review that cannot run, so it outlives the error. */
 export async function unlessWaived(
+  { willRetry }: Reviewer,
   assessing: Promise<Assessment>,
   { home, head }: Pick<Commits, "home" | "head">,
   waivers: () => Promise<readonly Waiver[]>,
@@ -78,7 +81,7 @@ export async function unlessWaived(
   try {
     return await assessing;
   } catch (error) {
-    if (!(await waivers()).some(({ id }) => id === head)) throw error;
+    if (willRetry(error) || !(await waivers()).some(({ id }) => id === head)) throw error;
     return unassessed(home.url, head, [reasonFor(error)]);
   }
 }
@@ -91,7 +94,7 @@ export async function judgePullRequest(reviewer: Reviewer, pull: PullRequest): P
     return { conversation, waivers: await readWaivers(repository, pull, conversation.comments) };
   };
   const assessing = assessPullRequest(reviewer, pull);
-  const assessment = await unlessWaived(assessing, pull, async () => (await readSaid()).waivers);
+  const assessment = await unlessWaived(reviewer, assessing, pull, async () => (await readSaid()).waivers);
   const { conversation, waivers } = await readSaid();
   const history = historyOf(conversation, self);
   return { pull, review: judge(assessment, waivers, history), settings: assessment.settings, conversation, history };

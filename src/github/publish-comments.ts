@@ -14,16 +14,13 @@ export interface Published {
   readonly warnings: readonly string[];
 }
 
-export interface PublishOptions {
-  /** Whether a server error in listing the files is worth a later try. For a huge diff, GitHub gives one every time. */
-  readonly canRetry: boolean;
-}
-
-async function readDiff({ api, name }: Repository, number: number, { canRetry }: PublishOptions): Promise<Diff> {
+/** For a huge diff GitHub fails every time, and the findings then go in the review's body. */
+async function readDiff({ repository, willRetry }: Reviewer, number: number): Promise<Diff> {
+  const { api, name } = repository;
   try {
     return diffOf(await api.paginate(api.rest.pulls.listFiles, { ...name, pull_number: number, per_page: PER_PAGE }));
   } catch (error) {
-    if (isRefusal(error) || (!canRetry && (statusOf(error) ?? 0) >= 500)) return NO_DIFF;
+    if (isRefusal(error) || (!willRetry(error) && (statusOf(error) ?? 0) >= 500)) return NO_DIFF;
     throw error;
   }
 }
@@ -62,11 +59,7 @@ function postReview(repository: Repository, pull: PullRequest, { body, comments 
 }
 
 /** Safe to repeat: it writes only the difference between the review and what the conversation already holds. */
-export async function publishComments(
-  reviewer: Reviewer,
-  judgement: Judgement,
-  options: PublishOptions,
-): Promise<Published> {
+export async function publishComments(reviewer: Reviewer, judgement: Judgement): Promise<Published> {
   const { repository } = reviewer;
   const { pull, review, history } = judgement;
   const warnings = await editThreads(repository, pull.number, planThreadEdits(review, history));
@@ -75,7 +68,7 @@ export async function publishComments(
 
   await discardPendingReviews(reviewer, judgement);
   const commented = await commentOnFiles(repository, judgement, findings);
-  const plan = planReview(findings, review, await readDiff(repository, pull.number, options), commented);
+  const plan = planReview(findings, review, await readDiff(reviewer, pull.number), commented);
   if (await postReview(repository, pull, plan)) return { inline: new Set([...commented, ...plan.inline]), warnings };
   // One bad anchor rejects them all, and GitHub does not say which.
   const isPostedWhole =

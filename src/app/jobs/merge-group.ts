@@ -35,7 +35,9 @@ async function waiversOf(reviewer: Reviewer, pull: PullRequest, aloneAt?: string
   const waivers = await readWaivers(repository, pull, await readComments(repository, pull.number));
   const whole = waivers.find(({ id }) => id === pull.head);
   if (!whole) return waivers;
-  const { review } = await unlessWaived(assessPullRequest(reviewer, pull), pull, () => Promise.resolve(waivers));
+  const { review } = await unlessWaived(reviewer, assessPullRequest(reviewer, pull), pull, () =>
+    Promise.resolve(waivers),
+  );
   const ids = [...review.findings, ...review.unreviewed].map(({ path, digest }) =>
     path === "" && aloneAt ? aloneAt : waiverId(digest),
   );
@@ -57,6 +59,6 @@ export async function reviewMergeGroup(work: Work, task: TaskOf<"merge-group">):
 
   const commits = { home, base, head };
   const assessing = assess(reviewer, commits, members[0]?.baseBranch);
-  const assessment = await unlessWaived(assessing, commits, () => Promise.resolve(waivers));
+  const assessment = await unlessWaived(reviewer, assessing, commits, () => Promise.resolve(waivers));
   await checks.complete(run, planCheck(judge(assessment, waivers, NO_HISTORY)));
 }

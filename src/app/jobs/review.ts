@@ -7,9 +7,6 @@ import type { JudgedReview } from "../../report/markdown/standing.js";
 import type { TaskOf } from "./task.js";
 import type { Work } from "./work.js";
 
-/** After this many, findings are posted without waiting for GitHub to list the changed files. */
-const PATIENT_ATTEMPTS = 2;
-
 /** The other open pull requests with this head. Each review starts its run first, so of any two, one sees the other. */
 async function othersAt(work: Work, { number, head }: Pick<PullRequest, "number" | "head">): Promise<PullRequest[]> {
   const numbers = (await work.checksOn(head).pullRequests()).filter((other) => other !== number);
@@ -42,8 +39,7 @@ export async function review(work: Work, { number, asked }: TaskOf<"review">): P
     await checks.complete(run, SUPERSEDED);
     return work.enqueueReview(now, asked);
   }
-  const canRetry = context.attempt <= PATIENT_ATTEMPTS;
-  const { inline, warnings } = await publishComments(reviewer, judgement, { canRetry });
+  const { inline, warnings } = await publishComments(reviewer, judgement);
   const plan = planCheck(withWorstOf(withWarnings(judgement.review, warnings), others), inline);
   await checks.complete(run, plan);
   context.log.info({ pullRequest: number, head: pull.head, verdict: plan.title }, "Published a review");

@@ -7,8 +7,12 @@ import { judge } from "../../github/judge.js";
 import type { PullRequest } from "../../github/pull-requests.js";
 import type { Repository } from "../../github/repository.js";
 import { readSettings, type SettingsInForce } from "../../github/settings.js";
+import { retryWait } from "../failures.js";
 import type { JobContext } from "../ports.js";
 import { jobFor, type Origin, type Task } from "./task.js";
+
+/** After this many, a job does without what it can, instead of waiting for GitHub to recover. */
+const PATIENT_ATTEMPTS = 2;
 
 /** One attempt at a job, with what its tasks have in common. */
 export class Work {
@@ -36,6 +40,7 @@ export class Work {
       repository: this.repository,
       self,
       inForce,
+      willRetry: (error) => this.context.attempt <= PATIENT_ATTEMPTS && retryWait(error) !== undefined,
       analyse: ({ home, base, head }, settings) =>
         this.context.analyse({ installationId, repositoryId: home.id, cloneUrl: home.cloneUrl, base, head, settings }),
     };
