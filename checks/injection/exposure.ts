@@ -5,6 +5,7 @@ import type { Call, Event } from "../../src/analysis/flow/run.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import type { Site } from "../../src/analysis/source-file.js";
 import type { Report, Severity, Step } from "../rule.js";
+import { toolAt } from "../sources/index.js";
 import { callsTo, traceTo } from "../trace.js";
 import { originNameOf, originOf } from "./origin.js";
 import { sinksAt } from "./sinks.js";
@@ -12,7 +13,7 @@ import { callsOn } from "./text/characters.js";
 
 /** What the rules of this pack share: which flows count, how sure a finding is, and how it is put. */
 
-const HARMLESS = ["allow-listed", "number", "validated"];
+const HARMLESS = ["allow-listed", "number"];
 const CLEANS = /escape|quote|saniti[sz]|slug|secure|safe_?(?:join|name|file)|filenamify|identifier|literal/i;
 const VALIDATES = /valid|saniti[sz]|(?:assert|ensure|check|is|require)_?(?:safe|allowed|no|within|public)|guard/i;
 const SEVERITIES: readonly Severity[] = ["low", "medium", "high", "critical"];
@@ -90,12 +91,13 @@ export function reportOf({ call, flow, severity, problem, arrival, payload, defe
   const trace = traceTo(call, arrival, flow);
   const checkedAt = defence?.at ?? validator?.site;
   const check: Step[] = checkedAt ? [{ at: checkedAt, note: "this check lets it through" }] : [];
+  const label = toolAt(call)?.name ?? call.run.entry?.label;
   const route = callsTo(call).map((frame) => frame.function.form.name);
   return {
     ...advice,
     at: call.site,
     run: call.run,
-    identity: call.run.entry?.label ? [call.run.entry.label] : route,
+    identity: label ? [label] : route,
     severity: sure ? severity : atMost(severity, "medium"),
     confidence: sure ? "confirmed" : "unproven",
     message: [`${describeSource(flow)} ${problem}.`, defence?.fails ?? doubt].filter(Boolean).join(" "),

@@ -1,5 +1,41 @@
 import type { Pack } from "../rule.js";
+import { sourceModels } from "../sources/index.js";
+import { archiveBomb } from "./archive-bomb.js";
+import { archiveEscape } from "./archive-escape.js";
+import { codeEvaluation } from "./code-evaluation.js";
+import { customSink } from "./custom-sink.js";
+import { fullTextQuery } from "./full-text-query.js";
+import { containmentModel } from "./models/containment.js";
+import { contentModels } from "./models/content.js";
+import { locationsModel } from "./models/locations.js";
+import { textChecksModel } from "./models/text-checks.js";
+import { optionInjection } from "./option-injection.js";
+import { pathEscape } from "./path-escape.js";
 import { shellCommand } from "./shell-command.js";
-import { toolsModel } from "./sources.js";
+import { sqlInjection } from "./sql-injection.js";
+import { ssrf } from "./ssrf.js";
+import { unsafeDeserialization } from "./unsafe-deserialization.js";
 
-export const injection: Pack = { name: "injection", rules: [shellCommand], models: () => [toolsModel] };
+export const injection: Pack = {
+  name: "injection",
+  rules: [
+    shellCommand,
+    optionInjection,
+    pathEscape,
+    sqlInjection,
+    fullTextQuery,
+    ssrf,
+    codeEvaluation,
+    unsafeDeserialization,
+    archiveEscape,
+    archiveBomb,
+    customSink,
+  ],
+  models: (settings) => [
+    ...sourceModels(settings),
+    textChecksModel,
+    locationsModel,
+    containmentModel,
+    ...contentModels,
+  ],
+};

@@ -1,6 +1,7 @@
 import type { Flow } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import type { Report } from "../rule.js";
+import { toolAt } from "../sources/index.js";
 import { callsTo } from "../trace.js";
 import { describeSource } from "./exposure.js";
 import { originNameOf } from "./origin.js";
@@ -16,26 +17,17 @@ const inWords = (name: string): string => name.replace(/([a-z])([A-Z])/g, "$1_$2
 
 /** Whether the argument is named as a command or query, and the tool says that it runs one. */
 export function isStatedPurpose(flow: Flow, call: Call): boolean {
-  const { entry, handler } = call.run;
-  if (flow.input.origin !== "tool" || !PROGRAM_TEXT.test(inWords(originNameOf(flow)))) return false;
-  const description = entry?.details?.description;
-  const names = [
-    entry?.label ?? "",
-    ...callsTo(call)
-      .slice(0, entry?.label ? 1 : 3)
-      .map((frame) => frame.function.form.name),
-  ];
-  const said = [...names, typeof description === "string" ? description : "", handler?.form.doc ?? ""];
-  // A handler that serves many tools does not say which of them this is.
-  return !entry?.label || RUNS.test(inWords(said.join(" ")).replace(/[_.-]/g, " "));
+  const tool = toolAt(call);
+  if (!tool || flow.input.origin !== "tool" || !PROGRAM_TEXT.test(inWords(originNameOf(flow)))) return false;
+  // Where the tool is not known, the functions that serve it speak for it.
+  const names = tool.name ? [tool.name] : callsTo(call).map((frame) => frame.function.form.name);
+  return RUNS.test(inWords([...names, tool.description].join(" ")).replace(/[_.-]/g, " "));
 }
 
 /** A note in a scan. The change that adds the tool is stopped once, since a description is only its author's word. */
 export function asStatedPurpose(report: Report, flow: Flow, what: string): Report {
   return {
     ...report,
-    // However many calls run it, there is one thing to accept.
-    at: report.run?.entry?.label ? (report.run.handler?.site ?? report.at) : report.at,
     severity: "low",
     severityWhenAdded: "high",
     message: `${describeSource(flow)} is run as ${what}, as the tool says it is. Whoever can steer the model has that power.`,

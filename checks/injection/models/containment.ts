@@ -96,7 +96,14 @@ function baseOf(path: Value): Value | undefined {
   return call?.method === "relpath" ? call.args[1] : undefined;
 }
 
+/** Proves a fact of the origins of a path, so that it also holds where the path is built again. */
+function proveOfOrigins(machine: Machine, path: Value | undefined, name: string, site: Site): void {
+  for (const flow of flowsInto(path, machine.now)) machine.prove({ name, subject: originOf(flow), site });
+}
+
 function judgeCall(machine: Machine, { method, receiver, args: [other], site }: Call, holds: boolean): void {
+  if (!holds && /^(?:isAbsolute|isabs|is_absolute)$/.test(method))
+    proveOfOrigins(machine, other ?? receiver, "relative", site);
   if (!receiver || !other || !isInput(receiver)) return;
   if (method === "is_relative_to" && holds) contain(machine, receiver, other, true, site);
   if (!/^starts[wW]ith$/.test(method)) return;
@@ -109,6 +116,8 @@ function judgeEqual(machine: Machine, path: Value, root: Value, site: Site): voi
   const call = path.kind === "result" ? path.call : undefined;
   if (call?.method === "commonpath" || call?.method === "commonprefix")
     contain(machine, call.args[0], root, call.method === "commonpath", site);
+  else if (isInput(root) && (call?.method === "basename" || (path.kind === "member" && stringOf(path.key) === "name")))
+    proveOfOrigins(machine, root, "one-name", site);
   else if (path.kind === "member" && stringOf(path.key) === "parent") contain(machine, path.object, root, true, site);
   // The root itself passes beside what is under it, and must not undo what that test proved.
   else if (baseOf(path) ? root.kind === "constant" : !isInput(root) && root.kind !== "constant" && call) {
@@ -134,7 +143,7 @@ export const containmentModel: Model = {
       contain(machine, right.object, left, true, site);
     if (test.operator === (holds ? "==" : "!=")) {
       if (isInput(left)) judgeEqual(machine, left, right, site);
-      else if (isInput(right)) judgeEqual(machine, right, left, site);
+      if (isInput(right)) judgeEqual(machine, right, left, site);
     }
   },
 };

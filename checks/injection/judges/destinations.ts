@@ -1,0 +1,110 @@
+import { operandsOf } from "../../../src/analysis/flow/derive.js";
+import { listFacts } from "../../../src/analysis/flow/facts.js";
+import { flowsInto, type Flow } from "../../../src/analysis/flow/flows.js";
+import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Call, Event } from "../../../src/analysis/flow/run.js";
+import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
+import type { Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
+import { eventsLeadingTo } from "../exposure.js";
+import { fieldsOn, originOf } from "../origin.js";
+import { optionOf } from "../sinks.js";
+import { callsOn, canHold, factsAbout, patternsOf, textsOf } from "../text/characters.js";
+import { surroundingsOf } from "../text/surroundings.js";
+
+/** Whether untrusted data picks the host of a request, and what the checks before it are worth. */
+
+export type DestinationFault = "unchecked" | "whole-url" | "spelling" | "first-hop";
+
+const HOST_PART = /^(?:hostname|host|netloc|origin)$/;
+const RESOLVES = /^dns\b.*\.(?:lookup|resolve[46]?)$|\.(?:getaddrinfo|gethostbyname(?:_ex)?)$/;
+const TESTS_ADDRESS = /private|loopback|is_?ip|ip_address/i;
+const FIXED_HOST = /^\^?(?:\(\?:)?\^?https?\??:\\?\/\\?\/[^/]*\w\\?\//;
+const CONNECTION_HOOKS = ["dispatcher", "agent", "httpAgent", "httpsAgent", "lookup", "transport", "connector"];
+
+export function choosesHost(flow: Flow): boolean {
+  const { before } = surroundingsOf(flow);
+  const parsed = flow.steps.findIndex(
+    (step) => step.kind === "result" && /^(?:URL|urlparse|urlsplit)$/.test(step.call.method),
+  );
+  const parts = parsed < 0 ? [] : fieldsOn({ steps: flow.steps.slice(parsed) });
+  if (parts.some((part) => /^(?:path|pathname|search|searchParams|query|hash|port|protocol|scheme)$/.test(part)))
+    return false;
+  // A reference that starts with a slash of the program's own stays on its base.
+  if (before === "") return canHold(flow, "/");
+  return /^(?:\w+|\uE000):\/\/$/.test(before) && canHold(flow, ".");
+}
+
+const flowsFrom = (origin: Value, value: Value, at: Event): Flow[] =>
+  flowsInto(value, at, { keys: true }).filter((flow) => flow.steps.includes(origin));
+
+const isHostOf = (origin: Value, value: Value): boolean =>
+  termsOf(value).some(
+    (term) => term.kind === "member" && HOST_PART.test(stringOf(term.key) ?? "") && termsOf(term).includes(origin),
+  );
+
+/** The host itself, not something worked out from it. */
+function isHost(value: Value): boolean {
+  if (value.kind === "member") return HOST_PART.test(stringOf(value.key) ?? "");
+  if (value.kind === "choice") return value.options.some((option) => isHost(option.value));
+  return value.kind === "result" && value.passes !== "opaque" && value.carries.some(isHost);
+}
+
+/** The host is one that the program names, or under a domain that it names. */
+function hasKnownHost(flow: Flow): boolean {
+  const origin = originOf(flow);
+  const prefixed = factsAbout(flow).some(({ name, other }) => {
+    if (name === "matches") return patternsOf(other).some(({ source }) => FIXED_HOST.test(source));
+    return name === "starts-with" && textsOf(other).every((text) => FIXED_HOST.test(text));
+  });
+  const listed = listFacts(flow.facts).some(
+    ({ name, subject, other }) =>
+      subject &&
+      name === "allow-listed" &&
+      other &&
+      stringOf(other) !== "" &&
+      constantOf(other) !== null &&
+      isHost(subject) &&
+      isHostOf(origin, subject),
+  );
+  const suffixed = conditionsOf(flow.facts).some(
+    ({ subject, holds }) =>
+      holds &&
+      termsOf(subject).some(
+        (term) => term.kind === "result" && /^ends[wW]ith$/.test(term.call.method) && isHostOf(origin, term),
+      ),
+  );
+  return prefixed || listed || suffixed;
+}
+
+/** An option of the request, or of the client that makes it. */
+function settingOf(call: Call, name: string): Value | undefined {
+  return optionOf(call, name) ?? (call.receiver?.kind === "result" ? optionOf(call.receiver.call, name) : undefined);
+}
+
+function followsRedirects(call: Call): boolean {
+  const chosen = ["redirect", "maxRedirects", "followRedirect", "allow_redirects", "follow_redirects"]
+    .map((name) => settingOf(call, name))
+    .find(Boolean);
+  if (chosen) return ![false, 0, "manual", "error"].includes(constantOf(chosen) ?? true);
+  return !/^(?:httpx|https?|undici\.request)\b/.test(call.name);
+}
+
+export function destinationFaultOf(flow: Flow, sink: Call): { how: DestinationFault; at?: Site } | undefined {
+  if (hasKnownHost(flow) || CONNECTION_HOOKS.some((name) => settingOf(sink, name))) return undefined;
+  const origin = originOf(flow);
+  const earlier = eventsLeadingTo(sink);
+  const callsGivenIt = earlier.filter(
+    (event): event is Call =>
+      event.kind === "call" &&
+      (RESOLVES.test(event.name) || TESTS_ADDRESS.test(event.name)) &&
+      !callsOn(flow).includes(event) &&
+      operandsOf(event).some((operand) => flowsFrom(origin, operand, event).length > 0),
+  );
+  const lookup = callsGivenIt.find(({ name }) => RESOLVES.test(name));
+  if (lookup) return followsRedirects(sink) ? { how: "first-hop", at: lookup.site } : undefined;
+  const hostTest = earlier.find((event) => event.kind === "test" && isHostOf(origin, event.value));
+  if (hostTest) return { how: "spelling", at: hostTest.site };
+  const misapplied = callsGivenIt.find(({ targets }) => targets.length === 0);
+  return misapplied ? { how: "whole-url", at: misapplied.site } : { how: "unchecked" };
+}

@@ -1,0 +1,96 @@
+import { combineFacts } from "../../../src/analysis/flow/facts.js";
+import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Flow } from "../../../src/analysis/flow/flows.js";
+import type { Call } from "../../../src/analysis/flow/run.js";
+import { conditionsOf } from "../../../src/analysis/flow/terms.js";
+import type { Site } from "../../../src/analysis/source-file.js";
+import { containmentsByRun, type Containment, type Quality } from "../models/containment.js";
+import { fieldsOn, originOf } from "../origin.js";
+import { callsOn, canHold, canStartWith, factsAbout, filterOn, rewriteOf } from "../text/characters.js";
+import { FOREIGN, surroundingsOf } from "../text/surroundings.js";
+
+/** Whether an untrusted path can leave its root, and why the check on its way does not stop it. */
+
+export type Escape =
+  { readonly how: "no-root" | "traversal" | "absolute" } | { readonly how: CheckFault; readonly at: Site };
+
+export type CheckFault = "bare-prefix" | "not-normalised" | "links" | "swallowed" | "bypassed" | "filter";
+
+export const CHECK_FAULTS: Readonly<Record<CheckFault, string>> = {
+  "bare-prefix": "The check is a bare prefix test, which `/data-private` passes for the root `/data`.",
+  "not-normalised": "The check runs before `..` is resolved, so `/data/../etc` passes for the root `/data`.",
+  links: "The check can run before links are resolved, so a link inside the root leads out of it.",
+  swallowed: "The check's refusal is caught, and the code carries on.",
+  bypassed: "The check does not stop every way here.",
+  filter: "Taking `../` out once turns `....//` into `../`.",
+};
+
+const NEEDS: readonly (readonly [Quality, CheckFault])[] = [
+  ["normalised", "not-normalised"],
+  ["on-boundary", "bare-prefix"],
+  ["links-resolved", "links"],
+];
+
+function isOneName(flow: Flow): boolean {
+  const parsed = flow.steps.findIndex((step) => step.kind === "result" && step.call.name.startsWith("path"));
+  const parts = parsed < 0 ? [] : fieldsOn({ steps: flow.steps.slice(parsed) });
+  return (
+    !canHold(flow, "/") ||
+    parts.some((part) => /^(?:name|stem|suffix|base|ext)$/.test(part)) ||
+    callsOn(flow).some(({ method }) => method === "basename" || method === "extname") ||
+    factsAbout(flow).some(({ name }) => name === "one-name")
+  );
+}
+
+/** Everything but Node's `path.join` and plain concatenation drops the root for a later part that is absolute. */
+function dropsRoot({ steps }: Flow): boolean {
+  const joining = steps.find((_, index) => surroundingsOf({ steps: steps.slice(0, index + 1) }).before !== "");
+  if (joining?.kind === "operation") return joining.operator === "/";
+  return (
+    joining?.kind === "result" && /^(?:os\.path\.join|path\.resolve|pathlib\.)|\.joinpath$/.test(joining.call.name)
+  );
+}
+
+function withoutCheck(flow: Flow): Escape | undefined {
+  const rooted = surroundingsOf(flow).before.replaceAll(FOREIGN, "").replace(/^\/+$/, "") !== "";
+  const climbs = canHold(flow, "../") && canHold(flow, ".");
+  const absolute = canStartWith(flow, "/") && !factsAbout(flow).some(({ name }) => name === "relative");
+  const filter = filterOn(flow)?.site;
+  if (!rooted) return climbs || absolute ? { how: "no-root" } : undefined;
+  if (climbs) return { how: "traversal" };
+  if (filter && rewriteOf(flow, "../") === "" && rewriteOf(flow, "..") === undefined)
+    return { how: "filter", at: filter };
+  return absolute && dropsRoot(flow) ? { how: "absolute" } : undefined;
+}
+
+/** Why a check that ran does not hold at the sink. That the operator can switch it off is not held against it. */
+function lapseOf(check: Containment, sink: Call): CheckFault | undefined {
+  const shared = new Set(conditionsOf(sink.facts).map(({ subject }) => subject));
+  if (conditionsOf(check.facts).some(({ subject }) => subject.marks === 0 && !shared.has(subject))) return undefined;
+  const { protection } = check;
+  const refusals = sink.run.events.slice(check.time, sink.index).filter(({ kind }) => kind === "throw");
+  const caught = protection && refusals[0]?.protection === protection && sink.protection !== protection;
+  return caught ? "swallowed" : "bypassed";
+}
+
+export function escapeOf(flow: Flow, sink: Call, analysis: Analysis): Escape | undefined {
+  if (isOneName(flow)) return undefined;
+  const unchecked = withoutCheck(flow);
+  if (!unchecked) return undefined;
+  const origin = originOf(flow);
+  const checks = (analysis.stateOf(containmentsByRun).get(sink.run) ?? []).filter(
+    (check) => check.origin === origin && check.time <= sink.index && combineFacts(sink.facts, check.facts),
+  );
+  const last = checks.at(-1);
+  if (!last) return unchecked;
+  // A file that is written from an archive's entry is no link.
+  const has = (quality: Quality): boolean =>
+    checks.some(({ qualities }) => qualities.includes(quality)) ||
+    (quality === "links-resolved" && flow.input.origin === "archive") ||
+    (quality === "normalised" && !canHold(flow, "../"));
+  const missing = NEEDS.find(([quality]) => !has(quality))?.[1];
+  const held = factsAbout(flow).some(({ name }) => name === "contained");
+  const lapse = held ? undefined : lapseOf(last, sink);
+  const how = missing === "links" ? (lapse ?? missing) : (missing ?? lapse);
+  return how && { how, at: last.site };
+}

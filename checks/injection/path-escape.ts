@@ -1,0 +1,109 @@
+import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
+import { operandsOf } from "../../src/analysis/flow/derive.js";
+import type { Call } from "../../src/analysis/flow/run.js";
+import type { Report, Rule, Severity } from "../rule.js";
+import { atMost, isPython, reportOf, textFlows } from "./exposure.js";
+import { CHECK_FAULTS, escapeOf, type Escape } from "./judges/paths.js";
+import { originNameOf, originOf } from "./origin.js";
+import { optionOf, sinksIn, type Sink } from "./sinks.js";
+import { callsOn } from "./text/characters.js";
+import { sampleOf } from "./text/surroundings.js";
+
+const PAYLOADS: Readonly<Partial<Record<Escape["how"], string>>> = {
+  "no-root": "/etc/passwd",
+  absolute: "/etc/passwd",
+  "bare-prefix": "../data-private/key",
+  links: "link-to-outside/key",
+  filter: "....//....//etc/passwd",
+};
+
+const PROBLEMS: Readonly<Partial<Record<Escape["how"], string>>> = {
+  "no-root": "can be any path, since nothing confines it",
+  traversal: "is joined to a root, and nothing stops `..` from leaving it",
+  absolute: "is joined to a root in a way that drops the root when the value is absolute",
+};
+
+const SENDS = /^(?:post|put|upload\w*|send\w*)$/;
+
+function writes({ kind, call }: Sink): boolean {
+  const mode = optionOf(call, "mode") ?? call.args[call.args.length > 1 ? 1 : 0];
+  return kind === "write" || (call.method.startsWith("open") && !!mode && /^[wax][bt+]*$/.test(sampleOf(mode)));
+}
+
+/** Whether what was read goes on to another system. */
+function isSentOn(read: Call): boolean {
+  return read.run.events
+    .slice(read.index + 1)
+    .some(
+      (event) =>
+        event.kind === "call" &&
+        event.targets.length === 0 &&
+        SENDS.test(event.method) &&
+        operandsOf(event).some((operand) => flowsInto(operand, event).some((flow) => callsOn(flow).includes(read))),
+    );
+}
+
+function severityOf({ how }: Escape, flow: Flow, { call }: Sink): Severity {
+  if (how === "links" || how === "bypassed") return "medium";
+  const { origin } = flow.input;
+  // Many tools are meant to work on whichever local file their user names.
+  if (how === "no-root" && origin === "tool") return isSentOn(call) ? "high" : "medium";
+  return atMost("high", origin === "fetched" ? "medium" : "high");
+}
+
+/** The paths that can leave their root. Archive entries have a rule of their own, so each rule says which it takes. */
+export function* pathEscapes(analysis: Analysis, takes: (flow: Flow) => boolean): Generator<Report> {
+  const reported = new Set<string>();
+  const sinks = sinksIn(analysis.runs, "read", "write").sort((a, b) => Number(writes(b)) - Number(writes(a)));
+  for (const sink of sinks) {
+    const { call, value } = sink;
+    for (const flow of textFlows(value, call).filter(takes)) {
+      const escape = escapeOf(flow, call, analysis);
+      // A function that touches one path several times needs one fix.
+      const key = `${originOf(flow).id} ${call.stack?.function.site.start} ${call.site.file.path} ${escape?.how} ${flow.proven}`;
+      if (!escape || reported.has(key)) continue;
+      reported.add(key);
+      const verb = writes(sink) ? "written or deleted" : "read";
+      const report = reportOf({
+        call,
+        flow,
+        severity: severityOf(escape, flow, sink),
+        problem: `names a file that is ${verb}, and ${PROBLEMS[escape.how] ?? "can leave its root"}`,
+        arrival: `the file is ${verb}`,
+        payload: PAYLOADS[escape.how] ?? "../../etc/passwd",
+        defence: "at" in escape ? { at: escape.at, fails: CHECK_FAULTS[escape.how] } : undefined,
+        impact: `Files outside the intended folder can be ${verb} with this process's rights.`,
+        fix: "Resolve links, compare the result with the root by component, and use the value that was checked.",
+        fixCode: isPython(call)
+          ? 'target = (root / name).resolve()\nif not target.is_relative_to(root.resolve()):\n    raise ValueError("outside the root")'
+          : 'const target = await fs.realpath(path.resolve(root, name));\nif (!target.startsWith(root + path.sep)) throw new Error("outside the root");',
+        regressionTest: `Set \`${originNameOf(flow)}\` to a \`../\` path, an absolute path, a sibling of the root and a link out of it, and assert that each is refused.`,
+      });
+      // A faulty check is one flaw, however many callers rely on it.
+      yield "at" in escape ? { ...report, at: escape.at, identity: [escape.how] } : report;
+    }
+  }
+}
+
+const example = (check: string): string =>
+  `import fs from "node:fs/promises";\nimport path from "node:path";\nserver.tool("read", { name: z.string() }, async ({ name }) => {\n  const file = await fs.realpath(path.join(ROOT, name));\n  if (!file.startsWith(${check})) throw new Error("outside the root");\n  return fs.readFile(file, "utf8");\n});\n`;
+
+export const pathEscape: Rule = {
+  id: "injection/path-escape",
+  category: "path-escape",
+  severity: "high",
+  title: "An untrusted path can leave its root",
+  invariant: "An untrusted path is resolved through links and shown to be under its root before it is used.",
+  surfaces: [],
+  platform: "host",
+  reference: {
+    risk: "`..`, an absolute path, a sibling folder with the same prefix or a link takes a caller to any file that the process can reach.",
+    file: "server.ts",
+    wrong: example("ROOT"),
+    right: example("ROOT + path.sep"),
+    limits:
+      "A tool that takes a whole path is medium unless it sends the file on. Races between a check and a use are not seen.",
+  },
+  checkRuns: (analysis) => pathEscapes(analysis, ({ input }) => input.origin !== "archive"),
+};

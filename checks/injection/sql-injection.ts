@@ -1,0 +1,84 @@
+import type { Flow } from "../../src/analysis/flow/flows.js";
+import type { Call } from "../../src/analysis/flow/run.js";
+import type { Rule } from "../rule.js";
+import { isPython, reportOf, textFlows } from "./exposure.js";
+import { originNameOf } from "./origin.js";
+import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
+import { sinksIn } from "./sinks.js";
+import { canHold, filterOn, rewriteOf } from "./text/characters.js";
+import { FOREIGN, openQuote, surroundingsOf } from "./text/surroundings.js";
+
+const STATEMENT =
+  /^[\s(\uE000]*(?:select\s|insert\s+(?:into|or)\s|update\s[\s\S]*\sset\s|delete\s+from\s|(?:create|drop|alter|truncate)\s+(?:or|temp\w*|unique|table|index|view|database|schema|user|role|constraint|\()|(?:optional\s+)?(?:match|merge)\s*\(|with\s[\s\S]*\sas\b|unwind\s|pragma\s)/i;
+/** These also start commands and sentences, so only capitals count. */
+const SHORT_STATEMENT = /^\s*(?:SHOW|DESCRIBE|DESC|EXPLAIN|USE|CALL|GRANT|REVOKE|SET|COPY|ATTACH|VACUUM|ANALYZE)\s/;
+const DATABASE =
+  /sqlite|^pg\b|mysql|postgres|psycopg|asyncpg|neo4j|duckdb|sqlalchemy|mssql|odbc|oracle|snowflake|clickhouse|(?:cursor|\bdb|\bconn|connection|pool)(?:\(\))?\.(?:execute|query|prepare)\w*$/i;
+
+const QUOTES: Readonly<Record<string, string>> = { "'": "single quotes", '"': "double quotes", "`": "backticks" };
+
+function canBreakOut(flow: Flow, quote: string | undefined): boolean {
+  if (!quote) return canHold(flow, " ") || canHold(flow, "(");
+  return canHold(flow, quote) && (rewriteOf(flow, quote) ?? quote) === quote;
+}
+
+function isWholeQuery(flow: Flow, call: Call, text: string): boolean {
+  return (
+    /^\s*(?:EXPLAIN\b[\w\s(),]*)?\uE001/.test(text) &&
+    (DATABASE.test(call.name) || /sql|cypher/i.test(originNameOf(flow)))
+  );
+}
+
+export const sqlInjection: Rule = {
+  id: "injection/sql-injection",
+  category: "sql-injection",
+  severity: "high",
+  title: "Untrusted input is pasted into a query",
+  invariant: "Untrusted values are bound, and untrusted identifiers are matched against a pattern or escaped.",
+  surfaces: [],
+  platform: "host",
+  reference: {
+    risk: "Text pasted into SQL or Cypher can end the value and go on as the query. Quotes round it do not help unless the same mark is escaped inside it.",
+    file: "server.ts",
+    wrong:
+      "server.tool(\"find\", { name: z.string() }, ({ name }) => db.query(`SELECT * FROM users WHERE name = '${name}'`));\n",
+    right:
+      'server.tool("find", { name: z.string() }, ({ name }) => db.query("SELECT * FROM users WHERE name = $1", [name]));\n',
+    limits:
+      "A query is known by its text, so one whose start cannot be worked out is not seen. Escaping is not judged by dialect.",
+  },
+  *checkRuns({ runs }) {
+    for (const { call, value } of sinksIn(runs, "query")) {
+      for (const flow of call.style === "tag" ? [] : textFlows(value, call)) {
+        const { before, after } = surroundingsOf(flow);
+        const text = before + FOREIGN + after;
+        const whole = !before.includes(FOREIGN) && isWholeQuery(flow, call, text) && value.kind !== "object";
+        const quote = openQuote(before, "'\"`");
+        if (!(whole || STATEMENT.test(text) || SHORT_STATEMENT.test(text)) || !canBreakOut(flow, quote)) continue;
+        const report = reportOf({
+          call,
+          flow,
+          severity: flow.input.origin === "fetched" ? "medium" : "high",
+          problem: whole ? "is run as a query" : "is pasted into a query",
+          arrival: "the database parses it",
+          payload: whole ? "DELETE FROM users" : `x${quote ?? ""} OR 1=1 --`,
+          defence: quote
+            ? {
+                at: filterOn(flow)?.site,
+                fails: `It stands between ${QUOTES[quote]}, but that mark is not escaped inside it.`,
+              }
+            : undefined,
+          impact: "The caller can read or change whatever this database connection can.",
+          fix: "Bind the value as a parameter. Match an identifier against an anchored pattern, or double the quote inside it.",
+          fixCode: isPython(call)
+            ? 'cursor.execute("SELECT * FROM items WHERE name = %s", (name,))'
+            : 'await db.query("SELECT * FROM items WHERE name = $1", [name]);',
+          regressionTest:
+            "Pass a value that holds a quote and ` OR 1=1 --`, and assert that it is refused or matches nothing.",
+        });
+        const asWritten = whole || (/^(?:sql|query|statement)$/i.test(originNameOf(flow)) && !quote);
+        yield asWritten && isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, "a query") : report;
+      }
+    }
+  },
+};

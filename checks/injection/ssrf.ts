@@ -1,0 +1,71 @@
+import type { Flow } from "../../src/analysis/flow/flows.js";
+import type { Rule, Severity } from "../rule.js";
+import { isPython, reportOf, textFlows } from "./exposure.js";
+import { choosesHost, destinationFaultOf, type DestinationFault } from "./judges/destinations.js";
+import { sinksIn } from "./sinks.js";
+
+const FAULTS: Readonly<Record<DestinationFault, { readonly fails?: string; readonly payload: string }>> = {
+  unchecked: { payload: "http://localhost:8080/admin" },
+  "whole-url": {
+    fails: "The address test is given the whole URL, not its host, so it never matches.",
+    payload: "http://localhost:8080/admin",
+  },
+  spelling: {
+    fails: "Only the host's spelling is checked, and any name can resolve to a private address.",
+    payload: "http://resolves-to-loopback.example/",
+  },
+  "first-hop": {
+    fails: "Only the first hop is checked, and the client follows redirects.",
+    payload: "https://redirects-to-loopback.example/",
+  },
+};
+
+function severityOf({ input }: Flow, fault: DestinationFault): Severity {
+  // Following a link in a reply is how most APIs page and download.
+  if (input.origin === "fetched") return "low";
+  return fault === "spelling" || fault === "first-hop" ? "medium" : "high";
+}
+
+export const ssrf: Rule = {
+  id: "injection/ssrf",
+  category: "ssrf",
+  severity: "high",
+  title: "Untrusted input picks the host of a request",
+  invariant: "A request goes to a host that the program names, or to an address shown to be public on every hop.",
+  surfaces: [],
+  platform: "host",
+  reference: {
+    risk: "A caller who picks the host reaches whatever the server can: local services, the private network and cloud credentials.",
+    file: "server.ts",
+    wrong: 'server.tool("page", { url: z.string() }, ({ url }) => fetch(url));\n',
+    right:
+      'server.tool("page", { url: z.string() }, ({ url }) => {\n  if (new URL(url).hostname !== "docs.example.com") throw new Error("unknown host");\n  return fetch(url);\n});\n',
+    limits:
+      "Which addresses a check refuses after a lookup is not judged, and a client with a connection hook of its own is trusted.",
+  },
+  *checkRuns({ runs }) {
+    for (const { call, value } of sinksIn(runs, "request")) {
+      for (const flow of textFlows(value, call).filter(choosesHost)) {
+        const fault = destinationFaultOf(flow, call);
+        if (!fault) continue;
+        const { fails, payload } = FAULTS[fault.how];
+        yield reportOf({
+          call,
+          flow,
+          severity: severityOf(flow, fault.how),
+          problem: "picks the host of a request",
+          arrival: "the request is sent",
+          payload,
+          defence: fails === undefined ? undefined : { at: fault.at, fails },
+          impact: "The caller can reach local and private services through this process.",
+          fix: "Allow only known hosts. Otherwise resolve the host, require every address to be public, and check each redirect the same way.",
+          fixCode: isPython(call)
+            ? 'if urlparse(url).hostname not in ALLOWED_HOSTS:\n    raise ValueError("unknown host")'
+            : 'if (!ALLOWED_HOSTS.has(new URL(url).hostname)) throw new Error("unknown host");',
+          regressionTest:
+            "Give it the URL of a local test server, directly and behind a redirect, and assert that the server gets no request.",
+        });
+      }
+    }
+  },
+};
