@@ -1,15 +1,45 @@
 import type { Pack } from "../rule.js";
+import { sourceModels } from "../sources/index.js";
 import { dataModels, dataRules, dataSurfaces } from "./data-rules.js";
 import { entryModels } from "./entries/index.js";
 import { checkersModel } from "./models/checkers.js";
 import { dataLibrariesModel } from "./models/data-libraries.js";
 import { instancesModel } from "./models/instances.js";
 import { signalsModel } from "./models/signals.js";
+import { checkThenYield } from "./check-then-yield.js";
+import { clientDecides } from "./client-decides.js";
+import { relayedClientValue } from "./relayed-client-value.js";
+import { repeatedListEntry } from "./repeated-list-entry.js";
+import { staleTradeAcceptance } from "./stale-trade-acceptance.js";
+import { trustedInvokeClient } from "./trusted-invoke-client.js";
+import { unauthorizedRemote } from "./unauthorized-remote.js";
+import { unthrottledRemote } from "./unthrottled-remote.js";
+import { unverifiedInstance } from "./unverified-instance.js";
 import { unvalidatedRemote } from "./unvalidated-remote.js";
 
 export const roblox: Pack = {
   name: "roblox",
-  rules: [unvalidatedRemote, ...dataRules],
-  models: () => [...entryModels, ...dataModels, checkersModel, dataLibrariesModel, instancesModel, signalsModel],
+  rules: [
+    unvalidatedRemote,
+    unverifiedInstance,
+    unauthorizedRemote,
+    unthrottledRemote,
+    clientDecides,
+    trustedInvokeClient,
+    relayedClientValue,
+    checkThenYield,
+    repeatedListEntry,
+    staleTradeAcceptance,
+    ...dataRules,
+  ],
+  models: (settings) => [
+    ...sourceModels(settings).filter(({ platform }) => platform === undefined),
+    ...entryModels,
+    ...dataModels,
+    checkersModel,
+    dataLibrariesModel,
+    instancesModel,
+    signalsModel,
+  ],
   surfaces: dataSurfaces,
 };

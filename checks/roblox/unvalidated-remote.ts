@@ -1,49 +1,78 @@
-import { flowsInto } from "../../src/analysis/flow/flows.js";
-import { labelOf } from "../../src/analysis/flow/terms.js";
-import { CALLER } from "../../src/analysis/flow/values.js";
-import type { Rule } from "../rule.js";
-import { sourceOf, traceTo } from "../trace.js";
+import type { Run } from "../../src/analysis/flow/run.js";
+import type { Report, Rule, Settings } from "../rule.js";
+import { isCallTo } from "../sources/index.js";
+import { sourceOf } from "../trace.js";
+import { authorityAt, clientRuns } from "./client/authority.js";
+import { exposuresIn, type Exposure } from "./client/exposures.js";
+import { explainNeeds } from "./client/needs.js";
+import { callFor, describeRequest, located, reproduction, requestOf, worstOfEach } from "./client/requests.js";
+import { clientFlows, subjectOf } from "./client/values.js";
+import { CLIENT_ANSWER } from "./models/instances.js";
 
-const NEEDED = ["not-nan", "lower-bound", "upper-bound"];
+const CATEGORIES = ["remote-validation", "remote-authorization", "server-authority"];
+
+function customExposures({ events }: Run, { models }: Settings): Exposure[] {
+  return models.sinks
+    .filter(({ category }) => CATEGORIES.includes(category))
+    .flatMap((sink) =>
+      events.flatMap((event) => {
+        if (event.kind !== "call" || !isCallTo(event, sink.function)) return [];
+        const watched = sink.argument === undefined ? event.args : event.args.slice(sink.argument - 1, sink.argument);
+        const flows = watched.flatMap((value) => clientFlows(value, event));
+        const effect = `is passed to \`${sink.function}\``;
+        return flows
+          .filter(({ proofs }) => !["lower-bound", "upper-bound", "not-nan"].every((name) => proofs.has(name)))
+          .map((flow): Exposure => ({ event, flow, effect, severity: "high", missing: ["membership"] }));
+      }),
+    );
+}
+
+function reportOf({ event, flow, severity, missing, effect }: Exposure): Report {
+  const source = sourceOf(flow);
+  const { check, payload, impact, fixCode } = explainNeeds(missing, source, event.site);
+  return {
+    ...located(event, `the value ${effect}`, flow),
+    // Code that cannot be seen may well be the check.
+    severity: flow.proven || severity === "low" ? severity : "medium",
+    confidence: flow.proven ? "confirmed" : "unproven",
+    message: `The client sends \`${source}\` to ${describeRequest(event)}, and it ${effect} with no check for ${check}.`,
+    impact,
+    reproduction: reproduction(event.site, callFor(event, flow, payload), `the value ${effect}`),
+    fix: "Take the value from the server's own data, or refuse the request unless the value is one that it expects.",
+    fixCode,
+    regressionTest: `Call the handler with \`${payload}\` as \`${source}\`, and assert that nothing changes.`,
+  };
+}
 
 export const unvalidatedRemote: Rule = {
   id: "roblox/unvalidated-remote",
   category: "remote-validation",
   severity: "critical",
-  title: "A client's value reaches player state unchecked",
-  invariant: "A value from a client is checked on the server before it changes player state.",
+  title: "A client's value reaches the game's state unchecked",
+  invariant: "A value from a client is checked on the server before it changes state, runs code or makes a request.",
   surfaces: ["remotes"],
   platform: "roblox",
   reference: {
-    risk: "A client can fire any remote with any values, so an amount that it sends is an amount that it chooses.",
+    risk:
+      "A client can fire any remote with any values, so an amount that it sends is an amount that it chooses. A gain " +
+      "needs an upper limit and a cost needs a sign. NaN passes every test that refuses (`if coins < cost then " +
+      "return end`) and is stopped only by one that must be true.",
     file: "Shop.server.luau",
     wrong: "Sell.OnServerEvent:Connect(function(player, price)\n\tplayer.leaderstats.Coins.Value += price\nend)\n",
     right:
       "local PRICES = { Sword = 10 }\nSell.OnServerEvent:Connect(function(player, item)\n\tplayer.leaderstats.Coins.Value += PRICES[item]\nend)\n",
-    limits: "It proves that a range is checked, not that the range is a fair one.",
+    limits:
+      "It proves that a range is checked, not that the range is a fair one. What only an admin can reach is not " +
+      "reported. A value that passes through code outside the repository is at most medium.",
   },
-  *checkRuns({ runs }) {
-    for (const run of runs) {
-      if (run.entry?.kind !== "remote") continue;
-      for (const event of run.events) {
-        if (event.kind !== "store" || !(event.object.marks & CALLER)) continue;
-        for (const flow of flowsInto(event.value, event)) {
-          const missing = NEEDED.filter((name) => !flow.proofs.has(name));
-          if (flow.proofs.has("allow-listed") || missing.length === 0) continue;
-          yield {
-            at: event.site,
-            run,
-            identity: [run.entry.label],
-            confidence: flow.proven ? "confirmed" : "unproven",
-            message: `\`${sourceOf(flow)}\` comes from the client and reaches \`${labelOf(event.object)}\` with no check of: ${missing.join(", ")}.`,
-            trace: traceTo(event, "changes player state", flow),
-            impact: "Any player can set this value.",
-            reproduction: `${run.entry.label}:FireServer(1e9)`,
-            fix: "Take the amount from the server's own data, or check its type and range first.",
-            regressionTest: "Fire the remote with a huge, a negative and a NaN value, and assert that nothing changes.",
-          };
-        }
-      }
+  *checkRuns(analysis, settings) {
+    for (const run of clientRuns(analysis, ["remote", "chat"])) {
+      const exposures = [...exposuresIn(analysis, run), ...customExposures(run, settings)].filter(
+        ({ event, flow }) => flow.input.origin !== CLIENT_ANSWER && authorityAt(event) !== "admin",
+      );
+      yield* worstOfEach(exposures, ({ event, flow }) => `${subjectOf(flow).id} ${requestOf(event).join()}`).map(
+        reportOf,
+      );
     }
   },
 };

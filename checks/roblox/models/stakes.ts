@@ -24,6 +24,11 @@ const isIncidental = vocabulary(`setting preference pref option volume keybind t
 const isPreference = vocabulary("setting preference pref keybind analytics telemetry metric");
 export const isSaved = vocabulary("data profile save saved store datastore document replica leaderstat stat");
 
+/** Whether instances have a property of this name. */
+export function isProperty(name: string): boolean {
+  return name === "Value" || HEALTH.has(name) || MOVEMENT.has(name) || ENGINE_PROPERTY.test(name);
+}
+
 /** How the state is reached decides most; its name only raises or lowers that. */
 export function stakeOf(location: Location): Stake {
   const names = namesOf(location);

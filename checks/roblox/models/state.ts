@@ -1,4 +1,5 @@
 import { operandsOf } from "../../../src/analysis/flow/derive.js";
+import { findFact } from "../../../src/analysis/flow/facts.js";
 import { constantOf, fieldOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run, Store } from "../../../src/analysis/flow/run.js";
 import { labelOf, termsOf } from "../../../src/analysis/flow/terms.js";
@@ -13,7 +14,7 @@ import {
   type Value,
 } from "../../../src/analysis/flow/values.js";
 import { locationOf, namesOf, slotOf, vocabulary, wordsOf, type Location } from "./locations.js";
-import { stakeOf, stakeOfName, type Stake } from "./stakes.js";
+import { isProperty, stakeOf, stakeOfName, type Stake } from "./stakes.js";
 
 /** Which events change the game's state, whose state it is, and whether the change is a gain. */
 
@@ -73,6 +74,14 @@ function isMadeBy(run: Run, root: Value): boolean {
   return root.kind === "object" ? root.run === run : root.kind === "choice" || root.kind === "constant";
 }
 
+/** A client's table is a copy, so writing to it changes nothing. Only a property or an attribute is an instance's. */
+function isOnClientsTable({ run, index, facts }: Store, { root, path }: Location): boolean {
+  const previous = run.events[index - 1];
+  const isAttribute = previous?.kind === "call" && previous.method === "SetAttribute";
+  const isProvedTable = findFact(facts, "table", root) !== undefined;
+  return isInput(root) && (isProvedTable || !(isAttribute || isProperty(path.at(-1) ?? "")));
+}
+
 /** Whoever comes first on the path owns it: `data[player].items[name]` is the caller's, `data[target]` is not. */
 export function ownerOf({ root, keys }: Location): StateChange["whose"] {
   for (const { marks } of root.kind === "object" ? keys : [root, ...keys]) {
@@ -99,7 +108,7 @@ function changesOfStore(event: Store, written: Map<Value, string>): StateChange[
     if (given) return [changeAt(event, into, { how: "insert", value: object }, "items")];
   }
   const location = locationOf(object, run, key);
-  if (isMadeBy(run, location.root)) return [];
+  if (isMadeBy(run, location.root) || isOnClientsTable(event, location)) return [];
   const slot = slotOf(location);
   const step = stepOf(
     value,

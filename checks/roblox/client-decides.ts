@@ -1,0 +1,140 @@
+import { constantOf } from "../../src/analysis/flow/resolve.js";
+import type { Event, Run } from "../../src/analysis/flow/run.js";
+import { conditionsOf, labelOf } from "../../src/analysis/flow/terms.js";
+import { CALLER, isInput, type Value } from "../../src/analysis/flow/values.js";
+import type { Report, Rule, Severity } from "../rule.js";
+import { authorityAt, clientRuns } from "./client/authority.js";
+import { examines, guardsOf, isClock, isOrdering, lastNameOf, measuresDistance } from "./client/guards.js";
+import {
+  callFor,
+  describeRequest,
+  located,
+  oncePerRequest,
+  refusal,
+  reproduction,
+  requestOf,
+} from "./client/requests.js";
+import { isTiedToCaller } from "./client/targets.js";
+import { vocabulary } from "./models/locations.js";
+import { changesIn, isGrant, type StateChange } from "./models/state.js";
+
+/** Something that the server takes the client's word for. */
+interface Claim {
+  readonly event: Event;
+  readonly severity: Severity;
+  readonly that: string;
+  readonly impact: string;
+  /** A Luau condition under which the server should refuse. */
+  readonly refuseIf: string;
+}
+
+const namesVictory = vocabulary("won win victory finish finished completed killed defeated survived");
+const namesRight = vocabulary(
+  "admin vip premium owner owns paid purchased bought verified authorized allowed afford won",
+);
+const namesHit = vocabulary("hit damage hurt");
+
+function claimOfHit(change: StateChange): Claim[] {
+  const { event, whose, how, value, location } = change;
+  const guards = guardsOf(event.facts);
+  const harms = how === "loss" || (how === "set" && constantOf(value) === 0);
+  if (!harms || measuresDistance(guards) || !/Health$/.test(location.path.at(-1) ?? "")) return [];
+  const refuseIf = "not isInReach(player, target)";
+  if (whose === "chosen" && isInput(location.root) && !isTiedToCaller(event)) {
+    const severity = examines(guards, location.root) && [...guards.terms].some(isClock) ? "medium" : "high";
+    const impact = "Any player can hurt anyone from anywhere on the map.";
+    return [
+      { event, severity, that: "it hit its target, with no check of distance or line of sight", impact, refuseIf },
+    ];
+  }
+  const isOnlyEffect = changesIn(event.run).every((other) => other.whose !== "chosen" && !isGrant(other));
+  if (whose !== "caller" || how !== "loss" || isInput(value) || !(isOnlyEffect || requestOf(event).some(namesHit)))
+    return [];
+  return [
+    {
+      event,
+      severity: "medium",
+      that: "its player was hit",
+      impact: "A client that stays silent takes no damage.",
+      refuseIf,
+    },
+  ];
+}
+
+/** A flag among the arguments that the path needs to be true: `isAdmin`, `data.ownsPass`. */
+function claimedRightAt({ facts }: Event): Value | undefined {
+  const isRight = (value: Value): boolean =>
+    (value.kind === "input" || value.kind === "member") &&
+    isInput(value) &&
+    namesRight(lastNameOf(value) ?? value.label);
+  const isFlag = (value: Value): boolean =>
+    /^(?:is|has|can|did|owns|won|paid)/i.test(lastNameOf(value) ?? value.label ?? "");
+  return conditionsOf(facts).find(({ subject, holds }) => holds && isRight(subject) && isFlag(subject))?.subject;
+}
+
+/** Whether the server consults anything of its own that could show the claim to be true. */
+function hasEvidence({ facts }: Event): boolean {
+  const isEvidence = (term: Value): boolean =>
+    isClock(term) ||
+    (isOrdering(term) &&
+      term.operands.some((side) => !isInput(side) && side.marks & CALLER) &&
+      !term.operands.some(isTally)) ||
+    (term.kind === "result" && /^(?:UserOwnsGamePass|PlayerOwnsAsset)/.test(term.call.method));
+  const guards = guardsOf(facts);
+  return measuresDistance(guards) || [...guards.terms].some(isEvidence);
+}
+
+const isTally = (value: Value): boolean => value.kind === "operation" && value.operator === "length";
+
+function claimOfReward(change: StateChange): Claim[] {
+  const { event, label, whose, value } = change;
+  if (whose !== "caller" || !isGrant(change) || isInput(value) || hasEvidence(event)) return [];
+  const right = claimedRightAt(event);
+  if (!right && !requestOf(event).some(namesVictory)) return [];
+  const that = `${right ? `\`${labelOf(right)}\` is true` : "it has succeeded"}, and adds to \`${label}\``;
+  const impact = "Any player can have the reward without earning it.";
+  return [
+    { event, severity: change.stake === "saved" ? "medium" : "high", that, impact, refuseIf: "not hasEarned(player)" },
+  ];
+}
+
+function claimsIn(run: Run): Claim[] {
+  const claims = changesIn(run).flatMap((change) => [...claimOfHit(change), ...claimOfReward(change)]);
+  return oncePerRequest(claims.filter(({ event }) => authorityAt(event) !== "admin"));
+}
+
+function reportOf({ event, severity, that, impact, refuseIf }: Claim): Report {
+  return {
+    ...located(event, "acts on the client's word"),
+    severity,
+    message: `Through ${describeRequest(event)} the server takes the client's word that ${that}.`,
+    impact,
+    reproduction: reproduction(event.site, callFor(event), "believed, whenever the client sends it or does not"),
+    fix: "Decide this on the server, from state that the server holds; let the client only ask.",
+    fixCode: refusal(event.site, refuseIf),
+    regressionTest: "Send the claim when it is not true, and assert that nothing changes.",
+  };
+}
+
+export const clientDecides: Rule = {
+  id: "roblox/client-decides",
+  category: "server-authority",
+  severity: "high",
+  title: "The client decides a hit, a win or a right",
+  invariant: "The server decides what was hit, who won and who is entitled.",
+  surfaces: ["remotes"],
+  platform: "roblox",
+  reference: {
+    risk: "A client can report any hit or victory, claim any right, and keep quiet about whatever would harm it.",
+    file: "Sword.server.luau",
+    wrong: "Hit.OnServerEvent:Connect(function(player, target)\n\ttarget.Humanoid:TakeDamage(20)\nend)\n",
+    right:
+      "Hit.OnServerEvent:Connect(function(player, target)\n\tif player:DistanceFromCharacter(target.PrimaryPart.Position) <= 8 then\n\t\ttarget.Humanoid:TakeDamage(20)\n\tend\nend)\n",
+    limits:
+      "A win is known by the name of its remote, and a claimed right by the name of its argument. Any test of " +
+      "distance, time or the player's progress counts as the server's own evidence.",
+  },
+  *checkRuns(analysis) {
+    for (const run of clientRuns(analysis, ["remote"])) yield* claimsIn(run).map(reportOf);
+  },
+};

@@ -1,0 +1,81 @@
+import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import { findFact } from "../../../src/analysis/flow/facts.js";
+import { candidatesOf, constantOf, contentsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
+import type { Event, Run } from "../../../src/analysis/flow/run.js";
+import { ANY_ELEMENT, CALLER, isInput, type Value } from "../../../src/analysis/flow/values.js";
+import { vocabulary } from "../models/locations.js";
+import { guardsOf, lastNameOf } from "./guards.js";
+
+/** What the server has established about who is calling. */
+
+/** `admin`: one of the game's staff, or anyone in Studio. `owner`: the one in charge of a lobby, a plot or the like. */
+export type Authority = "admin" | "owner";
+
+const namesStaff = vocabulary(`admin administrator moderator mod staff permission perm whitelist whitelisted allowlist
+  authorized authorised authorize auth developer dev studio privileged operator tester creator debug cheat gm`);
+const GROUP_CHECK = /^(?:GetRankInGroup|GetRoleInGroup|IsInGroup)(?:Async)?$/;
+const namesOwner = vocabulary("owner host leader master captain rank role access");
+
+/** The caller, or their id or name. */
+export function isCallerIdentity(value: Value): boolean {
+  if (value.marks !== CALLER) return false;
+  if (value.kind === "member")
+    return /^(?:[uU]serId|Name)$/.test(lastNameOf(value) ?? "") && value.object.kind !== "object";
+  return value.kind === "result" ? value.call.args.some(isCallerIdentity) && value.passes !== "opaque" : true;
+}
+
+const isLiteral = (value: Value): boolean => ["number", "string"].includes(typeof constantOf(value));
+
+/** A list or set of ids or names that is written in the source. */
+function isRoster(table: Value): boolean {
+  const entries = candidatesOf(table).flatMap(contentsOf);
+  return entries.length > 0 && entries.every(({ key, value }) => isLiteral(key === ANY_ELEMENT ? value : key));
+}
+
+function authorityIn(term: Value): Authority | undefined {
+  if (isInput(term)) return undefined;
+  const names = [lastNameOf(term), term.label];
+  if (names.some(namesStaff) || GROUP_CHECK.test(names[0] ?? "")) return "admin";
+  if (term.kind === "member" && isCallerIdentity(term.key) && isRoster(term.object)) return "admin";
+  if (term.kind === "operation" && ["==", "!=", "in"].includes(term.operator) && term.operands.some(isCallerIdentity)) {
+    const other = term.operands.find((operand) => !isCallerIdentity(operand));
+    if (!other || isInput(other) || nameOf(other).startsWith("game.Players.")) return undefined;
+    const list = term.operator === "in" ? other : other.kind === "member" && other.key === ANY_ELEMENT && other.object;
+    // Being one of a lobby's players is not being in charge of it.
+    if (list) return isRoster(list) ? "admin" : undefined;
+    if (other.kind !== "constant" && !isLiteral(other)) return "owner";
+    return isLiteral(other) ? "admin" : undefined;
+  }
+  return names.some(namesOwner) ? "owner" : undefined;
+}
+
+export function authorityAt({ facts, run, index }: Event): Authority | undefined {
+  if (findFact(facts, "authorized")) return "admin";
+  const { terms } = guardsOf(facts);
+  const found = new Set([...terms].map(authorityIn));
+  // A helper such as `isAdmin` counts by its name too, whatever it consults.
+  const asksForStaff = (event: Event): boolean =>
+    event.kind === "call" && event.result !== undefined && terms.has(event.result) && namesStaff(event.method);
+  if (found.has("admin") || run.events.slice(0, index).some(asksForStaff)) return "admin";
+  return found.has("owner") ? "owner" : undefined;
+}
+
+const openRuns = new WeakMap<Analysis, Run[]>();
+
+function isStudioOnly({ facts }: Event): boolean {
+  return [...guardsOf(facts).terms].some((term) => lastNameOf(term) === "IsStudio");
+}
+
+/** The runs of the entry points that any client can trigger: not those that are set up only in Studio. */
+export function clientRuns(analysis: Analysis, kinds: readonly string[]): Run[] {
+  let runs = openRuns.get(analysis);
+  if (!runs) {
+    const entries = analysis.runs.filter(({ entry }) => entry?.surface === "remotes");
+    const sites = new Set(entries.map(({ entry }) => entry?.site));
+    const setUps = analysis.runs.flatMap(({ events }) => events.filter(({ site }) => sites.has(site)));
+    const closed = new Set(setUps.filter(isStudioOnly).map(({ site }) => site));
+    runs = entries.filter(({ entry }) => entry && !closed.has(entry.site));
+    openRuns.set(analysis, runs);
+  }
+  return runs.filter(({ entry }) => entry && kinds.includes(entry.kind));
+}

@@ -1,0 +1,118 @@
+import type { Flow } from "../../../src/analysis/flow/flows.js";
+import { stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Event, Run } from "../../../src/analysis/flow/run.js";
+import { conditionsOf } from "../../../src/analysis/flow/terms.js";
+import { isInput, type Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
+import type { Report, Severity } from "../../rule.js";
+import { callsTo, traceTo } from "../../trace.js";
+import { triggerOf } from "../entries/entry.js";
+import { subjectOf } from "./values.js";
+
+/** The request behind an event: what it is called, how a client makes it, and how to report it once. */
+
+const WORD = /^[\w-]{1,40}$/;
+const RANK: readonly Severity[] = ["low", "medium", "high", "critical"];
+
+/** The arguments that a path compared with a fixed name, as a remote with an action string does. */
+function selectorsOf({ facts }: Event): Map<Value, string> {
+  const selectors = new Map<Value, string>();
+  for (const { subject, holds } of conditionsOf(facts)) {
+    if (subject.kind !== "operation" || subject.operator !== (holds ? "==" : "!=")) continue;
+    const selector = subject.operands.find(isInput);
+    const name = subject.operands.map(stringOf).find((text) => text !== undefined);
+    if (selector && name && WORD.test(name)) selectors.set(selector, name);
+  }
+  return selectors;
+}
+
+const dispatches = new WeakMap<Run, Set<Site>>();
+
+/** The handlers that a path picked from a table of several. */
+function pickedHandlers(event: Event): string[] {
+  const { run } = event;
+  let sites = dispatches.get(run);
+  if (!sites) {
+    const calls = run.events.filter((call) => call.kind === "call" && call.targets.length > 1);
+    dispatches.set(run, (sites = new Set(calls.map(({ site }) => site))));
+  }
+  return callsTo(event).flatMap(({ site, function: { form, owner } }) => {
+    if (!sites.has(site)) return [];
+    const key = owner?.lasting?.find(({ value }) => value.kind === "function" && value.form === form)?.key;
+    return [stringOf(key) ?? form.name].filter((name) => WORD.test(name));
+  });
+}
+
+/** The entry point's name, then the action where one remote serves several. */
+export function requestOf(event: Event): string[] {
+  return [event.run.entry?.label ?? "", ...selectorsOf(event).values(), ...pickedHandlers(event)];
+}
+
+/** The request in prose: "`Shop` (`buy`)". */
+export function describeRequest(event: Event): string {
+  const [label, ...actions] = requestOf(event);
+  const name = label ? `\`${label}\`` : `this ${event.run.entry?.kind ?? "call"}`;
+  return actions.length > 0 ? `${name} (\`${actions.join(" ")}\`)` : name;
+}
+
+/** The client's line that reaches `event`, with `payload` where the flow starts. */
+export function callFor(event: Event, flow?: Flow, payload = ""): string {
+  const { entry, args } = event.run;
+  if (!entry) return `remote.OnClientInvoke = function() return ${payload} end`;
+  const selectors = selectorsOf(event);
+  const spelled = (args?.args ?? []).filter(isInput).map((arg) => {
+    if (arg === flow?.input) return nested(subjectOf(flow), payload, event.site);
+    return selectors.has(arg) ? `"${selectors.get(arg) ?? ""}"` : arg.label;
+  });
+  const given = spelled.slice(0, spelled.findLastIndex((text) => text !== undefined) + 1);
+  return triggerOf(entry, given.map((text) => text ?? "_").join(", "));
+}
+
+function nested(subject: Value, payload: string, site: Site): string {
+  if (subject.kind !== "member") return payload;
+  const key = stringOf(subject.key);
+  const field =
+    key && WORD.test(key) ? inLanguage(site, `{ ${key} = ${payload} }`, `{ ${key}: ${payload} }`) : undefined;
+  return nested(subject.object, field ?? inLanguage(site, `{ ${payload} }`, `[${payload}]`), site);
+}
+
+export function inLanguage({ file }: Site, luau: string, typescript: string): string {
+  return file.language === "luau" ? luau : typescript;
+}
+
+/** A client's line and, as a comment, what comes of it. */
+export function reproduction(site: Site, line: string, outcome: string): string {
+  return `${line}\n${inLanguage(site, "--", "//")} ${outcome}`;
+}
+
+/** `if condition then return end`, in the file's language. The condition is given in Luau. */
+export function refusal(site: Site, condition: string): string {
+  const typescript = condition
+    .replaceAll("typeof(", "typeOf(")
+    .replaceAll("~=", "!==")
+    .replaceAll(" or ", " || ")
+    .replaceAll(" and ", " && ")
+    .replaceAll("not ", "!")
+    .replace(/:(?=\w+\()/g, ".");
+  return inLanguage(site, `if ${condition} then\n\treturn\nend`, `if (${typescript}) return;`);
+}
+
+/** The parts of a report that every finding about a request has. */
+export function located(event: Event, note: string, flow?: Flow): Pick<Report, "at" | "run" | "identity" | "trace"> {
+  return { at: event.site, run: event.run, identity: requestOf(event), trace: traceTo(event, note, flow) };
+}
+
+/** The most severe of each group, the earliest among equals. */
+export function worstOfEach<T extends { severity: Severity }>(items: readonly T[], groupOf: (item: T) => string): T[] {
+  const worst = new Map<string, T>();
+  for (const item of items) {
+    const group = groupOf(item);
+    const known = worst.get(group);
+    if (!known || RANK.indexOf(item.severity) > RANK.indexOf(known.severity)) worst.set(group, item);
+  }
+  return [...worst.values()];
+}
+
+export function oncePerRequest<T extends { severity: Severity; event: Event }>(items: readonly T[]): T[] {
+  return worstOfEach(items, ({ event }) => requestOf(event).join());
+}

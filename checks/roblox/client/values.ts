@@ -1,0 +1,60 @@
+import { findFact } from "../../../src/analysis/flow/facts.js";
+import { flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
+import { isInput, type Value } from "../../../src/analysis/flow/values.js";
+import { examines, guardsOf, lastNameOf } from "./guards.js";
+
+/** The values that a client really controls, and what is still to be proved of them. */
+
+export type NumberFact = "lower-bound" | "upper-bound" | "not-nan";
+
+const GEOMETRY = /^(?:[Mm]agnitude|[Uu]nit|LookVector|Dot|Cross)$/;
+const NOT_NUMBERS = ["string", "table", "Instance", "Vector3", "CFrame", "Color3"];
+
+/** What is read from a real instance is the server's own, whoever picked the instance. */
+function readsInstance({ steps, facts }: Flow): boolean {
+  const at = steps.findIndex((step) => findFact(facts, "Instance", step) ?? step.always?.includes("Instance"));
+  return at >= 0 && steps.slice(at + 1).some((step) => step.kind === "member");
+}
+
+export function isCleared({ proofs }: Flow): boolean {
+  return proofs.has("allow-listed") || proofs.has("vetted");
+}
+
+/** The ways in which a client's own data, not yet matched against the server's, gets into `value`. */
+export function clientFlows(value: Value | undefined, at: Point): Flow[] {
+  return flowsInto(value, at).filter((flow) => !isCleared(flow) && !readsInstance(flow));
+}
+
+/** The argument, or the field of one, that a flow starts with. */
+export function subjectOf({ steps, input }: Flow): Value {
+  let subject: Value = input;
+  for (const step of steps.slice(1)) {
+    if (step.kind === "member") subject = step;
+    else if (step.kind !== "choice") break;
+  }
+  return subject;
+}
+
+export function isExamined(flow: Flow): boolean {
+  return examines(guardsOf(flow.facts), subjectOf(flow));
+}
+
+/** Whether the data arrives as a number that the client can scale, and not as text, a record or a direction. */
+export function isQuantity({ steps, proofs }: Flow): boolean {
+  const changesKind = (step: Value): boolean =>
+    GEOMETRY.test(lastNameOf(step) ?? "") || (step.kind === "operation" && ["concat", "%"].includes(step.operator));
+  const last = steps.at(-1);
+  const isOtherType = !proofs.has("number") && NOT_NUMBERS.some((type) => proofs.has(type));
+  return last?.kind !== "object" && !isOtherType && !steps.some(changesKind);
+}
+
+/** `math.min` and `math.max` keep their first argument unless another compares better, and NaN never does. */
+function dropsNan({ steps }: Flow): boolean {
+  return steps.some(
+    (step) => step.kind === "result" && /^m(?:in|ax)$/.test(step.call.method) && !isInput(step.call.args[0]),
+  );
+}
+
+export function missingFrom(flow: Flow, needed: readonly NumberFact[]): NumberFact[] {
+  return needed.filter((name) => !flow.proofs.has(name) && !(name === "not-nan" && dropsNan(flow)));
+}

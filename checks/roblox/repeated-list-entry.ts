@@ -1,0 +1,119 @@
+import { flowsInto } from "../../src/analysis/flow/flows.js";
+import type { Event, Loop, Run } from "../../src/analysis/flow/run.js";
+import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
+import { ANY_ELEMENT, ANY_KEY, CALLER, isInput, type Value } from "../../src/analysis/flow/values.js";
+import { contains } from "../../src/analysis/source-file.js";
+import type { Report, Rule, Severity } from "../rule.js";
+import { authorityAt, clientRuns } from "./client/authority.js";
+import { gatesOf } from "./client/gates.js";
+import { callFor, describeRequest, inLanguage, located, oncePerRequest, reproduction } from "./client/requests.js";
+import { changesIn, isGrant, type StateChange } from "./models/state.js";
+
+interface Repeat {
+  readonly event: Event;
+  readonly severity: Severity;
+  readonly list: Value;
+  readonly label: string;
+}
+
+function loopsOf(event: Event): Loop[] {
+  const loops: Loop[] = [];
+  for (let loop = event.loop; loop; loop = loop.parent) loops.push(loop);
+  return loops;
+}
+
+const isEntryOf = (list: Value, value: Value): boolean =>
+  termsOf(value).some((term) => term.kind === "member" && term.object === list && term.key === ANY_ELEMENT);
+
+const isKey = (value: Value): boolean => value.kind === "member" && value.key === ANY_KEY;
+
+/** Whether a round leaves a mark that the next would see: a set of entries seen, or the entry used up. */
+function remembersEntries(list: Value, round: readonly Event[]): boolean {
+  const marksEntry = (event: Event): boolean => {
+    if (event.kind === "call") return event.method === "Destroy";
+    if (event.kind !== "store") return false;
+    const isSeenSet = event.value.kind === "constant" && isEntryOf(list, event.key);
+    const takesOwn = (event.object.marks & CALLER) !== 0 && gatesOf(event).some((gate) => round.includes(gate));
+    return isSeenSet || takesOwn;
+  };
+  const searchesEarlier = (event: Event): boolean =>
+    event.kind === "test" &&
+    termsOf(event.value).some((term) => {
+      const [, collection] = term.kind === "operation" && term.operator === "in" ? term.operands : [];
+      const table = collection ?? (term.kind === "member" && isEntryOf(list, term.key) ? term.object : undefined);
+      return table?.kind === "object" && table.run === event.run;
+    });
+  return round.some((event) => marksEntry(event) || searchesEarlier(event));
+}
+
+/** Whether each round of the loop makes this change, or adds to its amount. */
+function isPerEntry(loop: Loop, { event, value }: StateChange): boolean {
+  const addsUp = (term: Value): boolean =>
+    term.kind === "operation" && term.operator === "+" && term.site !== undefined && contains(loop.site, term.site);
+  return loopsOf(event).includes(loop) || termsOf(value).some(addsUp);
+}
+
+function repeatsIn(run: Run): Repeat[] {
+  const loops = new Set(
+    run.events.flatMap(({ loop }) => (loop?.over && loop.over.kind !== "object" && isInput(loop.over) ? [loop] : [])),
+  );
+  return [...loops].flatMap((loop) => {
+    const list = loop.over as Value;
+    const round = run.events.filter((event) => loopsOf(event).includes(loop));
+    // The keys of a map cannot repeat.
+    const isList = !round.some((event) => event.kind === "test" && termsOf(event.value).some(isKey));
+    if (!isList || remembersEntries(list, round)) return [];
+    const isPaid = changesIn(run).some(
+      (change) => change.how === "loss" && change.stake === "wealth" && isPerEntry(loop, change),
+    );
+    return changesIn(run).flatMap((change): Repeat[] => {
+      const { event, how, stake, whose, label } = change;
+      const pays = whose === "caller" && isGrant(change) && stake === "wealth" && !isPaid;
+      const hurts = whose === "chosen" && how === "loss" && stake === "health";
+      return (pays || hurts) && isPerEntry(loop, change) && authorityAt(event) !== "admin"
+        ? [{ event, list, label, severity: "high" }]
+        : [];
+    });
+  });
+}
+
+function reportOf({ event, list, label }: Repeat): Report {
+  const [flow] = flowsInto(list, event);
+  const payload = inLanguage(event.site, "table.create(100, entry)", "new Array(100, entry)");
+  return {
+    ...located(event, `changes \`${label}\` for each entry`, flow),
+    message: `Each entry of the client's list \`${labelOf(list)}\` changes \`${label}\`, and ${describeRequest(event)} does not refuse the same entry twice.`,
+    impact: "One valid entry, repeated, counts as many times as the player likes.",
+    reproduction: reproduction(event.site, callFor(event, flow, payload), "every copy passes the check"),
+    fix: "Skip entries that were already seen, or use each one up before looking at the next.",
+    fixCode: inLanguage(
+      event.site,
+      "if seen[entry] then\n\tcontinue\nend\nseen[entry] = true",
+      "if (seen.has(entry)) continue;\nseen.add(entry);",
+    ),
+    regressionTest: "Send a list that holds one valid entry twice, and assert that it counts once.",
+  };
+}
+
+export const repeatedListEntry: Rule = {
+  id: "roblox/repeated-list-entry",
+  category: "server-authority",
+  severity: "high",
+  title: "A client's list is not checked for duplicates",
+  invariant: "An entry of a client's list counts once.",
+  surfaces: ["remotes"],
+  platform: "roblox",
+  reference: {
+    risk: "When each entry is checked by itself, one item can be sold, or one enemy hit, as often as the list names it.",
+    file: "Sell.server.luau",
+    wrong:
+      "Sell.OnServerEvent:Connect(function(player, ids)\n\tlocal data = profiles[player].Data\n\tfor _, id in ids do\n\t\tif data.Pets[id] then\n\t\t\tdata.Coins += 10\n\t\tend\n\tend\n\tfor _, id in ids do\n\t\tdata.Pets[id] = nil\n\tend\nend)\n",
+    right:
+      "Sell.OnServerEvent:Connect(function(player, ids)\n\tlocal data = profiles[player].Data\n\tfor _, id in ids do\n\t\tif data.Pets[id] then\n\t\t\tdata.Pets[id] = nil\n\t\t\tdata.Coins += 10\n\t\tend\n\tend\nend)\n",
+    limits:
+      "It looks at currency that is paid and damage that is dealt for each entry, in the handler that gets the list.",
+  },
+  *checkRuns(analysis) {
+    for (const run of clientRuns(analysis, ["remote"])) yield* oncePerRequest(repeatsIn(run)).map(reportOf);
+  },
+};

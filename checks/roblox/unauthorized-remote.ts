@@ -1,0 +1,153 @@
+import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import { constantOf, nameOf } from "../../src/analysis/flow/resolve.js";
+import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
+import { termsOf } from "../../src/analysis/flow/terms.js";
+import { CALLER, CHOSEN, INPUT, type Value } from "../../src/analysis/flow/values.js";
+import type { Report, Rule, Severity } from "../rule.js";
+import { callsTo } from "../trace.js";
+import { authorityAt, clientRuns, isCallerIdentity } from "./client/authority.js";
+import { consumes, isRepeatable, sharePath } from "./client/gates.js";
+import { guardsOf, isOrdering, lastNameOf } from "./client/guards.js";
+import {
+  callFor,
+  describeRequest,
+  located,
+  oncePerRequest,
+  refusal,
+  reproduction,
+  requestOf,
+} from "./client/requests.js";
+import { isAnyPlayer, isTiedToCaller, pickedIn } from "./client/targets.js";
+import { sendOf } from "./entries/sends.js";
+import { vocabulary } from "./models/locations.js";
+import { changesIn, isGrant, type StateChange } from "./models/state.js";
+
+interface Power {
+  readonly event: Event;
+  readonly severity: Severity;
+  /** What any player can do: "kick a player of their choice". */
+  readonly can: string;
+}
+
+const namesStaffTool = vocabulary("admin debug dev cheat god moderator");
+const namesExpulsion = vocabulary("kick ban");
+const namesReset = vocabulary("reset restart shutdown wipe");
+const TELEPORT = /TeleportService\.Teleport(?:Async|PartyAsync|ToPlaceInstance|ToPrivateServer)?$/;
+
+const isPicked = ({ marks }: Value): boolean => (marks & (INPUT | CHOSEN)) !== 0 && !(marks & CALLER);
+
+/** A vote, a count or a timer decides, and not the one caller. */
+const isEarned = ({ facts }: Event): boolean => [...guardsOf(facts).terms].some(isOrdering);
+
+function powerOfCall(event: Call): Power[] {
+  const { method, name, receiver, args, targets } = event;
+  const power = (severity: Severity, can: string): Power[] => [{ event, severity, can }];
+  if (targets.length > 0) return [];
+  if (method === "Kick" && receiver && (isPicked(receiver) || (isAnyPlayer(receiver) && !isEarned(event))))
+    return isTiedToCaller(event) ? [] : power("critical", "kick other players");
+  if (/^(?:Ban|Unban)Async$/.test(method) && args.some(isPicked)) return power("critical", "ban or unban anyone");
+  const travellers = TELEPORT.test(name)
+    ? args[method === "TeleportToPlaceInstance" || method === "TeleportToPrivateServer" ? 2 : 1]
+    : undefined;
+  if (travellers && travellers.marks === INPUT && !isTiedToCaller(event))
+    return power("high", "teleport other players away");
+  const isAnnouncement = sendOf(event)?.audience === "many" && requestOf(event).some(namesStaffTool);
+  return isAnnouncement ? power("medium", "use this staff command on everyone") : [];
+}
+
+const playerTables = new WeakMap<Analysis, Set<Value>>();
+
+/** Whether the client picked a player: by instance, by name or id, or as the key of a table of players. */
+function picksPlayer(analysis: Analysis, { location }: StateChange): boolean {
+  let tables = playerTables.get(analysis);
+  if (!tables) {
+    const own = analysis.runs
+      .flatMap(changesIn)
+      .filter(({ location: { keys } }) => keys[0] && isCallerIdentity(keys[0]));
+    playerTables.set(analysis, (tables = new Set(own.map((change) => change.location.root))));
+  }
+  const picked = pickedIn(location);
+  const isPlayer = (term: Value): boolean => nameOf(term).startsWith("game.Players") || lastNameOf(term) === "UserId";
+  return (
+    location.path.includes("leaderstats") ||
+    (tables.has(location.root) && picked === location.keys[0]) ||
+    [location.root, ...location.keys.slice(0, 1)].flatMap(termsOf).some(isPlayer)
+  );
+}
+
+function powerOfChange(analysis: Analysis, change: StateChange): Power[] {
+  const { event, whose, stake, how, label, location, value } = change;
+  const power = (severity: Severity, can: string): Power[] => [{ event, severity, can }];
+  const request = requestOf(event);
+  const isValuable = stake === "wealth" || stake === "items" || stake === "saved";
+  if (
+    request.some(namesStaffTool) &&
+    (isGrant(change) || (stake === "wealth" && how === "set" && constantOf(value) !== 0))
+  )
+    return consumes(event)
+      ? []
+      : power(isRepeatable(event) ? "critical" : "medium", `use this staff command to change \`${label}\``);
+  if (whose === "chosen" && isValuable && picksPlayer(analysis, change) && !isTiedToCaller(event)) {
+    const isPaid = changesIn(event.run).some(
+      (other) => other.whose === "caller" && ["loss", "remove"].includes(other.how) && sharePath(event, other.event),
+    );
+    const isHarmless = how === "loss" || how === "remove" ? false : isPaid || !isRepeatable(event);
+    return isHarmless
+      ? []
+      : power(stake === "saved" ? "medium" : "high", `change \`${label}\` of a player whom they name`);
+  }
+  if (how === "remove" && request.some(namesExpulsion) && event.loop)
+    return power("medium", "remove other players from the group");
+  const resets = how === "set" && callsTo(event).some((call) => namesReset(call.function.form.name));
+  const hitsEveryone = resets && [location.root, ...location.keys].some(isAnyPlayer) && !isEarned(event);
+  return hitsEveryone ? power("medium", "reset the game for everyone") : [];
+}
+
+function powersIn(analysis: Analysis, run: Run): Power[] {
+  const powers = [
+    ...run.events.flatMap((event) => (event.kind === "call" ? powerOfCall(event) : [])),
+    ...changesIn(run).flatMap((change) => powerOfChange(analysis, change)),
+  ];
+  return oncePerRequest(powers.filter(({ event }) => authorityAt(event) === undefined));
+}
+
+function reportOf({ event, severity, can }: Power): Report {
+  return {
+    ...located(event, "acts with no check of the caller"),
+    severity,
+    message: `${describeRequest(event)} lets any player ${can}: the server never checks who is calling.`.replace(
+      /^t/,
+      "T",
+    ),
+    impact: `Any player can ${can}.`,
+    reproduction: reproduction(event.site, callFor(event), "run as an ordinary player, it is obeyed"),
+    fix: "Act on the player that Roblox passes to the handler, or check on the server that this player has the right.",
+    fixCode: refusal(event.site, "not isAdmin(player)"),
+    regressionTest: "Call the handler as a player with no rights, and assert that nothing changes.",
+  };
+}
+
+export const unauthorizedRemote: Rule = {
+  id: "roblox/unauthorized-remote",
+  category: "remote-authorization",
+  severity: "critical",
+  title: "Any player can use a privileged remote",
+  invariant: "A remote that acts on other players or on the whole server checks, on the server, who is calling.",
+  surfaces: ["remotes"],
+  platform: "roblox",
+  reference: {
+    risk:
+      "Hiding an admin panel hides nothing: every client can fire its remotes. The only identity that can be trusted " +
+      "is the player whom Roblox passes to the handler, never one among the arguments.",
+    file: "Admin.server.luau",
+    wrong: "KickPlayer.OnServerEvent:Connect(function(player, target)\n\ttarget:Kick()\nend)\n",
+    right:
+      "local ADMINS = { 1234 }\nKickPlayer.OnServerEvent:Connect(function(player, target)\n\tif table.find(ADMINS, player.UserId) then\n\t\ttarget:Kick()\n\tend\nend)\n",
+    limits:
+      "It sees that the caller's identity, rank or role is tested, not that the right people pass. A command that " +
+      "acts only on the caller is known to be for staff by its name alone.",
+  },
+  *checkRuns(analysis) {
+    for (const run of clientRuns(analysis, ["remote", "chat"])) yield* powersIn(analysis, run).map(reportOf);
+  },
+};
