@@ -28,6 +28,8 @@ export interface Report {
   /** What tells it from other flaws in the same statement, such as its entry point's label. No paths or lines. */
   readonly identity?: readonly string[];
   /** The rule's own if absent. */
+  readonly category?: string;
+  /** The rule's own if absent. */
   readonly severity?: Severity;
   /** Its severity in the change that adds it, where that differs. */
   readonly severityWhenAdded?: Severity;

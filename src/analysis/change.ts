@@ -1,6 +1,7 @@
 import { extensionOf, languageOf } from "../languages/index.js";
 import { hunksBetween, type Hunk } from "./hunks.js";
 import type { Program } from "./program.js";
+import type { Tree } from "./tree.js";
 
 /** The share of lines that a deleted and an added file must have in common to be one file, renamed. */
 const RENAME_SIMILARITY = 0.5;
@@ -15,12 +16,12 @@ export interface ChangedFile {
 }
 
 /** The paths whose entries differ. It reads no file. */
-export function differingPaths(base: Program, head: Program): string[] {
-  const paths = new Set([...base.tree.entries.keys(), ...head.tree.entries.keys()]);
+export function differingPaths(base: Tree, head: Tree): string[] {
+  const paths = new Set([...base.entries.keys(), ...head.entries.keys()]);
   return [...paths]
     .filter((path) => {
-      const before = base.tree.entries.get(path);
-      const after = head.tree.entries.get(path);
+      const before = base.entries.get(path);
+      const after = head.entries.get(path);
       return before?.id !== after?.id || before?.kind !== after?.kind;
     })
     .sort();
@@ -85,8 +86,8 @@ export class Change {
   constructor(
     readonly base: Program,
     readonly head: Program,
-    paths: readonly string[] = differingPaths(base, head),
   ) {
+    const paths = differingPaths(base.tree, head.tree);
     base.preload(paths);
     head.preload(paths);
     const inBase = (path: string): boolean => base.tree.entries.has(path);

@@ -1,18 +1,14 @@
 import type { FrontEnd, Language, Module } from "../languages/form.js";
 import { extensionOf, languageOf, loadFrontEnd } from "../languages/index.js";
 import { ParseError } from "../languages/parse-error.js";
-import { decodeText, looksBinary } from "../languages/text.js";
+import { decodeText, isLfsPointer, looksBinary } from "../languages/text.js";
 import { SourceFile } from "./source-file.js";
 import type { Tree } from "./tree.js";
-
-const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n/;
 
 /** Why a file cannot be analysed, worded to follow its name. */
 export interface Problem {
   readonly reason: string;
   readonly line?: number;
-  /** It is not text at all. */
-  readonly binary?: boolean;
 }
 
 interface Blob {
@@ -27,9 +23,8 @@ export class BlobCache {
 }
 
 function decode(path: string, bytes: Buffer): string | Problem {
-  if (!languageOf(path) && looksBinary(bytes)) return { reason: "is not text", binary: true };
-  const text = decodeText(bytes);
-  return LFS_POINTER.test(text) ? { reason: "is a Git LFS pointer" } : text;
+  if (!languageOf(path) && looksBinary(bytes)) return { reason: "is not text" };
+  return isLfsPointer(bytes) ? { reason: "is a Git LFS pointer" } : decodeText(bytes);
 }
 
 /** One side of a review: its files, read and lowered on demand. */

@@ -1,4 +1,4 @@
-import { languageOf } from "../languages/index.js";
+import { languageOf, placeFileAround } from "../languages/index.js";
 import { isGenerated, isTest, isVendored } from "./file-roles.js";
 import type { Unit } from "./flow/analyse.js";
 import type { Model } from "./flow/model.js";
@@ -8,26 +8,9 @@ import type { Program } from "./program.js";
 
 /** Decides what to analyse. A game is one unit, since its scripts meet through instances; elsewhere each root is its own. */
 
-function ownSource(program: Program, include: (path: string) => boolean, changed: ReadonlySet<string>): string[] {
-  const paths = program.paths.filter(
-    (path) => languageOf(path) && include(path) && (changed.has(path) || !(isVendored(path) || isGenerated(path))),
-  );
-  program.preload(paths);
-  return paths;
-}
-
-/** The files that import any of `changed`, at any distance, and `changed` itself. */
-export function dependentsOf(program: Program, paths: readonly string[], changed: Iterable<string>): Set<string> {
-  const importers = new Map<string, string[]>();
-  for (const path of paths) {
-    const file = program.file(path);
-    for (const imported of file ? importsOf(program, file) : [])
-      importers.get(imported)?.push(path) ?? importers.set(imported, [path]);
-  }
-  const reached = new Set(changed);
-  for (const path of reached) for (const importer of importers.get(path) ?? []) reached.add(importer);
-  return reached;
-}
+/** Files that are not source, but decide how a game's scripts link or what its remotes accept. */
+const GAME_LAYOUT = /\.(?:(?:project|meta|model)\.jsonc?|luaurc|zap|blink)$/i;
+const CLIENT_SCRIPT = /\.client\.\w+$/i;
 
 export interface Selection {
   /** The paths that a change touches. They are analysed whatever their folder or header says. */
@@ -38,43 +21,84 @@ export interface Selection {
   readonly also?: ReadonlySet<string>;
 }
 
-export function selectUnits(
+function groupBy<K>(paths: readonly string[], keysOf: (path: string) => readonly K[]): Map<K, string[]> {
+  const groups = new Map<K, string[]>();
+  for (const path of paths) {
+    for (const key of keysOf(path)) {
+      const group = groups.get(key);
+      if (group) group.push(path);
+      else groups.set(key, [path]);
+    }
+  }
+  return groups;
+}
+
+/** The files that import any of `changed`, at any distance, and `changed` itself. */
+function dependentsOf(program: Program, paths: readonly string[], changed: Iterable<string>): Set<string> {
+  const importers = groupBy(paths, (path) => {
+    const file = program.file(path);
+    return file ? importsOf(program, file) : [];
+  });
+  const reached = new Set(changed);
+  for (const path of reached) for (const importer of importers.get(path) ?? []) reached.add(importer);
+  return reached;
+}
+
+/** The project's own source in some languages, read. */
+function ownSource(
   program: Program,
-  models: readonly Model[],
-  { changed = new Set(), everything = false, also = new Set() }: Selection,
-): Unit[] {
-  const touched = [...changed, ...also];
-  const languages = new Set(touched.map(languageOf));
-  // A game can hold both languages, and its project files decide what links to what.
-  if (
-    languages.has("luau") ||
-    touched.some(
-      (path) =>
-        /\.(?:(?:project|meta|model)\.jsonc?|luaurc|zap|blink)$/i.test(path) || platformOf(program, path) === "roblox",
-    )
-  )
-    languages.add("luau").add("typescript");
-  const paths = ownSource(program, (path) => everything || languages.has(languageOf(path)), changed);
-  const mayBeRoot = (path: string): boolean =>
-    changed.has(path) || !(isTest(path) || isGenerated(path, program.file(path)?.text));
-  const game = paths.filter((path) => platformOf(program, path) === "roblox");
-  const host = paths.filter((path) => platformOf(program, path) === "host");
+  languages: ReadonlySet<string | undefined>,
+  changed: ReadonlySet<string>,
+): string[] {
+  const isOwn = (path: string): boolean => changed.has(path) || !(isVendored(path) || isGenerated(path));
+  const paths = program.paths.filter((path) => languages.has(languageOf(path)) && isOwn(path));
+  program.preload(paths);
+  return paths;
+}
 
-  const units: Unit[] = [];
-  const gameRoots = game.filter((path) => mayBeRoot(path) && realmOf(program, path) !== "client");
-  if (
-    gameRoots.length > 0 &&
-    (everything || languages.has("luau")) &&
-    models.some((model) => model.platform === "roblox")
-  )
-    units.push({ platform: "roblox", roots: gameRoots });
+function mayBeRoot(program: Program, path: string, changed: ReadonlySet<string>): boolean {
+  return changed.has(path) || !(isTest(path) || isGenerated(path, program.file(path)?.text));
+}
 
-  const triggers = models.flatMap((model) => (model.platform !== "roblox" && model.triggers ? [model.triggers] : []));
-  const roots = host.filter(
-    (path) => mayBeRoot(path) && triggers.some((trigger) => trigger.test(program.file(path)?.text ?? "")),
+function gameUnits(program: Program, { changed, everything, also }: Required<Selection>): Unit[] {
+  // Nothing can require a client script, so the server cannot feel a change to one.
+  const affects = (path: string): boolean =>
+    GAME_LAYOUT.test(path) || (!CLIENT_SCRIPT.test(path) && platformOf(program, path) === "roblox");
+  const affected = new Set([...changed, ...also].filter(affects).map(placeFileAround));
+  if (!everything && affected.size === 0) return [];
+  const roots = ownSource(program, new Set(["luau", "typescript"]), changed).filter(
+    (path) =>
+      platformOf(program, path) === "roblox" &&
+      mayBeRoot(program, path, changed) &&
+      realmOf(program, path) !== "client",
   );
-  const affected = everything || roots.length === 0 ? undefined : dependentsOf(program, host, changed);
-  for (const root of roots)
-    if (!affected || affected.has(root) || also.has(root)) units.push({ platform: "host", roots: [root] });
-  return units;
+  // The scripts in a place or model file are a game of their own.
+  const games = [...groupBy(roots, (path) => [placeFileAround(path)])];
+  return games
+    .filter(([place]) => everything || affected.has(place))
+    .map(([, scripts]) => ({ platform: "roblox", roots: scripts }));
+}
+
+function hostUnits(
+  program: Program,
+  triggers: readonly RegExp[],
+  { changed, everything, also }: Required<Selection>,
+): Unit[] {
+  const touched = [...changed, ...also].filter((path) => platformOf(program, path) === "host");
+  const languages = new Set(everything ? ["typescript", "python"] : touched.flatMap((path) => languageOf(path) ?? []));
+  const paths = ownSource(program, languages, changed).filter((path) => platformOf(program, path) === "host");
+  const affected = everything ? undefined : dependentsOf(program, paths, changed);
+  return paths
+    .filter((path) => (!affected || affected.has(path) || also.has(path)) && mayBeRoot(program, path, changed))
+    .filter((path) => triggers.some((trigger) => trigger.test(program.file(path)?.text ?? "")))
+    .map((root) => ({ platform: "host", roots: [root] }));
+}
+
+export function selectUnits(program: Program, models: readonly Model[], selection: Selection): Unit[] {
+  const { changed = new Set<string>(), everything = false, also = new Set<string>() } = selection;
+  const triggers = models.flatMap((model) => (model.platform !== "roblox" && model.triggers ? [model.triggers] : []));
+  return [
+    ...(models.some((model) => model.platform === "roblox") ? gameUnits(program, { changed, everything, also }) : []),
+    ...(triggers.length > 0 ? hostUnits(program, triggers, { changed, everything, also }) : []),
+  ];
 }

@@ -23,6 +23,15 @@ export function languageOf(path: string): Language | undefined {
   return Object.hasOwn(LANGUAGES, extension) ? LANGUAGES[extension] : undefined;
 }
 
+export function isPlaceFile(path: string): boolean {
+  return /\.rbx[lm]x?$/i.test(path);
+}
+
+/** For a script inside a Roblox place or model file, which is read as a folder: that file. */
+export function placeFileAround(path: string): string | undefined {
+  return /^(.*\.rbx[lm]x?)\//is.exec(path)?.[1];
+}
+
 /** Parsers are loaded on demand: a change that touches no source pays for none. */
 export async function loadFrontEnd(language: Language): Promise<FrontEnd> {
   if (language === "python") return (await import("./python/statements.js")).lowerPython;

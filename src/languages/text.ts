@@ -33,6 +33,12 @@ export function decodeText(bytes: Buffer): string {
   return text.includes("\n") ? text.replace(/\r+\n/g, "\n") : text.replaceAll("\r", "\n");
 }
 
+export function isLfsPointer(bytes: Buffer): boolean {
+  return /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\noid sha256:\w+\s+size \d+\s*$/.test(
+    bytes.toString("latin1", 0, 200),
+  );
+}
+
 export function looksBinary(bytes: Buffer): boolean {
   return bytes.subarray(0, SNIFFED_BYTES).includes(0) && utf16ByteOrder(bytes) === undefined;
 }

@@ -2,7 +2,7 @@ import type { Change } from "../analysis/change.js";
 import { isTest } from "../analysis/file-roles.js";
 import type { Hunk } from "../analysis/hunks.js";
 import type { Program } from "../analysis/program.js";
-import { languageOf } from "../languages/index.js";
+import { isPlaceFile, languageOf } from "../languages/index.js";
 import { causeOf } from "./anchor.js";
 import { byPlace, identityOf, weightOf, type Candidate } from "./candidate.js";
 import { findingOf, sha256 } from "./finding.js";
@@ -99,7 +99,7 @@ export function conclude(outcome: Outcome): Review {
     (rule) => rule.surfaces.length === 0 || rule.surfaces.some((surface) => surfaces.includes(surface)),
   );
   const considered = paths.filter((path) => !ruleSet.isIgnored(path));
-  const source = considered.filter(languageOf).length;
+  const source = considered.filter((path) => languageOf(path) ?? isPlaceFile(path)).length;
   return {
     version: 1,
     verdict: verdictOf({ findings, unreviewed }),

@@ -96,7 +96,7 @@ export function findingOf(program: Program, candidate: Candidate, copy: number, 
   const masked = (text: string | undefined): string | undefined => text && redact(text);
   return {
     rule: rule.id,
-    category: rule.category,
+    category: report.category ?? rule.category,
     severity,
     confidence,
     fingerprint,

@@ -17,3 +17,8 @@ export function openProgram(tree: Tree, { limits = DEFAULT_LIMITS, cache = new B
   Nesting.limit = limits.nesting;
   return new Program(tree, limits.fileBytes, cache);
 }
+
+export interface ReviewOptions extends Options {
+  /** Analyse all of both sides, not only what the change can affect. The findings are the same. */
+  readonly exhaustive?: boolean;
+}

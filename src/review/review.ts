@@ -1,110 +1,91 @@
 import { rules } from "../../checks/index.js";
 import type { ChangeContext } from "../../checks/rule.js";
 import { Change, differingPaths } from "../analysis/change.js";
-import { BlobCache } from "../analysis/program.js";
+import { BlobCache, type Problem } from "../analysis/program.js";
 import type { Tree } from "../analysis/tree.js";
-import { selectUnits } from "../analysis/units.js";
-import { languageOf } from "../languages/index.js";
+import { isPlaceFile, languageOf } from "../languages/index.js";
 import { DEFAULT_LIMITS } from "../settings/limits.js";
 import { candidateOf, withoutRepeats } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { newFlaws } from "./difference.js";
 import { sha256 } from "./finding.js";
-import { openProgram, type Options } from "./options.js";
+import { openProgram, type ReviewOptions } from "./options.js";
+import { PlaceTree } from "./place-tree.js";
 import type { Review, Unreviewed } from "./result.js";
 import { RuleSet } from "./rule-set.js";
-import { Side } from "./side.js";
+import { sidesOf } from "./sides.js";
 import { surfacesOf } from "./surfaces.js";
 
-export interface ReviewOptions extends Options {
-  /** Analyse all of both sides, not only what the change can affect. The findings are the same. */
-  readonly exhaustive?: boolean;
+/** Changed source and place files that cannot be read, parsed or followed to their end. */
+function gapsIn({ head, files }: Change, places: PlaceTree, unfinished: ReadonlySet<string>): Unreviewed[] {
+  const problemWith = (path: string): Problem | undefined => {
+    if (head.tree.entries.get(path)?.kind === "symlink") return { reason: "is a symbolic link, which is not followed" };
+    return (
+      places.problems.get(path) ?? head.problemWith(path) ?? (unfinished.has(path) ? { reason: UNFINISHED } : undefined)
+    );
+  };
+  return files.flatMap(({ path, status }) => {
+    const problem = status !== "deleted" && (languageOf(path) ?? isPlaceFile(path)) ? problemWith(path) : undefined;
+    return problem ? [unreviewedFile(head, path, problem)] : [];
+  });
 }
 
-/** Changed source that cannot be read, parsed or followed to its end. */
-function gapsIn({ head, files }: Change, unfinished: ReadonlySet<string>): Unreviewed[] {
-  return files.flatMap(({ path, status }) => {
-    if (status === "deleted" || !languageOf(path)) return [];
-    const kind = head.tree.entries.get(path)?.kind;
-    const problem =
-      kind === "symlink" ? { reason: "is a symbolic link, which is not followed" } : head.problemWith(path);
-    const gap = problem ?? (unfinished.has(path) ? { reason: UNFINISHED } : undefined);
-    return gap ? [unreviewedFile(head, path, gap)] : [];
+function tooLarge(tree: Tree, paths: readonly string[], limit: number, options: ReviewOptions): Review {
+  const reason = `The change touches ${paths.length} files, more than the limit of ${limit}`;
+  const digest = sha256(reason, paths.map((path) => `${path} ${tree.entries.get(path)?.id ?? ""}`).join("\0"));
+  const program = openProgram(tree, options);
+  return conclude({
+    program,
+    ruleSet: new RuleSet(options.settings),
+    paths,
+    candidates: [],
+    unreviewed: [{ path: "", reason, digest }],
+    surfaces: [],
   });
 }
 
 /** What an untrusted caller can do in `headTree` that it could not do in `baseTree`. */
 export async function review(baseTree: Tree, headTree: Tree, options: ReviewOptions): Promise<Review> {
-  const { settings, limits = DEFAULT_LIMITS, cache = new BlobCache(), progress, exhaustive: everything } = options;
-  const base = openProgram(baseTree, { ...options, cache });
-  const head = openProgram(headTree, { ...options, cache });
-  const ruleSet = new RuleSet(settings);
-  const differing = differingPaths(base, head);
-  if (differing.length > limits.changedFiles) {
-    const reason = `The change touches ${differing.length} files, more than the limit of ${limits.changedFiles}`;
-    const digest = sha256(reason, ...differing.map((path) => `${path} ${headTree.entries.get(path)?.id ?? ""}`));
-    return conclude({
-      program: head,
-      ruleSet,
-      paths: differing,
-      candidates: [],
-      unreviewed: [{ path: "", reason, digest }],
-      surfaces: [],
-    });
-  }
+  const { settings, limits = DEFAULT_LIMITS, cache = new BlobCache() } = options;
+  const differing = differingPaths(baseTree, headTree);
+  if (differing.length > limits.changedFiles) return tooLarge(headTree, differing, limits.changedFiles, options);
 
-  const change = new Change(base, head, differing);
-  const changed = new Set(differing.filter((path) => !ruleSet.isIgnored(path)));
-  const rootsOf = (units: readonly { roots: readonly string[] }[]): Set<string> =>
-    new Set(units.flatMap(({ roots }) => roots));
-  // A deleted file has importers only in the base.
-  const orphaned = change.files.some(
-    ({ oldPath, path, status }) => languageOf(path) && (status === "deleted" || (oldPath ?? path) !== path),
-  );
-  const also = orphaned ? rootsOf(selectUnits(base, ruleSet.models, { changed })) : undefined;
-  const headUnits = selectUnits(head, ruleSet.models, { changed, everything, also });
-  await head.prepare(
-    headUnits.some(({ platform }) => platform === "roblox")
-      ? [...differing, ...head.paths.filter((path) => languageOf(path) !== "python")]
-      : [...differing, ...rootsOf(headUnits)],
-  );
-  const headSide = new Side(
-    head,
-    ruleSet,
-    headUnits,
-    (everything ? head.paths : [...changed]).filter((path) => head.has(path)),
-    progress,
-  );
-  let baseSide: Side | undefined;
-  const sideOf = (side: "base" | "head"): Side =>
-    side === "head"
-      ? headSide
-      : (baseSide ??= new Side(
-          base,
-          ruleSet,
-          selectUnits(base, ruleSet.models, { changed, everything, also: rootsOf(headUnits) }),
-          (everything ? base.paths : [...changed]).filter((path) => base.has(path)),
-          progress,
-        ));
-  const context: ChangeContext = { rules, settings, analyses: (side) => sideOf(side).analyses() };
+  const ruleSet = new RuleSet(settings);
+  const considered = differing.filter((path) => !ruleSet.isIgnored(path));
+  const places = await PlaceTree.open(headTree, considered, limits);
+  const base = openProgram(await PlaceTree.open(baseTree, considered, limits), { ...options, cache });
+  const head = openProgram(places, { ...options, cache });
+  const change = new Change(base, head);
+  const sides = await sidesOf(change, ruleSet, options);
+  const context: ChangeContext = {
+    rules,
+    settings,
+    analyses: (side) => (side === "head" ? sides.head : sides.base()).analyses(),
+  };
 
   const surfaces = surfacesOf(change, context, ruleSet);
-  const flaws = headSide.flaws();
-  // With no flaw in the head there is nothing for the base to excuse.
-  const added = flaws.length === 0 ? [] : newFlaws(change, sideOf("base").flaws(), flaws);
-  const weakenings = ruleSet.rules.flatMap((rule) =>
-    [...(rule.checkChange?.(change, context) ?? [])].map((report) => candidateOf(head, rule, report)),
+  const flaws = sides.head.flaws();
+  const added = flaws.length === 0 ? [] : newFlaws(change, sides.base().flaws(), flaws);
+  const weakenings = ruleSet.rules
+    .flatMap((rule) =>
+      [...(rule.checkChange?.(change, context) ?? [])].map((report) => candidateOf(head, rule, report)),
+    )
+    // A blocked place file is touched once, however many of its scripts change.
+    .filter(({ rule, path }) => !(rule.surfaces.includes("blocked-paths") && !differing.includes(path)));
+  const candidates = [
+    ...added.map((flaw) => ({ ...flaw, severity: flaw.report.severityWhenAdded ?? flaw.severity })),
+    ...withoutRepeats(weakenings),
+  ];
+  const paths = differing.filter((path) => change.fileAt(path));
+  return places.relocate(
+    conclude({
+      program: head,
+      ruleSet,
+      paths,
+      candidates,
+      unreviewed: gapsIn(change, places, sides.head.unfinished),
+      surfaces,
+      change,
+    }),
   );
-  return conclude({
-    program: head,
-    ruleSet,
-    paths: change.files.map(({ path }) => path),
-    candidates: [
-      ...added.map((flaw) => ({ ...flaw, severity: flaw.report.severityWhenAdded ?? flaw.severity })),
-      ...withoutRepeats(weakenings),
-    ],
-    unreviewed: gapsIn(change, headSide.unfinished),
-    surfaces,
-    change,
-  });
 }

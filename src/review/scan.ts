@@ -2,37 +2,39 @@ import { isGenerated, isVendored } from "../analysis/file-roles.js";
 import type { Tree } from "../analysis/tree.js";
 import { selectUnits } from "../analysis/units.js";
 import { languageOf } from "../languages/index.js";
+import { DEFAULT_LIMITS } from "../settings/limits.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { openProgram, type Options } from "./options.js";
+import { PlaceTree } from "./place-tree.js";
 import type { Review } from "./result.js";
 import { RuleSet } from "./rule-set.js";
 import { Side } from "./side.js";
 
+const isOwn = (path: string): boolean => !isVendored(path) && !isGenerated(path);
+
 /** Every flaw in a tree, vendored and generated code aside. */
 export async function scan(tree: Tree, options: Options): Promise<Review> {
-  const program = openProgram(tree, options);
   const ruleSet = new RuleSet(options.settings);
-  const isOwn = (path: string): boolean => !isVendored(path) && !isGenerated(path);
-  const paths = program.paths.filter((path) => isOwn(path) && !ruleSet.isIgnored(path));
+  const isWanted = (path: string): boolean => isOwn(path) && !ruleSet.isIgnored(path);
+  const paths = [...tree.entries.keys()].filter(isOwn);
+  const places = await PlaceTree.open(tree, paths.filter(isWanted), options.limits ?? DEFAULT_LIMITS);
+  const program = openProgram(places, options);
   await program.prepare(program.paths);
+
+  const wanted = program.paths.filter(isWanted);
   const side = new Side(
     program,
     ruleSet,
     selectUnits(program, ruleSet.models, { everything: true }),
-    paths,
+    wanted,
     options.progress,
   );
   const candidates = side.flaws().filter(({ path }) => isOwn(path));
-  const unread = paths.filter((path) => languageOf(path) && !program.file(path));
-  const unreviewed = [...unread, ...program.unparsed(), ...side.unfinished]
+  const unread = wanted.filter((path) => languageOf(path) && !program.file(path));
+  const unreviewed = [...places.problems.keys(), ...unread, ...program.unparsed(), ...side.unfinished]
     .filter(isOwn)
-    .map((path) => unreviewedFile(program, path, program.problemWith(path) ?? { reason: UNFINISHED }));
-  return conclude({
-    program,
-    ruleSet,
-    paths: [...tree.entries.keys()].filter(isOwn),
-    candidates,
-    unreviewed,
-    surfaces: [...side.surfaces],
-  });
+    .map((path) =>
+      unreviewedFile(program, path, places.problems.get(path) ?? program.problemWith(path) ?? { reason: UNFINISHED }),
+    );
+  return places.relocate(conclude({ program, ruleSet, paths, candidates, unreviewed, surfaces: [...side.surfaces] }));
 }
