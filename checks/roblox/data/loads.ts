@@ -1,0 +1,92 @@
+import { alternativesOf } from "../../../src/analysis/flow/flows.js";
+import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Store } from "../../../src/analysis/flow/run.js";
+import type { Value } from "../../../src/analysis/flow/values.js";
+import { ANY, locationOf, slotOf, type Location } from "../models/locations.js";
+import { happened } from "./outcome.js";
+import { overwrites, sameRecord, type Access } from "./stores.js";
+import { eventsOf, ingredientsOf } from "./values.js";
+
+/** Follows what is loaded from a store to where the game keeps it, and from there to the code that saves it. */
+
+export interface Holder {
+  readonly store: Store;
+  readonly location: Location;
+}
+
+export interface RoundTrip {
+  readonly save: Access;
+  /** Absent where one function both loads and saves. */
+  readonly holder?: Holder;
+}
+
+export function holdsLoaded(value: Value | undefined, { call }: Access): boolean {
+  return call.result !== undefined && ingredientsOf(value, call).has(call.result);
+}
+
+function holdersOf(load: Access): Holder[] {
+  return eventsOf(load.call.run, "store")
+    .filter(({ value }) => value.kind !== "constant" && holdsLoaded(value, load))
+    .map((store) => ({ store, location: locationOf(store.object, store.run, store.key) }));
+}
+
+/** A value object that the loader made is found again by its name; an attribute by its own. */
+function instanceFieldOf({ root, path }: Location): string | undefined {
+  return (
+    path.findLast((name) => name !== "Value") ?? stringOf(fieldOf(root, "Name")) ?? (path.length > 0 ? ANY : undefined)
+  );
+}
+
+function readsFrom({ value, call }: Access, { location }: Holder): boolean {
+  const { root, path } = location;
+  return [...ingredientsOf(value, call)].some((term) => {
+    if (term.kind !== "member") return term === root && root.kind === "object" && root.label !== "";
+    const read = locationOf(term, call.run);
+    if (root.kind === "object") return read.root === root && (read.path[0] === path[0] || path[0] === ANY);
+    const field = instanceFieldOf(location);
+    if (field === ANY) return path.at(-1) === "Value" && read.path.at(-1) === "Value";
+    const anyValue = path.at(-1) === "Value" && read.path.slice(-2).join() === `${ANY},Value`;
+    return anyValue || (read.root.kind !== "object" && field === instanceFieldOf(read));
+  });
+}
+
+/** The writes that replace a record with what `load` gave, however it was changed in between. */
+export function roundTripsOf(load: Access, accesses: readonly Access[]): RoundTrip[] {
+  const saves = accesses.filter((save) => sameRecord(load, save) && overwrites(save));
+  const holders = saves.length > 0 ? holdersOf(load) : [];
+  return saves.flatMap((save): RoundTrip[] =>
+    save.call.run === load.call.run && save.call.index > load.call.index && holdsLoaded(save.value, load)
+      ? [{ save }]
+      : holders.filter((holder) => readsFrom(save, holder)).map((holder) => ({ save, holder })),
+  );
+}
+
+/** Whether `value` is something worth saving on a path on which the load did not go through. */
+export function hasFallback(value: Value, at: Pick<Store, "facts">, { call }: Access): boolean {
+  return alternativesOf(value, at.facts).some(({ value: option, facts }) => {
+    const empty = option.kind === "constant" ? option.value === null || option.value === false : isError(option);
+    return !empty && !happened(call, facts);
+  });
+}
+
+function isError(value: Value): boolean {
+  if (value.kind === "member") return value.object.kind === "constant" || isError(value.object);
+  return value.kind === "external" && value.name === "<error>";
+}
+
+/** Whether the place where the data is kept has a value of its own when the load fails. */
+export function keepsDefault({ store, location }: Holder, load: Access): boolean {
+  if (hasFallback(store.value, store, load)) return true;
+  const { root, path } = location;
+  const slot = slotOf(location);
+  const filledAnyway = eventsOf(store.run, "store").some(
+    (other) =>
+      other !== store &&
+      locationOf(other.object, other.run, other.key).root === root &&
+      slotOf(locationOf(other.object, other.run, other.key)) === slot &&
+      hasFallback(other.value, other, load),
+  );
+  // A value object always holds something, if it exists.
+  const made = root.kind === "result" && root.call.run === store.run ? root.call : undefined;
+  return filledAnyway || (path.at(-1) === "Value" && !(made && happened(load.call, made.facts)));
+}

@@ -1,0 +1,35 @@
+import { listFacts, type Facts } from "../../../src/analysis/flow/facts.js";
+import type { Event } from "../../../src/analysis/flow/run.js";
+import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
+import type { Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
+import { sameSite } from "./values.js";
+
+/** What a path knows of how a `pcall` or a `try` came out. */
+
+export function happened(event: Event, facts: Facts): boolean {
+  return listFacts(facts).some((fact) => fact.event === event);
+}
+
+export function wasCaught(protection: Site | undefined, facts: Facts): boolean {
+  return listFacts(facts).some(({ name, site }) => name === "caught" && sameSite(site, protection));
+}
+
+/** The first result of the `pcall` at `protection`. */
+export function isSuccessFlag(value: Value, protection: Site | undefined): boolean {
+  const last = value.kind === "choice" && sameSite(value.site, protection) ? value.options.at(-1)?.value : undefined;
+  return last?.kind === "constant" && last.value === false;
+}
+
+export function tellsOutcome(value: Value, protection: Site | undefined): boolean {
+  return termsOf(value).some((term) => isSuccessFlag(term, protection));
+}
+
+/** The path has branched on whether `event` went through. */
+export function knowsOutcome(event: Event, facts: Facts): boolean {
+  return (
+    happened(event, facts) ||
+    wasCaught(event.protection, facts) ||
+    conditionsOf(facts).some(({ subject }) => tellsOutcome(subject, event.protection))
+  );
+}

@@ -1,0 +1,129 @@
+import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import { callValue } from "../../../src/analysis/flow/call.js";
+import { resultOf } from "../../../src/analysis/flow/derive.js";
+import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
+import { stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Call, Run } from "../../../src/analysis/flow/run.js";
+import type { Value } from "../../../src/analysis/flow/values.js";
+import { callAmong, originOf } from "../entries/origin.js";
+import { formatsOf } from "./formats.js";
+import { eventsOf, ingredientsOf, sameSite } from "./values.js";
+
+/** Calls to data stores and memory stores, made directly or through a profile library. */
+
+export interface Access {
+  readonly call: Call;
+  /** `session`: a library loads the key, locks it and saves it. */
+  readonly mode: "read" | "set" | "update" | "increment" | "remove" | "list" | "session";
+  readonly family: "data" | "ordered" | "memory";
+  /** The call that opened the store, where it is known. */
+  readonly opened: Call | undefined;
+  readonly key: Value | undefined;
+  /** What is written. */
+  readonly value: Value | undefined;
+}
+
+const MODES = new Map<string, Access["mode"]>([
+  ["GetAsync", "read"],
+  ["SetAsync", "set"],
+  ["UpdateAsync", "update"],
+  ["IncrementAsync", "increment"],
+  ["RemoveAsync", "remove"],
+  ["WipeProfileAsync", "remove"],
+  ["GetSortedAsync", "list"],
+  ["GetRangeAsync", "list"],
+  ["AddAsync", "list"],
+  ["ReadAsync", "list"],
+  ["LoadProfileAsync", "session"],
+  ["StartSessionAsync", "session"],
+  ["load", "session"],
+]);
+
+const FAMILIES = new Map<string, Access["family"]>([
+  ["GetDataStore", "data"],
+  ["GetGlobalDataStore", "data"],
+  ["GetProfileStore", "data"],
+  ["createCollection", "data"],
+  ["GetOrderedDataStore", "ordered"],
+  ["GetSortedMap", "memory"],
+  ["GetHashMap", "memory"],
+  ["GetQueue", "memory"],
+]);
+
+/** The kind of store that a call opens, if it opens one. */
+export function familyOpenedBy(call: Call): Access["family"] | undefined {
+  if (call.targets.length > 0) return undefined;
+  const byLibrary = /profile-?store\.New$|datastore2(?:\.Combine)?$/i.test(call.name);
+  return byLibrary ? "data" : FAMILIES.get(call.method);
+}
+
+/** What the transform of an `UpdateAsync` was given. */
+const oldValues = new WeakMap<Call, Value>();
+
+export function accessOf(call: Call): Access | undefined {
+  const mode = call.targets.length === 0 ? MODES.get(call.method) : undefined;
+  if (!mode || /http/i.test(call.name)) return undefined;
+  const opened = callAmong(originOf(call.receiver), "New", ...FAMILIES.keys());
+  const family = opened && familyOpenedBy(opened);
+  if (!family && (mode === "list" || call.method === "load")) return undefined;
+  const [key, value] = mode === "list" ? [] : call.args;
+  return { call, mode, family: family ?? "data", opened, key, value: mode === "update" ? call.result : value };
+}
+
+export function accessesIn(run: Run): Access[] {
+  return eventsOf(run, "call").flatMap((call) => accessOf(call) ?? []);
+}
+
+const known = new WeakMap<Analysis, Access[]>();
+
+export function accessesOf(analysis: Analysis): Access[] {
+  const accesses = known.get(analysis) ?? analysis.runs.flatMap(accessesIn);
+  known.set(analysis, accesses);
+  return accesses;
+}
+
+export function isWrite({ mode }: Access): boolean {
+  return mode === "set" || mode === "update" || mode === "increment";
+}
+
+/** It replaces what was stored without looking at it. */
+export function overwrites({ mode, call, value }: Access): boolean {
+  const old = oldValues.get(call);
+  return mode === "set" || (old !== undefined && !ingredientsOf(value, call).has(old) && !old.tested);
+}
+
+export function storeNameOf({ opened }: Pick<Access, "opened">): string | undefined {
+  return stringOf(opened?.args[0]);
+}
+
+export function sameStore(a: Access, b: Access): boolean {
+  const name = storeNameOf(a);
+  if (name !== undefined) return name === storeNameOf(b) && a.family === b.family;
+  return a.opened ? sameSite(a.opened.site, b.opened?.site) : a.call.receiver === b.call.receiver;
+}
+
+/** Both may be about one record: the same store, and keys that are built alike. */
+export function sameRecord(a: Access, b: Access): boolean {
+  if (!sameStore(a, b)) return false;
+  const literalParts = ({ key }: Access): string[] => formatsOf(key).map((format) => format.replace(/\{\w*\}/g, "{}"));
+  const others = literalParts(b);
+  return literalParts(a).some((format) => others.includes(format));
+}
+
+/** The transform runs before the call returns, and what it gives is both stored and returned. */
+const update: CallModel = (call, machine) => {
+  const [, transform] = call.args;
+  if (!transform) return undefined;
+  const old = resultOf(machine, call);
+  oldValues.set(call, old);
+  return callValue(machine, transform, { args: [old] }, call.site);
+};
+
+export const storesModel: Model = {
+  platform: "roblox",
+  libraries: ["ProfileService", "ProfileStore"],
+  calls: {
+    UpdateAsync: update,
+    GetAsync: (call, machine) => (accessOf(call) ? resultOf(machine, call) : undefined),
+  },
+};

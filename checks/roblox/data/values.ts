@@ -1,0 +1,46 @@
+import { contentsAt } from "../../../src/analysis/flow/flows.js";
+import type { Event, Run } from "../../../src/analysis/flow/run.js";
+import { partsOf } from "../../../src/analysis/flow/terms.js";
+import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
+import { lineOf, siteOfLine, type Site } from "../../../src/analysis/source-file.js";
+
+const MAX_TERMS = 1_500;
+
+/** All that a value is computed from or holds by the end of its run, tables included. */
+export function ingredientsOf(value: Value | undefined, { run, facts }: Pick<Event, "run" | "facts">): Set<Value> {
+  const terms = new Set(value ? [value] : []);
+  // A table that a member is only read from is not itself in the value.
+  const whole = new Set(terms);
+  for (const term of whole) {
+    if (terms.size > MAX_TERMS) break;
+    const held = term.kind === "object" ? contentsAt(term, { run, facts }).flatMap((at) => [at.key, at.value]) : [];
+    for (const part of [...held, ...partsOf(term)]) {
+      terms.add(part);
+      if (!(term.kind === "member" && part === term.object && part.kind === "object" && part.run !== run))
+        whole.add(part);
+    }
+  }
+  return terms;
+}
+
+/** Outside an entry point nothing is known of a parameter but its name. */
+export function isPlayer(value: Value): boolean {
+  return value.kind === "external" && ((value.marks & CALLER) !== 0 || /^\?(?:player|plr|p)$/i.test(value.name));
+}
+
+export function eventsOf<Kind extends Event["kind"]>(run: Run, kind: Kind): (Event & { kind: Kind })[] {
+  return run.events.filter((event): event is Event & { kind: Kind } => event.kind === kind);
+}
+
+/** A site's first line. A finding's identity comes from its text, which must not take in a callback's whole body. */
+export function headOf(site: Site): Site {
+  return { ...site, end: Math.min(site.end, siteOfLine(site.file, lineOf(site)).end) };
+}
+
+export function sameSite(a: Site | undefined, b: Site | undefined): boolean {
+  return a !== undefined && a.file === b?.file && a.start === b.start && a.end === b.end;
+}
+
+export function inLanguageOf({ file }: Site, luau: string, typescript: string): string {
+  return file.language === "typescript" ? typescript : luau;
+}

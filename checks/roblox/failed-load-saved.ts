@@ -1,0 +1,138 @@
+import { alternativesOf, contentsAt } from "../../src/analysis/flow/flows.js";
+import { stringOf } from "../../src/analysis/flow/resolve.js";
+import type { Store } from "../../src/analysis/flow/run.js";
+import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
+import type { Value } from "../../src/analysis/flow/values.js";
+import type { Rule } from "../rule.js";
+import { hasFallback, holdsLoaded, keepsDefault, roundTripsOf, type RoundTrip } from "./data/loads.js";
+import { happened, knowsOutcome, tellsOutcome } from "./data/outcome.js";
+import { accessesOf, storeNameOf, type Access } from "./data/stores.js";
+import { eventsOf, headOf, inLanguageOf, sameSite } from "./data/values.js";
+import { locationOf, namesOf, vocabulary } from "./models/locations.js";
+
+const isAboutSaving = vocabulary(`fail failed failure lock locked save saving savable saveable load loaded loading
+  error errored temporary temp readonly persist persistent fallback corrupt corrupted safe ok success ready`);
+
+const nameOfPlace = (object: Value, { run }: Pick<Store, "run">, key?: Value): string =>
+  namesOf(locationOf(object, run, key)).at(-1) ?? "";
+
+/** The names of the state that is tested on the way to the saves. */
+function testedBefore(trips: readonly RoundTrip[]): Set<string> {
+  const terms = trips.flatMap(({ save: { call } }) =>
+    conditionsOf(call.facts).flatMap(({ subject }) =>
+      termsOf(subject).flatMap((term) => (term.kind === "member" ? nameOfPlace(term, call) : [])),
+    ),
+  );
+  return new Set(terms);
+}
+
+/** Whether the loader leaves a mark that depends on how the load went, for the code that saves to go by. */
+function marksOutcome({ call }: Access, tested: ReadonlySet<string>): boolean {
+  const marks = (name: string, value: Value, { facts }: Pick<Store, "facts">): boolean =>
+    alternativesOf(value, facts).some((option) => {
+      const word = stringOf(option.value);
+      const isFlag =
+        option.value.kind === "constant" ? typeof option.value.value === "boolean" : option.value.kind === "operation";
+      const named = isFlag ? isAboutSaving(name) || tested.has(name) : isAboutSaving(word);
+      return named && (knowsOutcome(call, option.facts) || tellsOutcome(option.value, call.protection));
+    });
+  return eventsOf(call.run, "store").some((store) => {
+    const isLocal = store.object.label === "" && store.object.kind === "object" && store.object.run.kind !== "module";
+    if (store.index < call.index || isLocal) return false;
+    const name = nameOfPlace(store.object, store, store.key);
+    const listed =
+      store.key.kind !== "constant" && /fail|nosave|dontsave/i.test(name) && knowsOutcome(call, store.facts);
+    const inRecord = alternativesOf(store.value, store.facts).some(
+      (record) =>
+        record.value.kind === "object" &&
+        contentsAt(record.value, store).some(({ key, value }) => marks(stringOf(key) ?? "", value, record)),
+    );
+    return listed || inRecord || marks(name, store.value, store);
+  });
+}
+
+/** The player is sent away, or the loader gives up, when the load did not go through. */
+function givesUp(load: Access): boolean {
+  const { call } = load;
+  return call.run.events.slice(call.index).some((event) => {
+    const stops = event.kind === "call" ? /^(?:Kick|Teleport\w*|reject)$/.test(event.method) : event.kind === "throw";
+    if (!stops || happened(call, event.facts)) return false;
+    const last = conditionsOf(event.facts).at(-1);
+    return knowsOutcome(call, event.facts) || holdsLoaded(last?.subject, load);
+  });
+}
+
+function losesData({ save, holder }: RoundTrip, load: Access): boolean {
+  return holder ? keepsDefault(holder, load) : save.value !== undefined && hasFallback(save.value, save.call, load);
+}
+
+const example = (
+  onFailure: string,
+): string => `local store = game:GetService("DataStoreService"):GetDataStore("Players")
+local sessions = {}
+
+Players.PlayerAdded:Connect(function(player)
+	local ok, data = pcall(store.GetAsync, store, player.UserId)
+${onFailure}	sessions[player] = if ok and data then data else { coins = 0 }
+end)
+
+Players.PlayerRemoving:Connect(function(player)
+	if sessions[player] then
+		pcall(store.SetAsync, store, player.UserId, sessions[player])
+	end
+end)
+`;
+const LUAU_FIX = 'if not ok then\n\tplayer:Kick("Your data could not be loaded. Please rejoin.")\n\treturn\nend\n';
+
+export const failedLoadSaved: Rule = {
+  id: "roblox/failed-load-saved",
+  category: "datastore",
+  severity: "high",
+  title: "A failed load gives defaults, which are then saved",
+  invariant: "Data that could not be loaded is never saved over.",
+  surfaces: ["datastores"],
+  platform: "roblox",
+  reference: {
+    risk: "Data stores fail now and then. Code that treats a failed read like a new player starts from defaults, and its next save replaces the real progress with them.",
+    file: "Data.server.luau",
+    wrong: example(""),
+    right: example(LUAU_FIX.replace(/^(?=.)/gm, "\t")),
+    limits:
+      "A kick, an error, or a flag that depends on the load is taken to stop the save. Loads through `UpdateAsync` and promise chains are not followed.",
+  },
+  *checkRuns(analysis) {
+    const accesses = accessesOf(analysis);
+    const loads = accesses.filter(({ mode, family, call }) => mode === "read" && family === "data" && call.protection);
+    for (const load of loads) {
+      const trips = roundTripsOf(load, accesses);
+      const trip = trips.find((candidate) => losesData(candidate, load));
+      if (!trip) continue;
+      const tested = testedBefore(trips);
+      // The same load can be seen from several callers, and one of them may hold the defence.
+      const twins = loads.filter(({ call }) => sameSite(call.site, load.call.site) && call.run.kind !== "entry");
+      if ([load, ...twins].some((twin) => givesUp(twin) || marksOutcome(twin, tested))) continue;
+      const at = headOf(load.call.site);
+      const name = storeNameOf(load);
+      yield {
+        at,
+        run: load.call.run,
+        message: `If this read${name ? ` of \`${name}\`` : ""} fails, the game carries on with defaults, and \`${trip.save.call.method}\` then writes them over the real data.`,
+        trace: [
+          { at, note: "the read can fail" },
+          ...(trip.holder ? [{ at: headOf(trip.holder.store.site), note: "defaults stand in for the data" }] : []),
+          { at: headOf(trip.save.call.site), note: "saves them" },
+        ],
+        impact: "A short data store outage wipes saved data for good.",
+        reproduction:
+          "Make `GetAsync` throw for a key that has data, and let the game save.\nRead the key again: it holds the defaults.",
+        fix: "Tell a failed read from an empty one, and do not save after it: end the session, or set a flag that the save checks.",
+        fixCode: inLanguageOf(
+          at,
+          LUAU_FIX.trim(),
+          'if (!ok) return player.Kick("Your data could not be loaded. Please rejoin.");',
+        ),
+        regressionTest: "Load with a store whose `GetAsync` throws, run the save, and assert that nothing is written.",
+      };
+    }
+  },
+};

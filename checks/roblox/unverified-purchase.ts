@@ -1,0 +1,115 @@
+import type { Run } from "../../src/analysis/flow/run.js";
+import { realmOf } from "../../src/analysis/linking/realm.js";
+import type { Program } from "../../src/analysis/program.js";
+import { siteOf, type Site } from "../../src/analysis/source-file.js";
+import { languageOf } from "../../src/languages/index.js";
+import type { Expr, Node } from "../../src/languages/form.js";
+import { walk } from "../../src/languages/walk.js";
+import type { Rule } from "../rule.js";
+import { traceTo } from "../trace.js";
+import { eventsOf, headOf, inLanguageOf } from "./data/values.js";
+import { triggerOf } from "./entries/entry.js";
+import { changesIn, isGrant } from "./models/state.js";
+
+const PROMPT_CLOSED = /^Prompt(?:Product|GamePass|)PurchaseFinished$/;
+const TO_SERVER = /^(?:FireServer|InvokeServer|SendToServer|fire|Fire)$/;
+const OWNERSHIP = /^(?:UserOwnsGamePassAsync|PlayerOwns(?:Asset|Bundle)\w*)$/;
+
+/** The last name in `Remotes.Bought`, `Remotes:WaitForChild("Bought")` or `bought`. */
+function lastNameOf(expression: Expr | undefined): string {
+  if (expression?.kind === "name") return expression.variable.name;
+  if (expression?.kind === "constant") return String(expression.value);
+  if (expression?.kind === "member") return lastNameOf(expression.key);
+  return expression?.kind === "call" ? lastNameOf(expression.args[0]?.value) : "";
+}
+
+function callsOn(root: Node, matches: (owner: string, method: string) => boolean): (Node & { kind: "call" })[] {
+  const calls: (Node & { kind: "call" })[] = [];
+  walk(root, (node) => {
+    if (node.kind === "call" && node.callee.kind === "member") {
+      if (matches(lastNameOf(node.callee.object), lastNameOf(node.callee))) calls.push(node);
+    }
+    return true;
+  });
+  return calls;
+}
+
+/** The remotes that client scripts fire when a purchase prompt closes, by name in lower case. */
+function purchaseNotices(program: Program): Map<string, Site> {
+  const notices = new Map<string, Site>();
+  for (const path of program.paths.filter((candidate) => /luau|typescript/.test(languageOf(candidate) ?? ""))) {
+    const file = program.file(path);
+    const listens = file?.text.includes("PurchaseFinished") && realmOf(program, path) !== "server";
+    const main = listens ? program.module(path)?.main : undefined;
+    if (!file || !main) continue;
+    for (const listener of callsOn(main, (owner) => PROMPT_CLOSED.test(owner))) {
+      for (const call of callsOn(listener, (_, method) => TO_SERVER.test(method))) {
+        if (call.callee.kind === "member")
+          notices.set(lastNameOf(call.callee.object).toLowerCase(), siteOf(file, call));
+      }
+    }
+  }
+  return notices;
+}
+
+const asksRoblox = (run: Run): boolean => eventsOf(run, "call").some(({ method }) => OWNERSHIP.test(method));
+
+export const unverifiedPurchase: Rule = {
+  id: "roblox/unverified-purchase",
+  category: "receipt",
+  severity: "critical",
+  title: "A product is granted with no proof of payment",
+  invariant: "A product is granted from a receipt, and a pass only once Roblox says that the player owns it.",
+  surfaces: ["receipts", "remotes"],
+  platform: "roblox",
+  reference: {
+    risk: "`PromptProductPurchaseFinished` only says that a prompt closed, and a remote only says what the client wants it to. Neither means that anyone paid.",
+    file: "Purchases.server.luau",
+    wrong: `MarketplaceService.PromptProductPurchaseFinished:Connect(function(userId, productId, purchased)
+	if purchased then
+		Players:GetPlayerByUserId(userId).leaderstats.Coins.Value += 100
+	end
+end)
+`,
+    right: `MarketplaceService.ProcessReceipt = function(receipt)
+	return Purchases.grantOnce(receipt)
+end
+`,
+    limits:
+      "A client's notice is matched with its handler by the remote's name. Granting a pass from `PromptGamePassPurchaseFinished` on the server is Roblox's own advice, and is not reported.",
+  },
+  *checkRuns({ runs, program }) {
+    for (const run of runs) {
+      const { entry } = run;
+      if (entry?.kind !== "product-prompt" && entry?.kind !== "remote") continue;
+      const changes = changesIn(run);
+      const grant = changes.find(isGrant);
+      if (!grant || asksRoblox(run)) continue;
+      const notice = entry.kind === "remote" ? program.once(purchaseNotices).get(entry.label.toLowerCase()) : undefined;
+      // A remote that also charges the player is a shop, which a client may use after a purchase.
+      if (entry.kind === "remote" && (!notice || changes.some(({ how }) => how === "loss"))) continue;
+      const at = headOf(grant.event.site);
+      yield {
+        at,
+        run,
+        identity: [entry.label],
+        message: notice
+          ? `The client reports its own purchase through \`${entry.label}\`, and \`${grant.label}\` is granted without asking Roblox.`
+          : `\`${grant.label}\` is granted from \`PromptProductPurchaseFinished\`, which does not prove a payment.`,
+        trace: [
+          ...(notice ? [{ at: notice, note: "the client says that it has paid" }] : []),
+          ...traceTo(grant.event, "grants the product"),
+        ],
+        impact: "A modified client gets the product for nothing, as often as it likes.",
+        reproduction: `${notice ? triggerOf(entry) : "Report a closed prompt as purchased, from a modified client."}\nThe product is granted and no Robux are spent.`,
+        fix: "Grant products in `ProcessReceipt`, and passes after `UserOwnsGamePassAsync`.",
+        fixCode: inLanguageOf(
+          at,
+          "MarketplaceService.ProcessReceipt = function(receipt)\n\treturn grantOnce(receipt)\nend",
+          "MarketplaceService.ProcessReceipt = (receipt) => grantOnce(receipt);",
+        ),
+        regressionTest: "Run this handler for a player who has bought nothing, and assert that nothing is granted.",
+      };
+    }
+  },
+};
