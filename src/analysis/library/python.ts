@@ -126,6 +126,7 @@ const calls: Record<string, CallModel> = {
       ? joinText(machine, call.args[0] ?? NIL, call)
       : undefined,
   partial: only(["functools"], partial),
+  wraps: only(["functools"], (call) => external("functools.wraps()", call.site)),
   "wraps()": firstArgument,
   ...rows("to_thread run_sync run_in_threadpool submit", runs(0)),
   run_in_executor: runs(1),

@@ -21,6 +21,18 @@ export function foldersAbove(path: string): string[] {
   return folder === "" ? [""] : [folder, ...foldersAbove(folder)];
 }
 
+function oddlyCased(program: Program): Map<string, string> {
+  const odd = program.paths.filter((path) => /\.\w*[A-Z]\w*$/.test(path));
+  return new Map(odd.map((path) => [path.replace(/\.\w+$/, (extension) => extension.toLowerCase()), path]));
+}
+
+/** The first of these files that exists, whatever the letter case of its extension. */
+export function firstExisting(program: Program, paths: readonly string[]): string | undefined {
+  const odd = program.once(oddlyCased);
+  const found = paths.find((path) => program.has(path) || odd.has(path));
+  return found === undefined || program.has(found) ? found : odd.get(found);
+}
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,6 +1,6 @@
 import { isVendored } from "../file-roles.js";
 import type { Program } from "../program.js";
-import { baseNameOf, folderOf, foldersAbove, joinPath } from "./paths.js";
+import { baseNameOf, firstExisting, folderOf, foldersAbove, joinPath } from "./paths.js";
 
 /** Finds the file that a Python import names: beside the importer, above it, or in any top-level package. */
 
@@ -8,7 +8,7 @@ const isPackage = (program: Program, folder: string): boolean => program.has(joi
 
 function probe(program: Program, root: string, dotted: string): string | undefined {
   const path = [root, dotted.replaceAll(".", "/")].filter(Boolean).join("/");
-  return [`${path}.py`, path ? `${path}/__init__.py` : "__init__.py"].find((candidate) => program.has(candidate));
+  return firstExisting(program, [`${path}.py`, path ? `${path}/__init__.py` : "__init__.py"]);
 }
 
 /** The folders that hold a top-level package, by the package's name. */

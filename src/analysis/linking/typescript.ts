@@ -1,6 +1,6 @@
 import { isVendored } from "../file-roles.js";
 import type { Program } from "../program.js";
-import { baseNameOf, folderOf, foldersAbove, isRecord, joinPath, readJson } from "./paths.js";
+import { baseNameOf, firstExisting, folderOf, foldersAbove, isRecord, joinPath, readJson } from "./paths.js";
 
 /** Finds the file that an ES or CommonJS import names: relative, by `tsconfig` paths, or as a workspace package. */
 
@@ -16,10 +16,11 @@ interface Aliases {
 function probe(program: Program, path: string): string | undefined {
   // Imports name the compiled file; the source is beside it.
   const stem = path.replace(/\.[cm]?[jt]sx?$/, "");
-  for (const base of [stem, joinPath(path, "index"), joinPath(path, "init")]) {
-    for (const extension of EXTENSIONS) if (program.has(base + extension)) return base + extension;
-  }
-  return undefined;
+  const bases = [stem, joinPath(path, "index"), joinPath(path, "init")];
+  return firstExisting(program, [
+    ...(stem === path ? [] : [path]),
+    ...bases.flatMap((base) => EXTENSIONS.map((extension) => base + extension)),
+  ]);
 }
 
 function readAliases(program: Program, config: string, depth: number): Aliases {

@@ -1,0 +1,213 @@
+import { describe, expect, it } from "vitest";
+import { rules } from "../../checks/index.js";
+import { BlobCache } from "../../src/analysis/program.js";
+import { review } from "../../src/review/review.js";
+import { failsCheck } from "../../src/review/verdict.js";
+import { DEFAULT_LIMITS } from "../../src/settings/limits.js";
+import { DEFAULT_SETTINGS } from "../../src/settings/settings.js";
+import { fixturesOf } from "../support/fixtures.js";
+import { MemoryTree } from "../support/memory-tree.js";
+import { reviewFiles, scanFiles } from "../support/run.js";
+
+const RULE = "injection/shell-command";
+const CHECK = '  if (name !== "main" && name !== "next") throw new Error("unknown branch");\n';
+const server = (name = "log") =>
+  `import { z } from "zod";\nimport { log } from "./git.js";\n\nserver.tool("${name}", { name: z.string() }, ({ name }) => log(name));\n`;
+const helper = (check = "") =>
+  `import { execSync } from "node:child_process";\n\nexport function log(name) {\n${check}  return execSync(\`git log \${name}\`);\n}\n`;
+const SAFE = { "server.ts": server(), "git.ts": helper(CHECK) };
+const FLAWED = { "server.ts": server(), "git.ts": helper() };
+
+const fingerprintsOf = async (files) => (await scanFiles(files)).findings.map(({ fingerprint }) => fingerprint);
+const digestOf = async (files) => (await scanFiles(files)).findings[0]!.digest;
+
+describe("the difference between base and head", () => {
+  it("stops a change that only deletes a check in a helper, and anchors on the deleted line", async () => {
+    const { verdict, findings, surfaces } = await reviewFiles(SAFE, FLAWED);
+    expect(verdict).toBe("block");
+    expect(surfaces).toContain("mcp-tools");
+    expect(findings).toMatchObject([
+      { rule: RULE, path: "git.ts", line: 4, anchor: { path: "git.ts", line: 4, side: "base" } },
+    ]);
+    expect(findings[0]!.trace.map(({ path }) => path)).toContain("server.ts");
+  });
+
+  it("does the same for a remote in another file", async () => {
+    const remote =
+      "local Wallet = require(script.Parent.Wallet)\ngame.ReplicatedStorage.Pay.OnServerEvent:Connect(function(player, amount)\n\tWallet.spend(player, amount)\nend)\n";
+    const wallet = (check) =>
+      `local Wallet = {}\nfunction Wallet.spend(player, amount)\n\tlocal coins = player.leaderstats.Coins\n${check}\tcoins.Value -= amount\nend\nreturn Wallet\n`;
+    const check = '\tif typeof(amount) ~= "number" or not (amount > 0 and amount <= coins.Value) then return end\n';
+    const { verdict, findings } = await reviewFiles(
+      { "Pay.server.luau": remote, "Wallet.luau": wallet(check) },
+      { "Pay.server.luau": remote, "Wallet.luau": wallet("") },
+    );
+    expect(verdict).toBe("block");
+    expect(findings[0]).toMatchObject({
+      rule: "roblox/unvalidated-remote",
+      anchor: { path: "Wallet.luau", line: 4, side: "base" },
+    });
+    expect(findings[0]!.trace.map(({ path }) => path)).toContain("Pay.server.luau");
+  });
+
+  it.each([
+    ["lines move", { ...FLAWED, "git.ts": `// Git.\n\n${helper()}` }],
+    ["the file moves", { "server.ts": server().replace("./git", "./lib/vcs"), "lib/vcs.ts": helper() }],
+    [
+      "the function is renamed",
+      {
+        "server.ts": server().replace("{ log }", "{ history }").replace("log(name)", "history(name)"),
+        "git.ts": helper().replace("function log", "function history"),
+      },
+    ],
+    ["the tool is renamed", { ...FLAWED, "server.ts": server("history") }],
+    ["the flawed line is edited", { ...FLAWED, "git.ts": helper().replace("git log", "git log --oneline") }],
+  ])("is silent about an old flaw when %s", async (_, head) => {
+    expect(await reviewFiles(FLAWED, head)).toMatchObject({ verdict: "ship", findings: [] });
+  });
+
+  it("takes a second copy of an old flaw, and a new way to it, as new", async () => {
+    const copied = await reviewFiles(FLAWED, { ...FLAWED, "git.ts": helper("  execSync(`git log ${name}`);\n") });
+    expect(copied.findings.filter(({ rule }) => rule === RULE)).toMatchObject([{ line: 4 }]);
+    const reached = await reviewFiles(FLAWED, { ...FLAWED, "other.ts": server("show") });
+    expect(reached.findings.filter(({ rule }) => rule === RULE)).toMatchObject([
+      { anchor: { path: "other.ts", side: "head" } },
+    ]);
+  });
+
+  it("keeps a fingerprint and a digest across moves, and lets the digest lapse with the code", async () => {
+    const moved = { "src/server.ts": server(), "src/git.ts": `\n\n${helper()}` };
+    expect(await fingerprintsOf(moved)).toEqual(await fingerprintsOf(FLAWED));
+    expect(await digestOf(moved)).toBe(await digestOf(FLAWED));
+    expect(await digestOf({ ...FLAWED, "git.ts": helper("  console.log(1);\n") })).not.toBe(await digestOf(FLAWED));
+  });
+
+  it.each(["vendor/server.ts", "dist/server.ts", "test/server.test.ts"])(
+    "reads %s, about which a scan keeps quiet",
+    async (path) => {
+      const files = { [path]: `// @generated\n${server()}`, [path.replace(/server.*/, "git.ts")]: helper() };
+      expect((await scanFiles(files)).findings).toEqual([]);
+      expect((await reviewFiles({}, files)).verdict).toBe("block");
+    },
+  );
+
+  it("loads no parser for a change to docs", async () => {
+    const cache = new BlobCache();
+    const result = await review(new MemoryTree(FLAWED), new MemoryTree({ ...FLAWED, "README.md": "Hello" }), {
+      settings: DEFAULT_SETTINGS,
+      cache,
+    });
+    expect(result).toMatchObject({ verdict: "ship", files: { source: 0, other: 1 } });
+    expect(cache.frontEnds.size).toBe(0);
+  });
+
+  it("finds what a full analysis of both sides finds, with a cache that earlier reviews have used", async () => {
+    const cache = new BlobCache();
+    const bystander = { "bystander/server.ts": server("old"), "bystander/git.ts": helper() };
+    for (const { name, base, fixed, flawed, settings } of rules.flatMap(({ id }) => fixturesOf(id))) {
+      const trees = [
+        new MemoryTree({ ...bystander, ...(base ?? fixed) }),
+        new MemoryTree({ ...bystander, ...flawed }),
+      ] as const;
+      const options = { settings: { ...DEFAULT_SETTINGS, ...settings } };
+      const full = await review(...trees, { ...options, exhaustive: true });
+      expect((await review(...trees, { ...options, cache })).findings, name).toEqual(full.findings);
+    }
+  });
+});
+
+describe("what is not reviewed", () => {
+  it.each([
+    ["a.luau", "local a = 1\nif a then\nlocal = 2", 3],
+    ["a.ts", "const a = 1;\nconst = 2;", 2],
+    ["a.py", "a = 1\n\ndef f(:\n  pass", 3],
+  ])("names %s and the line where it does not parse", async (path, text, line) => {
+    const result = await reviewFiles({}, { [path]: text });
+    expect(result).toMatchObject({ verdict: "fix-first", unreviewed: [{ path, line }] });
+    expect(failsCheck(result, "block")).toBe(true);
+    expect(failsCheck(result, "never")).toBe(false);
+  });
+
+  it("counts links and pointers only where they stand for source", async () => {
+    const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00ff\nsize 12\n";
+    const result = await reviewFiles(
+      {},
+      { "a.ts": "{{link b.txt}}", "c.py": pointer, "logo.png": pointer, docs: "{{link b.txt}}" },
+    );
+    expect(result.unreviewed.map(({ path }) => path)).toEqual(["a.ts", "c.py"]);
+    expect(result.notFollowed.map(({ path }) => path)).toEqual(["a.ts", "docs"]);
+  });
+
+  it.each([
+    [{ fileBytes: 100 }, "larger than the limit"],
+    [{ changedFiles: 1 }, "more than the limit of 1"],
+    [{ nesting: 2 }, "nested deeper than the limit of 2"],
+  ])("names the limit %o", async (limit, reason) => {
+    const result = await review(new MemoryTree({}), new MemoryTree(SAFE), {
+      settings: DEFAULT_SETTINGS,
+      limits: { ...DEFAULT_LIMITS, ...limit },
+    });
+    expect(result.verdict).toBe("fix-first");
+    expect(result.unreviewed[0]!.reason).toContain(reason);
+  });
+});
+
+describe("files as people save them", () => {
+  const text = `// Größe\n${helper()}`;
+  it.each([
+    ["CRLF", text.replaceAll("\n", "\r\n")],
+    ["a byte-order mark", `\uFEFF${text}`],
+    ["Latin-1", Buffer.from(text, "latin1")],
+    ["UTF-16", Buffer.from(`\uFEFF${text}`, "utf16le")],
+    ["big-endian UTF-16 with no mark", Buffer.from(text, "utf16le").swap16()],
+  ])("%s", async (_, content) => {
+    expect((await scanFiles({ ...FLAWED, "git.ts": content })).findings).toEqual(
+      (await scanFiles({ ...FLAWED, "git.ts": text })).findings,
+    );
+  });
+
+  it("any letter case in the extension and any characters in the path", async () => {
+    const { findings } = await reviewFiles(
+      {},
+      { "道具 [1]/`a`\n/SERVER.TS": server(), "道具 [1]/`a`\n/git.TS": helper() },
+    );
+    expect(findings.filter(({ rule }) => rule === RULE)).toMatchObject([{ line: 4 }]);
+  });
+});
+
+describe("settings", () => {
+  it.each([
+    [{ rules: { [RULE]: "medium" } }, ["medium"]],
+    [{ rules: { [RULE]: "off" } }, []],
+    [{ packs: { injection: false } }, []],
+    [{ packs: { injection: false }, rules: { [RULE]: "high" } }, ["high"]],
+    [{ ignore: ["./git.ts"] }, []],
+    [{ rules: { [RULE]: "high" }, overrides: [{ paths: ["*.ts"], packs: { injection: false } }] }, []],
+    [{ overrides: [{ paths: ["legacy/"], rules: { [RULE]: "off" } }] }, ["critical"]],
+  ] as const)("%j", async (settings, severities) => {
+    expect(
+      (await scanFiles(FLAWED, settings)).findings.filter(({ rule }) => rule === RULE).map(({ severity }) => severity),
+    ).toEqual(severities);
+  });
+});
+
+describe("gatehouse-ignore", () => {
+  const COMMENT = `  // gatehouse-ignore ${RULE}: only run by hand\n`;
+  const ignored = { ...FLAWED, "git.ts": helper(COMMENT) };
+  const medium = { rules: { [RULE]: "medium" } } as const;
+  const countOf = ({ findings }) => findings.filter(({ rule }) => rule === RULE).length;
+
+  it("silences a finding in a scan, if it gives a reason", async () => {
+    expect(countOf(await scanFiles(ignored))).toBe(0);
+    expect(countOf(await scanFiles({ ...FLAWED, "git.ts": helper(`  // gatehouse-ignore ${RULE}:\n`) }))).toBe(1);
+  });
+
+  it("silences a medium finding in a review only from the base, and a serious one never", async () => {
+    const base = { ...SAFE, "git.ts": helper(CHECK + COMMENT) };
+    expect(countOf(await reviewFiles(base, ignored, medium))).toBe(0);
+    expect(countOf(await reviewFiles(base, ignored))).toBe(1);
+    const added = await reviewFiles(SAFE, ignored, medium);
+    expect(countOf(added)).toBe(1);
+    expect(added.addedIgnores).toEqual([{ path: "git.ts", line: 4, rule: RULE, reason: "only run by hand" }]);
+  });
+});
