@@ -26,13 +26,15 @@ export function originalOf(handler: Value): FunctionValue | undefined {
 
 export const decoratorsModel: Model = {
   platform: "host",
-  afterCall({ style, name, callee, args: [decorated], result }) {
-    const copies = name === "functools.wraps()" && callee.kind === "result";
-    if (!decorated || !result || (style !== "decorator" && !copies)) return;
-    const [wrapper, inner] = copies ? [decorated, callee.call.args[0]] : [result, decorated];
-    const original = inner && originalOf(inner);
+  afterCall({ style, name, callee, args: [first], result }) {
+    const original =
+      first && result && (style === "decorator" || name.startsWith("functools.wraps")) && originalOf(first);
     if (!original) return;
-    for (const target of functionsOf(wrapper)) if (target !== original) wrappedFunctions.set(target, original);
+    if (name === "functools.wraps") wrappedFunctions.set(result, original);
+    else {
+      const presented = wrappedFunctions.get(callee.kind === "external" ? callee : original) ?? original;
+      for (const target of functionsOf(result)) if (target !== presented) wrappedFunctions.set(target, presented);
+    }
   },
 };
 

@@ -62,7 +62,7 @@ const exportedEntries = (): Entry[] => [];
 export const exportedToolsModel: Model = {
   platform: "host",
   triggers:
-    /\bclass \w+[^\n{:]{0,80}Tool(?:Base|Handler)?\b|^TOOL_SPEC\b|^\s*(?:async )?(?:handler|execute)\b[^]{0,4000}\binputSchema:|\binputSchema:[^]{0,4000}^\s*(?:async )?(?:handler|execute)\b/m,
+    /\bclass \w+[^\n{:]{0,80}Tool(?:Base|Handler)?\b|\bTOOL_SPEC\b|^(?=[^]*\binputSchema[:,])(?=[^]*\b(?:handler|execute|logic)[:(,])/,
   onModule(exports, machine) {
     const module = machine.program.module(machine.now.run.file.path);
     const imported = new Set(

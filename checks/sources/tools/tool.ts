@@ -26,7 +26,15 @@ export interface Tool {
 }
 
 export const HANDLER_KEYS = ["handler", "execute", "run", "callback", "cb", "fn", "func", "logic", "handle"];
-export const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "schema", "args_schema", "paramsSchema"];
+export const SCHEMA_KEYS = [
+  "inputSchema",
+  "input_schema",
+  "parameters",
+  "schema",
+  "args_schema",
+  "paramsSchema",
+  "argsShape",
+];
 
 /** Reads a schema in any notation. One that is code can enforce itself; JSON Schema only describes. */
 export function readSchema(machine: Machine, value: Value | undefined): Pick<Tool, "schema" | "enforced"> {
