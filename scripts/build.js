@@ -4,10 +4,14 @@ import { build } from "esbuild";
 
 const threads = readdirSync("src", { recursive: true }).filter((path) => path.endsWith("-thread.ts"));
 
+// The demo and the benchmarks are built only on request, as NAME=FILE, so that they stay out of the package.
+const extras = process.argv.slice(2).map((argument) => argument.split("="));
+
 rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: [
     { in: "src/cli/main.ts", out: "gatehouse" },
+    ...extras.map(([out, file]) => ({ in: file, out })),
     ...threads.map((path) => ({ in: `src/${path}`, out: path.replace(/^.*[\\/]|\.ts$/g, "") })),
   ],
   outdir: "dist",

@@ -63,7 +63,7 @@ export interface AppCredentials {
   readonly privateKey: string;
 }
 
-const NO_APP = "Run `gatehouse setup` to register the App, or see docs/operating.md.";
+const NO_APP = "Register the App with `gatehouse setup` (in a clone, `npm run setup`), or see docs/operating.md.";
 
 export function readConfig(env: Environment): Config {
   // Compose and most hosts pass an unset variable as an empty one.

@@ -7,7 +7,7 @@ import type { Review } from "../review/result.js";
 import { Analyser } from "./analysis/analyser.js";
 import { Clients } from "./clients.js";
 import { readConfig, readCredentials, readWebhookSecret, type Config, type Environment } from "./config.js";
-import { rateLimitWait } from "./failures.js";
+import { messageOf, rateLimitWait, TransientError } from "./failures.js";
 import { listen, type Listener, type Routes } from "./http.js";
 import { JobLoop } from "./job-loop.js";
 import { createLog } from "./log.js";
@@ -132,7 +132,9 @@ export class Service {
   }
 
   private readonly enqueue: Enqueue = async (job) => {
-    await this.queue.add(job);
+    await this.queue.add(job).catch((error: unknown) => {
+      throw new TransientError(`The job could not be stored: ${messageOf(error)}`);
+    });
     // The delivery is answered first.
     setImmediate(() => this.loop?.wake());
   };

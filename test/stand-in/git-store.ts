@@ -1,7 +1,10 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 
-/** `null` deletes. A link or a submodule is given by its mode. */
-export type Content = string | Buffer | null | { mode: "120000" | "160000" | "100755"; content: string };
+/** `null` deletes. A link or a submodule is given by its mode, and an object that exists by its id. */
+export type Content =
+  string | Buffer | null | { mode: "120000" | "160000" | "100755"; content: string } | { mode: string; id: string };
 export type Files = Record<string, Content>;
 
 export interface FileDiff {
@@ -32,6 +35,7 @@ function fileCommand(path: string, content: Content) {
   if (content === null) return [`D ${quoted(path)}\n`];
   if (typeof content === "string" || Buffer.isBuffer(content))
     return [`M 100644 inline ${quoted(path)}\n`, ...data(content)];
+  if ("id" in content) return [`M ${content.mode} ${content.id} ${quoted(path)}\n`];
   if (content.mode === "160000") return [`M 160000 ${content.content} ${quoted(path)}\n`];
   return [`M ${content.mode} inline ${quoted(path)}\n`, ...data(content.content)];
 }
@@ -55,6 +59,16 @@ export class GitStore {
     ];
     const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
     return this.run(["fast-import", "--quiet"], input).toString().trim();
+  }
+
+  /** Lets commits here use another repository's objects, which are only read. */
+  borrow(objects: string) {
+    writeFileSync(join(this.directory, "objects", "info", "alternates"), `${objects}\n`);
+  }
+
+  missing(ids: string[]) {
+    const output = this.run(["cat-file", "--batch-check", "--buffer"], Buffer.from(`${ids.join("\n")}\n`));
+    return new Set(String(output).match(/^\w+(?= missing$)/gm));
   }
 
   has(sha: string) {

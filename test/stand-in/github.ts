@@ -126,7 +126,7 @@ export class StandInGitHub {
     const [target, params] = this.routeOf(request.method!, url.pathname, bytes);
     const body =
       bytes.length > 0 && request.headers["content-type"]?.includes("json") ? JSON.parse(String(bytes)) : undefined;
-    const call = { github: this, url, headers: request.headers, params, body } as Call;
+    const call = { github: this as StandInGitHub, url, headers: request.headers, params, body } as Call;
 
     await this.faults.pass(target.name, false);
     const fault = this.faults.take(target.name);
