@@ -1,3 +1,58 @@
+import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import type { Pack } from "../rule.js";
+import { sourceModels } from "../sources/index.js";
+import { meaning, triggeredBy } from "../workflow/names.js";
+import { surfacesNamed } from "../workflow/surfaces.js";
+import { blindPublish } from "./blind-publish.js";
+import { carelessRecovery } from "./careless-recovery.js";
+import { durabilityOff } from "./durability-off.js";
+import { earlyPointer } from "./early-pointer.js";
+import { newSideEffect } from "./new-side-effect.js";
+import { pointerInPlace } from "./pointer-in-place.js";
+import { splitTransaction } from "./split-transaction.js";
+import { staleToken } from "./stale-token.js";
+import { timingLeak } from "./timing-leak.js";
+import { unboundedRead } from "./unbounded-read.js";
+import { unfencedWrite } from "./unfenced-write.js";
+import { unsyncedRename } from "./unsynced-rename.js";
+import { unverifiedContent } from "./unverified-content.js";
 
-export const pipeline: Pack = { name: "pipeline", rules: [] };
+const TRIGGERS = [
+  /createHmac|\bhmac\.(?:new|digest)\(|expected_?(?:sha|hash|digest|checksum|md5)/,
+  /fenc(?:e|ing)_?token|acquire_?lease|[(,]\s*lease\s*[,:)]|\bleases?\s+SET\b|\bSET\s[^;]{0,200}generation\w*\s*=/,
+  /\bos\.(?:replace|rename)\(|\brename(?:Sync)?\(|te?mp\w*\.replace\([\w.]+\)/,
+  /["'`/](?:CURRENT|ACTIVE|LATEST)["'`][^\n]{0,80}(?:write|["']w)|(?:write|open)\w*\([^\n]{0,80}["'`/](?:CURRENT|ACTIVE|LATEST)["'`]/,
+  /pointer_?(?:path|file)|[/,+] ?["'`]\/?CURRENT["'`]|manifest[^\n]{0,20}\.write_|writeFile\w*\([^\n]{0,60}manifest/,
+  /synchronous(?:_commit)?\s*(?:=|to)\s*'?(?:off|0)|journal_mode\s*=\s*(?:off|memory)|into\s+\w*outbox/,
+];
+
+export const pipeline: Pack = {
+  name: "pipeline",
+  rules: [
+    unverifiedContent,
+    timingLeak,
+    unfencedWrite,
+    staleToken,
+    blindPublish,
+    pointerInPlace,
+    unsyncedRename,
+    earlyPointer,
+    splitTransaction,
+    durabilityOff,
+    carelessRecovery,
+    unboundedRead,
+    newSideEffect,
+  ],
+  models: (settings) => [
+    ...sourceModels(settings),
+    triggeredBy(TRIGGERS, settings, ["lease", "fencingToken", "generation", "pointer"]),
+  ],
+  surfaces: (change, { settings }) =>
+    surfacesNamed(change, {
+      provenance: (name) => /\b(?:sha ?256|checksum|hexdigest|hmac|compare digest|timing safe)\b/.test(phraseOf(name)),
+      leases: (name) => meaning(settings, "lease")(name) || /\bfencing\b/.test(phraseOf(name)),
+      promotion: (name) =>
+        /\b(?:fsync|promote|outbox|os replace|rename sync)\b/.test(phraseOf(name)) ||
+        meaning(settings, "idempotencyKey")(name),
+    }),
+};

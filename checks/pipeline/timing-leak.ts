@@ -1,0 +1,67 @@
+import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { candidatesOf, constantOf, nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
+import { isInput, type Value } from "../../src/analysis/flow/values.js";
+import type { Rule } from "../rule.js";
+import { digestOf, isKeyed } from "../workflow/digests.js";
+import { outermostRuns } from "../workflow/evidence.js";
+import { piecesOf } from "../workflow/names.js";
+import { equalitiesIn } from "./comparisons.js";
+
+const SECRET_VARIABLE = /\b(?:secret|token|password|(?:api|admin|access|auth) key)$/;
+
+/** The environment variable that a value comes from, if it is named as a secret. */
+function secretIn(value: Value): string | undefined {
+  return piecesOf(value)
+    .flatMap((piece) => (typeof piece === "string" ? [] : candidatesOf(piece)))
+    .map((source) => {
+      if (!/\benv(?:iron)?\.|\.getenv\(/.test(nameOf(source))) return "";
+      return (
+        stringOf(source.kind === "member" ? source.key : source.kind === "result" ? source.call.args[0] : undefined) ??
+        ""
+      );
+    })
+    .find((name) => SECRET_VARIABLE.test(phraseOf(name)));
+}
+
+export const timingLeak: Rule = {
+  id: "pipeline/timing-leak",
+  category: "provenance",
+  severity: "high",
+  title: "A secret is compared in non-constant time",
+  invariant: "Signatures and tokens are compared in constant time.",
+  surfaces: ["provenance"],
+  platform: "host",
+  reference: {
+    risk: "Ordinary equality stops at the first difference, so the time that it takes tells a caller how much of a guess was right.",
+    file: "hooks.py",
+    wrong: `import hmac\n\ndef is_signed(key, body, signature):\n    return hmac.new(key, body, "sha256").hexdigest() == signature\n`,
+    right: `import hmac\n\ndef is_signed(key, body, signature):\n    return hmac.compare_digest(hmac.new(key, body, "sha256").hexdigest(), signature)\n`,
+    limits:
+      "It knows an HMAC (high), and a secret from the environment that is compared with a caller's value (medium). It does not measure whether the difference can be seen over a network.",
+  },
+  *checkRuns(analysis) {
+    for (const run of outermostRuns(analysis)) {
+      for (const { site, value, other } of equalitiesIn(run)) {
+        const digest = digestOf(value);
+        const isSignature = digest !== undefined && isKeyed(digest) && !digestOf(other);
+        const variable = !isSignature && isInput(other) ? secretIn(value) : undefined;
+        if (!(isSignature || variable) || constantOf(other) !== undefined) continue;
+        const isPython = site.file.language === "python";
+        yield {
+          at: site,
+          run,
+          severity: isSignature ? "high" : "medium",
+          message: `${variable ? `The secret \`${variable}\`` : "An HMAC"} is compared with ordinary equality, which stops at the first difference.`,
+          impact: "A caller who can time the answer can work out the expected value a piece at a time.",
+          reproduction: "Send many guesses that differ in one character and compare the times.",
+          fix: "Use the library's constant-time comparison.",
+          fixCode: isPython
+            ? "hmac.compare_digest(expected, given)"
+            : "expected.length === given.length && crypto.timingSafeEqual(expected, given)",
+          regressionTest:
+            "Spy on the constant-time comparison and expect it to decide a wrong value of the right length.",
+        };
+      }
+    }
+  },
+};

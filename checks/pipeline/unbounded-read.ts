@@ -1,0 +1,74 @@
+import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
+import { stringOf } from "../../src/analysis/flow/resolve.js";
+import type { Call } from "../../src/analysis/flow/run.js";
+import { isInput } from "../../src/analysis/flow/values.js";
+import { textOf } from "../../src/analysis/source-file.js";
+import type { Rule } from "../rule.js";
+import { sourceOf, traceTo } from "../trace.js";
+import { namesChecked } from "../workflow/evidence.js";
+import { piecesOf } from "../workflow/names.js";
+import { libraryCalls } from "./files.js";
+import { destinationOf } from "./requests.js";
+
+const INFLATES = /^(?:zlib|gzip|bz2|lzma)\.(?:decompress|(?:gunzip|inflate|unzip|brotliDecompress)(?:Sync)?)$/;
+const BUFFERS_AT_ONCE = /^(?:requests|httpx|axios|got)\b/;
+const READS_WHOLE = /^(?:text|json|arrayBuffer|blob|buffer|bytes|read)$/;
+const HAS_CAP = /max_?(?:Content|Output|Body)?_?Length|stream\s*=\s*True|\.stream\(|["']stream["']|\bsize:/i;
+const SIZE = /\b(?:max|limit|cap)\b|content length|\b(?:size|bytes|received|total)$/;
+
+/** What a call takes into memory whole, and the caller's value that decides how much that is. */
+function readBy(call: Call): { what: string; flow: Flow | undefined } | undefined {
+  const { name, method, receiver, args } = call;
+  if (INFLATES.test(name)) return { what: "what it unpacks to", flow: flowsInto(args[0], call)[0] };
+  if (method === "on" && stringOf(args[0]) === "data" && call.run.entry?.kind === "http" && /^\??req/.test(name))
+    return { what: "the request's body", flow: flowsInto(receiver, call)[0] };
+  const url = destinationOf(call);
+  const [start] = url ? piecesOf(url) : [];
+  if (typeof start !== "object" || !isInput(start)) return undefined;
+  const isReadWhole =
+    BUFFERS_AT_ONCE.test(name) ||
+    libraryCalls(call.run).some(
+      (later) => READS_WHOLE.test(later.method) && later.args.length === 0 && later.receiver === call.result,
+    );
+  return isReadWhole
+    ? { what: "the response", flow: flowsInto(start, call).find(({ proofs }) => !proofs.has("allow-listed")) }
+    : undefined;
+}
+
+export const unboundedRead: Rule = {
+  id: "pipeline/unbounded-read",
+  category: "resource-limit",
+  severity: "medium",
+  title: "Untrusted data is read with no limit",
+  invariant: "Whatever an untrusted party sizes is read under a cap.",
+  surfaces: ["mcp-tools", "http"],
+  platform: "host",
+  reference: {
+    risk: "One endless response, or a few kilobytes that unpack to gigabytes, exhausts the memory of a process that others depend on.",
+    file: "server.py",
+    wrong: `from mcp.server.fastmcp import FastMCP\nfrom urllib.request import urlopen\n\nserver = FastMCP("pages")\n\n@server.tool()\ndef page(url: str):\n    return urlopen(url).read()\n`,
+    right: `from mcp.server.fastmcp import FastMCP\nfrom urllib.request import urlopen\n\nserver = FastMCP("pages")\n\n@server.tool()\ndef page(url: str):\n    return urlopen(url).read(1_000_000)\n`,
+    limits:
+      "It sees responses from a host that the caller picks, decompression, and request bodies gathered by hand. It takes any test of a size on the way to be a cap, and does not see limits set by a proxy.",
+  },
+  *checkRuns({ runs }) {
+    for (const run of runs.filter(({ entry }) => entry)) {
+      for (const call of libraryCalls(run)) {
+        const { what = "", flow } = readBy(call) ?? {};
+        if (!flow || HAS_CAP.test(textOf(call.site)) || namesChecked(run).some((name) => SIZE.test(phraseOf(name))))
+          continue;
+        yield {
+          at: call.site,
+          run,
+          confidence: flow.proven ? "confirmed" : "unproven",
+          trace: traceTo(call, "it is read whole", flow),
+          message: `\`${sourceOf(flow)}\` decides the size of ${what}, which is read into memory with no limit.`,
+          impact: "One call can exhaust the process's memory.",
+          reproduction: "Supply a source that yields several gigabytes.",
+          fix: "Read it as a stream, count the bytes, and stop at a fixed limit.",
+        };
+      }
+    }
+  },
+};

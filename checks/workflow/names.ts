@@ -1,0 +1,65 @@
+import { means, type Concept } from "../../src/analysis/defences/vocabulary.js";
+import type { Model } from "../../src/analysis/flow/model.js";
+import { stringOf } from "../../src/analysis/flow/resolve.js";
+import type { Event } from "../../src/analysis/flow/run.js";
+import { labelOf } from "../../src/analysis/flow/terms.js";
+import type { Value } from "../../src/analysis/flow/values.js";
+import type { Settings } from "../rule.js";
+import { callsTo } from "../trace.js";
+
+/** Approvals, leases and pointers are known by what a project calls them. These find what things are called. */
+
+export type NameTest = (name: string) => boolean;
+
+/** Stands for text that is not known. */
+export const HOLE = "\uE000";
+const MAX_DEPTH = 12;
+const JOINS_PATH = /^(?:join|joinpath|resolve|Path|PurePath|str|String|fspath|URL|Request)$/;
+
+export function meaning({ names }: Settings, ...concepts: readonly Concept[]): NameTest {
+  return (name) => concepts.some((concept) => means(name, concept, names));
+}
+
+/** The names in a piece of code or SQL, dotted ones both whole and by their last part. */
+export function namesIn(text: string): string[] {
+  const dotted = text.match(/[A-Za-z_]\w*(?:\??\.\w+)*/g) ?? [];
+  return dotted.flatMap((name) => (name.includes(".") ? [name, name.slice(name.lastIndexOf(".") + 1)] : [name]));
+}
+
+/** The name of a variable or member, without its owner's. */
+export function ownNameOf(value: Value): string {
+  return (value.kind === "member" ? stringOf(value.key) : undefined) ?? labelOf(value);
+}
+
+/** The functions that are running at an event, outermost first, without their classes' names. */
+export function functionNamesAt(event: Event): string[] {
+  return callsTo(event).map((call) => call.function.form.name.replace(/^.*\./, ""));
+}
+
+/** The pieces that a text or a path is joined from, in order. */
+export function piecesOf(value: Value, depth = 0): (string | Value)[] {
+  const known = stringOf(value);
+  if (known !== undefined) return [known];
+  const joined = (parts: readonly Value[], separator: string): (string | Value)[] =>
+    parts.flatMap((part, index) => [...(index > 0 ? [separator] : []), ...piecesOf(part, depth + 1)]);
+  if (depth > MAX_DEPTH) return [value];
+  if (value.kind === "operation" && ["concat", "+", "/"].includes(value.operator))
+    return joined(value.operands, value.operator === "/" ? "/" : "");
+  if (value.kind !== "result" || !JOINS_PATH.test(value.call.method)) return [value];
+  const { method, receiver, args } = value.call;
+  const isOnPath = method === "joinpath" || (method === "resolve" && args.length === 0);
+  if (method === "join" && !/path/.test(value.call.name)) return [value];
+  return joined(method === "URL" ? args.toReversed() : isOnPath && receiver ? [receiver, ...args] : args, "/");
+}
+
+export function templateOf(value: Value): string {
+  return piecesOf(value)
+    .map((piece) => (typeof piece === "string" ? piece : HOLE))
+    .join("");
+}
+
+/** A model that makes files worth running: those that match `usual`, or that hold a project's own name for a concept. */
+export function triggeredBy(usual: readonly RegExp[], { names }: Settings, concepts: readonly Concept[]): Model {
+  const own = concepts.flatMap((concept) => names[concept] ?? []).map((name) => name.replace(/[\W_]+/g, ".?"));
+  return { platform: "host", triggers: new RegExp([...usual.map(({ source }) => source), ...own].join("|"), "i") };
+}

@@ -1,0 +1,63 @@
+import { phraseOf, type Concept } from "../../src/analysis/defences/vocabulary.js";
+import { isGenerated, isTest, isVendored } from "../../src/analysis/file-roles.js";
+import type { Program } from "../../src/analysis/program.js";
+import type { SourceFile } from "../../src/analysis/source-file.js";
+import { languageOf } from "../../src/languages/index.js";
+import type { Settings } from "../rule.js";
+import { meaning } from "./names.js";
+
+/**
+ * What a project holds itself to. An expense tool also has an `approved` state and a build script also writes a manifest,
+ * so rules ask here before they report. It reads all of the source: ask only once there is something to report.
+ */
+
+const RELEVANT = /approv|\blease|Lease|fenc|fsync|classify/i;
+const SYNCS = /\bf(?:data)?sync(?:Sync)?\(|\.(?:data)?sync\(\)/;
+
+export function ownSources(program: Program): SourceFile[] {
+  const paths = program.paths.filter(
+    (path) => (languageOf(path) ?? "luau") !== "luau" && !isTest(path) && !isVendored(path) && !isGenerated(path),
+  );
+  program.preload(paths);
+  return paths.flatMap((path) => program.file(path) ?? []);
+}
+
+/** Names of several words, which prose does not have, and quoted single words. */
+function vocabularyOf(program: Program): string[] {
+  const words = new Set<string>();
+  for (const { text } of program.once(ownSources).filter((file) => RELEVANT.test(file.text)))
+    for (const [word] of text.matchAll(/["']\w+["']|\w+/g)) words.add(word);
+  return [...words].filter((word) => /^["']|[a-z][A-Z]|[A-Za-z]_[A-Za-z]/.test(word));
+}
+
+export function hasName(program: Program, phrase: RegExp): boolean {
+  return program.once(vocabularyOf).some((word) => phrase.test(phraseOf(word)));
+}
+
+export function uses(program: Program, settings: Settings, concept: Concept): boolean {
+  return Boolean(settings.names[concept]?.length) || program.once(vocabularyOf).some(meaning(settings, concept));
+}
+
+/** Whether the project tells people from agents and has something for them to approve. */
+export function hasHumanApproval(program: Program, settings: Settings): boolean {
+  const has = (concept: Concept): boolean => uses(program, settings, concept);
+  const namesBoth = hasName(program, /^(?:human|person)$/) && hasName(program, /^(?:agent|bot)$/);
+  if (has("approvedByClass")) return namesBoth || hasName(program, /^human$/) || Boolean(settings.names.human?.length);
+  return namesBoth && has("approved") && (has("actorClass") || has("classifyActor"));
+}
+
+export function hasFencing(program: Program, settings: Settings): boolean {
+  return Boolean(settings.names.fencingToken?.length) || hasName(program, /\bfenc(?:e|ing) token|\blease epoch/);
+}
+
+function syncsFiles(program: Program): boolean {
+  return program.once(ownSources).some(({ text }) => SYNCS.test(text) && /rename|replace/.test(text));
+}
+
+/** Whether the project means what it publishes to survive a crash. */
+export function isDurable(program: Program, settings: Settings): boolean {
+  return (
+    program.once(syncsFiles) &&
+    (hasFencing(program, settings) || hasName(program, /\bpromot(?:e|ion)\b|\b(?:current|parent|active) generation\b/))
+  );
+}
