@@ -60,7 +60,7 @@ export const codeEvaluation: Rule = {
         const report = reportOf({
           call,
           flow,
-          severity: syntaxCheck ? "medium" : flow.input.origin === "fetched" ? "high" : "critical",
+          severity: syntaxCheck ? "medium" : "critical",
           problem: `is evaluated by \`${call.method}\``,
           arrival: "it runs as code",
           payload: isPython(call) ? "__import__('os').getcwd()" : "process.env",

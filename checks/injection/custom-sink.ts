@@ -21,7 +21,7 @@ function* reportsAt(
     fix: "Pick the value from a fixed list, or pass it through a validator that the settings name.",
     regressionTest: `Pass a value that is not allowed, and assert that \`${name}\` is not called.`,
   });
-  yield report;
+  yield { ...report, category };
 }
 
 const example = (type: string): string =>

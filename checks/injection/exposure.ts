@@ -10,12 +10,15 @@ import { callsTo, traceTo } from "../trace.js";
 import { originNameOf, originOf } from "./origin.js";
 import { sinksAt } from "./sinks.js";
 import { callsOn } from "./text/characters.js";
+import { FOREIGN, sampleOf } from "./text/surroundings.js";
 
 /** What the rules of this pack share: which flows count, how sure a finding is, and how it is put. */
 
 const HARMLESS = ["allow-listed", "number"];
 const CLEANS = /escape|quote|saniti[sz]|slug|secure|safe_?(?:join|name|file)|filenamify|identifier|literal/i;
 const VALIDATES = /valid|saniti[sz]|(?:assert|ensure|check|is|require)_?(?:safe|allowed|no|within|public)|guard/i;
+/** Each way in has its own finding. Content is the same flaw whichever entry point goes and gets it. */
+const CALLERS = new Set(["tool", "http"]);
 const SEVERITIES: readonly Severity[] = ["low", "medium", "high", "critical"];
 
 const DESCRIPTIONS: Readonly<Record<string, string>> = {
@@ -39,8 +42,14 @@ export function textFlows(value: Value | undefined, at: Event): Flow[] {
     .sort((a, b) => Number(b.proven) - Number(a.proven));
 }
 
-export function atMost(severity: Severity, limit: Severity): Severity {
+function atMost(severity: Severity, limit: Severity): Severity {
   return SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(limit) ? limit : severity;
+}
+
+/** A reply from a server that the program names is less likely to be hostile than one from where its caller says. */
+export function isFromKnownServer({ input, steps: [, reply] }: Flow): boolean {
+  const [request] = input.origin === "fetched" && reply?.kind === "result" ? sinksAt(reply.call) : [];
+  return !!request && !sampleOf(request.value).startsWith(FOREIGN);
 }
 
 /** The events that can come before `event` on one path. */
@@ -97,8 +106,8 @@ export function reportOf({ call, flow, severity, problem, arrival, payload, defe
     ...advice,
     at: call.site,
     run: call.run,
-    identity: label ? [label] : route,
-    severity: sure ? severity : atMost(severity, "medium"),
+    identity: CALLERS.has(flow.input.origin) ? (label ? [label] : route) : [flow.input.origin],
+    severity: sure && !isFromKnownServer(flow) ? severity : atMost(severity, "medium"),
     confidence: sure ? "confirmed" : "unproven",
     message: [`${describeSource(flow)} ${problem}.`, defence?.fails ?? doubt].filter(Boolean).join(" "),
     trace: [...trace.slice(0, -1), ...check, ...trace.slice(-1)],

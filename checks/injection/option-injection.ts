@@ -2,7 +2,7 @@ import type { Flow } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { eventsBefore } from "../../src/analysis/flow/terms.js";
 import type { Report, Rule } from "../rule.js";
-import { isPython, passesThrough, reportOf, textFlows } from "./exposure.js";
+import { isPython, reportOf, textFlows } from "./exposure.js";
 import { commandsIn, interpreterOf, programOf, wordsBefore, type Command } from "./judges/commands.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
 import { callsOn, canHold, canStartWith, factsAbout } from "./text/characters.js";
@@ -30,8 +30,12 @@ const DANGEROUS_OPTIONS: readonly (readonly [command: RegExp, option: string])[]
 const TAKES_NO_VALUE =
   /=|^--(?:no-.*|oneline|cached|staged|stat|name-only|name-status|force|hard|soft|all|quiet|verbose|json|silent|recursive|patch|graph|porcelain|bare|hidden|line-number|ignore-case|skip-download)$/;
 
-const isSplitIntoWords = (flow: Flow): boolean =>
-  passesThrough(flow, /^split$/) && surroundingsOf(flow).before.includes(" ");
+/** The value is put into a command line, which is then split on the spaces that it can hold. */
+function isSplitIntoWords(flow: Flow): boolean {
+  const split = flow.steps.findLastIndex((step) => step.kind === "result" && step.call.method === "split");
+  const line = { ...flow, steps: flow.steps.slice(0, Math.max(0, split)) };
+  return surroundingsOf(line).before.includes(" ") && canHold(line, " ");
+}
 
 /** An absolute path or a URL starts with no dash. */
 function isLocation(flow: Flow, call: Call): boolean {
@@ -42,7 +46,7 @@ function isLocation(flow: Flow, call: Call): boolean {
     flow.steps.some((step) => step === event.args[0]);
   return (
     callsOn(flow).some(({ name }) => /(?:resolve|abspath|realpath(?:Sync)?|URL)$/.test(name)) ||
-    factsAbout(flow).some(({ name }) => name === "contained" || name === "url") ||
+    factsAbout(flow).some(({ name }) => name === "contained") ||
     eventsBefore(flow.facts).some(parses) ||
     eventsBefore(call.facts).some(parses)
   );
@@ -58,7 +62,7 @@ function* optionsAt(command: Command, index: number): Generator<Report> {
   const previous = before.at(-1) ?? "";
   const isOptionValue = previous.startsWith("-") && !TAKES_NO_VALUE.test(previous);
   for (const flow of flows) {
-    const split = isSplitIntoWords(flow) && canHold(flow, " ");
+    const split = isSplitIntoWords(flow);
     const lead = surroundingsOf(flow).before;
     if (!split && (isOptionValue || lead !== "" || !canStartWith(flow, "-") || isLocation(flow, call))) continue;
     const line = split && programOf(command) === "" ? lead : [programOf(command), ...before.slice(1), lead].join(" ");

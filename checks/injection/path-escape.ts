@@ -1,13 +1,14 @@
 import type { Analysis } from "../../src/analysis/flow/analyse.js";
-import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
+import { contentsAt, type Flow } from "../../src/analysis/flow/flows.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import type { Call } from "../../src/analysis/flow/run.js";
+import { partsOf } from "../../src/analysis/flow/terms.js";
+import { isInput, type Value } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
-import { atMost, isPython, reportOf, textFlows } from "./exposure.js";
+import { isPython, reportOf, textFlows } from "./exposure.js";
 import { CHECK_FAULTS, escapeOf, type Escape } from "./judges/paths.js";
 import { originNameOf, originOf } from "./origin.js";
 import { optionOf, sinksIn, type Sink } from "./sinks.js";
-import { callsOn } from "./text/characters.js";
 import { sampleOf } from "./text/surroundings.js";
 
 const PAYLOADS: Readonly<Partial<Record<Escape["how"], string>>> = {
@@ -24,23 +25,30 @@ const PROBLEMS: Readonly<Partial<Record<Escape["how"], string>>> = {
   absolute: "is joined to a root in a way that drops the root when the value is absolute",
 };
 
-const SENDS = /^(?:post|put|upload\w*|send\w*)$/;
+const SENDS = /^(?:post|put|upload\w*)$/;
+const MAX_WRAPPING = 6;
 
 function writes({ kind, call }: Sink): boolean {
   const mode = optionOf(call, "mode") ?? call.args[call.args.length > 1 ? 1 : 0];
   return kind === "write" || (call.method.startsWith("open") && !!mode && /^[wax][bt+]*$/.test(sampleOf(mode)));
 }
 
+function holds(value: Value, content: Value | undefined, at: Call, depth = 0): boolean {
+  if (value === content) return true;
+  const parts = value.kind === "object" ? contentsAt(value, at).map((write) => write.value) : partsOf(value);
+  return isInput(value) && depth < MAX_WRAPPING && parts.some((part) => holds(part, content, at, depth + 1));
+}
+
 /** Whether what was read goes on to another system. */
-function isSentOn(read: Call): boolean {
-  return read.run.events
-    .slice(read.index + 1)
+function isSentOn({ run, index, result }: Call): boolean {
+  return run.events
+    .slice(index + 1)
     .some(
       (event) =>
         event.kind === "call" &&
         event.targets.length === 0 &&
         SENDS.test(event.method) &&
-        operandsOf(event).some((operand) => flowsInto(operand, event).some((flow) => callsOn(flow).includes(read))),
+        operandsOf(event).some((operand) => holds(operand, result, event)),
     );
 }
 
@@ -49,7 +57,7 @@ function severityOf({ how }: Escape, flow: Flow, { call }: Sink): Severity {
   const { origin } = flow.input;
   // Many tools are meant to work on whichever local file their user names.
   if (how === "no-root" && origin === "tool") return isSentOn(call) ? "high" : "medium";
-  return atMost("high", origin === "fetched" ? "medium" : "high");
+  return "high";
 }
 
 /** The paths that can leave their root. Archive entries have a rule of their own, so each rule says which it takes. */

@@ -61,7 +61,7 @@ function* parsedWords(command: Command, index: number, interpreter: string | und
       ...ADVICE,
       call,
       flow,
-      severity: flow.input.origin === "fetched" ? "high" : "critical",
+      severity: "critical",
       problem: interpreter
         ? `is part of the code that \`${interpreter}\` is given to run`
         : "is part of a shell command",

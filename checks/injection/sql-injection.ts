@@ -58,7 +58,7 @@ export const sqlInjection: Rule = {
         const report = reportOf({
           call,
           flow,
-          severity: flow.input.origin === "fetched" ? "medium" : "high",
+          severity: "high",
           problem: whole ? "is run as a query" : "is pasted into a query",
           arrival: "the database parses it",
           payload: whole ? "DELETE FROM users" : `x${quote ?? ""} OR 1=1 --`,

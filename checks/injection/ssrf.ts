@@ -1,6 +1,5 @@
-import type { Flow } from "../../src/analysis/flow/flows.js";
-import type { Rule, Severity } from "../rule.js";
-import { isPython, reportOf, textFlows } from "./exposure.js";
+import type { Rule } from "../rule.js";
+import { isFromKnownServer, isPython, reportOf, textFlows } from "./exposure.js";
 import { choosesHost, destinationFaultOf, type DestinationFault } from "./judges/destinations.js";
 import { sinksIn } from "./sinks.js";
 
@@ -19,12 +18,6 @@ const FAULTS: Readonly<Record<DestinationFault, { readonly fails?: string; reado
     payload: "https://redirects-to-loopback.example/",
   },
 };
-
-function severityOf({ input }: Flow, fault: DestinationFault): Severity {
-  // Following a link in a reply is how most APIs page and download.
-  if (input.origin === "fetched") return "low";
-  return fault === "spelling" || fault === "first-hop" ? "medium" : "high";
-}
 
 export const ssrf: Rule = {
   id: "injection/ssrf",
@@ -46,13 +39,14 @@ export const ssrf: Rule = {
   *checkRuns({ runs }) {
     for (const { call, value } of sinksIn(runs, "request")) {
       for (const flow of textFlows(value, call).filter(choosesHost)) {
-        const fault = destinationFaultOf(flow, call);
+        // Following a link in a reply is how most APIs page and download.
+        const fault = isFromKnownServer(flow) ? undefined : destinationFaultOf(flow, call);
         if (!fault) continue;
         const { fails, payload } = FAULTS[fault.how];
         yield reportOf({
           call,
           flow,
-          severity: severityOf(flow, fault.how),
+          severity: fault.how === "spelling" || fault.how === "first-hop" ? "medium" : "high",
           problem: "picks the host of a request",
           arrival: "the request is sent",
           payload,

@@ -18,7 +18,8 @@ export type DestinationFault = "unchecked" | "whole-url" | "spelling" | "first-h
 
 const HOST_PART = /^(?:hostname|host|netloc|origin)$/;
 const RESOLVES = /^dns\b.*\.(?:lookup|resolve[46]?)$|\.(?:getaddrinfo|gethostbyname(?:_ex)?)$/;
-const TESTS_ADDRESS = /private|loopback|is_?ip|ip_address/i;
+const TESTS_ADDRESS = /private|loopback|is_?ip|ip_?addr/i;
+const PRIVATE_HOST = /localhost|127\b|169\\?\.254|192\\?\.168|::1|\.internal|\.local\b/;
 const FIXED_HOST = /^\^?(?:\(\?:)?\^?https?\??:\\?\/\\?\/[^/]*\w\\?\//;
 const CONNECTION_HOOKS = ["dispatcher", "agent", "httpAgent", "httpsAgent", "lookup", "transport", "connector"];
 
@@ -77,6 +78,11 @@ function hasKnownHost(flow: Flow): boolean {
   return prefixed || listed || suffixed;
 }
 
+function namesPrivateHost(term: Value): boolean {
+  if (term.kind === "result") return TESTS_ADDRESS.test(term.call.name);
+  return [...textsOf(term), ...patternsOf(term).map(({ source }) => source)].some((text) => PRIVATE_HOST.test(text));
+}
+
 /** An option of the request, or of the client that makes it. */
 function settingOf(call: Call, name: string): Value | undefined {
   return optionOf(call, name) ?? (call.receiver?.kind === "result" ? optionOf(call.receiver.call, name) : undefined);
@@ -103,7 +109,9 @@ export function destinationFaultOf(flow: Flow, sink: Call): { how: DestinationFa
   );
   const lookup = callsGivenIt.find(({ name }) => RESOLVES.test(name));
   if (lookup) return followsRedirects(sink) ? { how: "first-hop", at: lookup.site } : undefined;
-  const hostTest = earlier.find((event) => event.kind === "test" && isHostOf(origin, event.value));
+  const hostTest = earlier.find(
+    (event) => event.kind === "test" && isHostOf(origin, event.value) && termsOf(event.value).some(namesPrivateHost),
+  );
   if (hostTest) return { how: "spelling", at: hostTest.site };
   const misapplied = callsGivenIt.find(({ targets }) => targets.length === 0);
   return misapplied ? { how: "whole-url", at: misapplied.site } : { how: "unchecked" };
