@@ -102,6 +102,15 @@ export class GitStore {
     return this.ask("cat-file", "blob", sha)!;
   }
 
+  /** Works out now what a review of `head` will ask, so that a timed run does not wait for git. */
+  prepare(base: string, head: string) {
+    this.has(head);
+    this.describe(head);
+    this.mergeBase(base, head);
+    this.commitsBetween(base, head);
+    this.diff(base, head);
+  }
+
   /** What `head` changes, as files to commit somewhere else. */
   changes(base: string, head: string): Files {
     return Object.fromEntries(

@@ -1,0 +1,115 @@
+import { loadavg } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { StandInGitHub } from "../../test/stand-in/github.js";
+import { deploy, metric, type QueueKind } from "../../test/stand-in/processes.js";
+import { faultsIn } from "./audit.js";
+import { planLoad, randomFrom, type Plan } from "./plan.js";
+
+export interface LoadOptions {
+  readonly queue: QueueKind;
+  readonly deliveries: number;
+  readonly rate: number;
+  readonly pulls: number;
+  readonly failures: number;
+  readonly kills: number;
+  readonly seed: string;
+  readonly limit: number;
+}
+
+export interface Measurements {
+  readonly faults: readonly string[];
+  readonly sendingSeconds: number;
+  readonly settlingSeconds: number;
+  /** Of the deliveries that were answered, as the sender saw them. Sorted. */
+  readonly answerMs: readonly number[];
+  readonly missed: number;
+  readonly requests: number;
+  readonly failedRequests: number;
+  /** The largest process's resident memory, once a second. */
+  readonly memoryMib: readonly number[];
+  readonly loadAverage: number;
+}
+
+type Deployment = Awaited<ReturnType<typeof deploy>>;
+
+async function sendAll({ steps }: Plan, rate: number): Promise<void> {
+  const start = performance.now();
+  const sent: Promise<unknown>[] = [];
+  for (const [index, step] of steps.entries()) {
+    await sleep(Math.max(0, start + (index * 1000) / rate - performance.now()));
+    sent.push(step());
+  }
+  await Promise.all(sent);
+}
+
+/** Kills the processes in turn, spread over the time of sending, and starts each again at once. */
+async function killInTurn({ processes }: Deployment, { kills, deliveries, rate }: LoadOptions): Promise<void> {
+  for (let kill = 0; kill < kills; kill++) {
+    // Counted from the last restart, so that every kill lands on a process that is at work.
+    await sleep(((deliveries / rate) * 1000) / (kills + 2));
+    const victim = processes[kill % processes.length];
+    await victim?.stop("SIGKILL");
+    await victim?.start();
+  }
+}
+
+function unanswered({ webhooks }: StandInGitHub): number {
+  const answered = new Set(webhooks.deliveries.filter(({ status }) => status === 200).map(({ guid }) => guid));
+  return new Set(webhooks.deliveries.map(({ guid }) => guid)).size - answered.size;
+}
+
+async function measure(
+  github: StandInGitHub,
+  plan: Plan,
+  deployment: Deployment,
+  options: LoadOptions,
+): Promise<Measurements> {
+  const memoryMib: number[] = [];
+  const sample = async (): Promise<void> => {
+    const sizes = await Promise.all(
+      deployment.processes.map(({ url }) => metric(url, "process_resident_memory_bytes")),
+    );
+    if (!sizes.some(Number.isNaN)) memoryMib.push(Math.max(...sizes) / 2 ** 20);
+  };
+  const sampler = setInterval(() => void sample(), 1000).unref();
+  const started = performance.now();
+  const [sent] = await Promise.all([
+    sendAll(plan, options.rate).then(() => performance.now()),
+    killInTurn(deployment, options),
+  ]);
+  const deadline = sent + options.limit * 1000;
+  while ((unanswered(github) > 0 || !(await deployment.isIdle())) && performance.now() < deadline) await sleep(500);
+  clearInterval(sampler);
+  const { deliveries } = github.webhooks;
+  return {
+    faults: [
+      ...(performance.now() >= deadline ? ["the queue did not empty in time"] : []),
+      ...plan.stories.flatMap(faultsIn),
+    ],
+    sendingSeconds: (sent - started) / 1000,
+    settlingSeconds: (performance.now() - sent) / 1000,
+    answerMs: deliveries
+      .flatMap(({ status, milliseconds }) => (status > 0 ? [milliseconds] : []))
+      .sort((a, b) => a - b),
+    missed: deliveries.filter(({ status, redelivery }) => status !== 200 && !redelivery).length,
+    requests: github.requests.length,
+    failedRequests: github.requests.filter(({ status }) => status === 0 || status >= 500).length,
+    memoryMib,
+    loadAverage: loadavg()[0] ?? NaN,
+  };
+}
+
+export async function runLoad(options: LoadOptions): Promise<Measurements> {
+  const github = await StandInGitHub.start();
+  try {
+    const plan = planLoad(github, options.pulls, options.deliveries, randomFrom(options.seed));
+    const random = randomFrom(`faults ${options.seed}`);
+    // In equal parts: an error before the request takes effect, an error after it, and a dropped connection after it.
+    for (const fault of [{ status: 503 }, { status: 502, after: true }, { status: 0, after: true }])
+      github.fail({ ...fault, route: () => random() < options.failures / 3, times: Infinity });
+    const deployment = await deploy(github, options.queue, { workers: 2, env: { GATEHOUSE_REDELIVERY_SECONDS: "5" } });
+    return await measure(github, plan, deployment, options).finally(deployment.stop);
+  } finally {
+    await github.stop();
+  }
+}
