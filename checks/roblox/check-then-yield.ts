@@ -1,4 +1,4 @@
-import { conditionsOf, eventsBefore } from "../../src/analysis/flow/terms.js";
+import { eventsBefore, termsOf } from "../../src/analysis/flow/terms.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
 import { constantOf } from "../../src/analysis/flow/resolve.js";
 import type { Report, Rule, Severity } from "../rule.js";
@@ -8,7 +8,6 @@ import { guardsOf } from "./client/guards.js";
 import { callFor, describeRequest, inLanguage, located, oncePerRequest, reproduction } from "./client/requests.js";
 import { slotOf } from "./models/locations.js";
 import { changesIn, isGrant, type StateChange } from "./models/state.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
 
 interface Race {
   readonly event: Event;
@@ -26,16 +25,14 @@ function settles({ how, stake, value }: StateChange): boolean {
   return how === "remove" ? stake === "items" : how === "set" && constantOf(value) === true;
 }
 
-function raceAt(change: StateChange): Race[] {
+function raceAt(change: StateChange, pauses: readonly Call[]): Race[] {
   const { event, location, label } = change;
   const { run } = event;
   const slot = slotOf(location);
-  const pause = eventsBefore(event.facts).findLast(
-    (earlier): earlier is Call =>
-      earlier.kind === "call" && earlier.deferral === event.deferral && YIELDS.test(earlier.name),
+  const pause = pauses.findLast(
+    (call) => call.index < event.index && call.deferral === event.deferral && eventsBefore(event.facts).includes(call),
   );
-  if (!pause || conditionsOf(pause.facts).length === 0 || !slotsReadBy(guardsOf(pause.facts).terms, run).has(slot))
-    return [];
+  if (!pause || !slotsReadBy(guardsOf(pause.facts).terms, run).has(slot)) return [];
   const between = run.events.slice(pause.index, event.index);
   const isCheckedAgain = between.some(
     (test) => test.kind === "test" && slotsReadBy(termsOf(test.value), run).has(slot),
@@ -47,7 +44,9 @@ function raceAt(change: StateChange): Race[] {
 }
 
 function racesIn(run: Run): Race[] {
-  return oncePerRequest(changesIn(run).filter(settles).flatMap(raceAt));
+  const pauses = run.events.filter((event): event is Call => event.kind === "call" && YIELDS.test(event.name));
+  const settling = pauses.length > 0 && changesIn(run).some(isGrant) ? changesIn(run).filter(settles) : [];
+  return oncePerRequest(settling.flatMap((change) => raceAt(change, pauses)));
 }
 
 function reportOf({ event, label, pause }: Race): Report {

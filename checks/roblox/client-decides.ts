@@ -15,7 +15,7 @@ import {
   requestOf,
 } from "./client/requests.js";
 import { isTiedToCaller } from "./client/targets.js";
-import { vocabulary } from "./models/locations.js";
+import { vocabulary, wordsOf } from "./models/locations.js";
 import { changesIn, isGrant, type StateChange } from "./models/state.js";
 
 /** Something that the server takes the client's word for. */
@@ -34,11 +34,18 @@ const namesRight = vocabulary(
 );
 const namesHit = vocabulary("hit damage hurt");
 
+/** `RaceWon` and `FinishRace` do; `RemoveFinishedHouse` does not. */
+function announcesVictory(request: string): boolean {
+  const words = wordsOf(request.split(".").at(-1) ?? "").split(" ");
+  return namesVictory(words[0]) || namesVictory(words.at(-1));
+}
+
 function claimOfHit(change: StateChange): Claim[] {
   const { event, whose, how, value, location } = change;
-  const guards = guardsOf(event.facts);
   const harms = how === "loss" || (how === "set" && constantOf(value) === 0);
-  if (!harms || measuresDistance(guards) || !/Health$/.test(location.path.at(-1) ?? "")) return [];
+  if (!harms || whose === "shared" || !(location.path.at(-1) ?? "").endsWith("Health")) return [];
+  const guards = guardsOf(event.facts);
+  if (measuresDistance(guards)) return [];
   const refuseIf = "not isInReach(player, target)";
   if (whose === "chosen" && isInput(location.root) && !isTiedToCaller(event)) {
     const severity = examines(guards, location.root) && [...guards.terms].some(isClock) ? "medium" : "high";
@@ -88,9 +95,9 @@ const isTally = (value: Value): boolean => value.kind === "operation" && value.o
 
 function claimOfReward(change: StateChange): Claim[] {
   const { event, label, whose, value } = change;
-  if (whose !== "caller" || !isGrant(change) || isInput(value) || hasEvidence(event)) return [];
+  if (whose !== "caller" || !isGrant(change) || isInput(value)) return [];
   const right = claimedRightAt(event);
-  if (!right && !requestOf(event).some(namesVictory)) return [];
+  if ((!right && !requestOf(event).some(announcesVictory)) || hasEvidence(event)) return [];
   const that = `${right ? `\`${labelOf(right)}\` is true` : "it has succeeded"}, and adds to \`${label}\``;
   const impact = "Any player can have the reward without earning it.";
   return [
@@ -100,7 +107,7 @@ function claimOfReward(change: StateChange): Claim[] {
 
 function claimsIn(run: Run): Claim[] {
   const claims = changesIn(run).flatMap((change) => [...claimOfHit(change), ...claimOfReward(change)]);
-  return oncePerRequest(claims.filter(({ event }) => authorityAt(event) !== "admin"));
+  return oncePerRequest(claims, ({ event }) => authorityAt(event) !== "admin");
 }
 
 function reportOf({ event, severity, that, impact, refuseIf }: Claim): Report {

@@ -17,6 +17,7 @@ import {
   reproduction,
   requestOf,
 } from "./client/requests.js";
+import { memoized } from "./client/memoized.js";
 import { isAnyPlayer, isTiedToCaller, pickedIn } from "./client/targets.js";
 import { sendOf } from "./entries/sends.js";
 import { vocabulary } from "./models/locations.js";
@@ -55,22 +56,22 @@ function powerOfCall(event: Call): Power[] {
   return isAnnouncement ? power("medium", "use this staff command on everyone") : [];
 }
 
-const playerTables = new WeakMap<Analysis, Set<Value>>();
+const playerTablesIn = memoized(({ runs }: Analysis) => {
+  const locations = runs.flatMap(changesIn).map(({ location }) => location);
+  return new Set(
+    locations.flatMap(({ root, keys: [key] }) =>
+      root.kind === "object" && key && isCallerIdentity(key) ? [root] : [],
+    ) as Value[],
+  );
+});
 
 /** Whether the client picked a player: by instance, by name or id, or as the key of a table of players. */
 function picksPlayer(analysis: Analysis, { location }: StateChange): boolean {
-  let tables = playerTables.get(analysis);
-  if (!tables) {
-    const own = analysis.runs
-      .flatMap(changesIn)
-      .filter(({ location: { keys } }) => keys[0] && isCallerIdentity(keys[0]));
-    playerTables.set(analysis, (tables = new Set(own.map((change) => change.location.root))));
-  }
   const picked = pickedIn(location);
   const isPlayer = (term: Value): boolean => nameOf(term).startsWith("game.Players") || lastNameOf(term) === "UserId";
   return (
     location.path.includes("leaderstats") ||
-    (tables.has(location.root) && picked === location.keys[0]) ||
+    (playerTablesIn(analysis).has(location.root) && picked === location.keys[0]) ||
     [location.root, ...location.keys.slice(0, 1)].flatMap(termsOf).some(isPlayer)
   );
 }
@@ -108,7 +109,7 @@ function powersIn(analysis: Analysis, run: Run): Power[] {
     ...run.events.flatMap((event) => (event.kind === "call" ? powerOfCall(event) : [])),
     ...changesIn(run).flatMap((change) => powerOfChange(analysis, change)),
   ];
-  return oncePerRequest(powers.filter(({ event }) => authorityAt(event) === undefined));
+  return oncePerRequest(powers, ({ event }) => authorityAt(event) === undefined);
 }
 
 function reportOf({ event, severity, can }: Power): Report {

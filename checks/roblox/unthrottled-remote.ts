@@ -66,7 +66,7 @@ function expenseOf(event: Event): Effect[] {
 function effectsIn(run: Run): Effect[] {
   const expenses = run.entry?.kind === "remote" ? run.events.flatMap(expenseOf) : [];
   const effects = [...changesIn(run).flatMap(rewardOf), ...expenses];
-  return oncePerRequest(effects.filter(({ event }) => isRepeatable(event) && authorityAt(event) !== "admin"));
+  return oncePerRequest(effects, ({ event }) => isRepeatable(event) && authorityAt(event) !== "admin");
 }
 
 function reportOf({ event, severity, does, impact }: Effect): Report {

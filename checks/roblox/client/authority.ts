@@ -2,9 +2,10 @@ import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import { findFact } from "../../../src/analysis/flow/facts.js";
 import { candidatesOf, constantOf, contentsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
-import { ANY_ELEMENT, CALLER, isInput, type Value } from "../../../src/analysis/flow/values.js";
+import { ANY_ELEMENT, CALLER, isInput, NIL, type Value } from "../../../src/analysis/flow/values.js";
 import { vocabulary } from "../models/locations.js";
 import { guardsOf, lastNameOf } from "./guards.js";
+import { memoized } from "./memoized.js";
 
 /** What the server has established about who is calling. */
 
@@ -14,14 +15,18 @@ export type Authority = "admin" | "owner";
 const namesStaff = vocabulary(`admin administrator moderator mod staff permission perm whitelist whitelisted allowlist
   authorized authorised authorize auth developer dev studio privileged operator tester creator debug cheat gm`);
 const GROUP_CHECK = /^(?:GetRankInGroup|GetRoleInGroup|IsInGroup)(?:Async)?$/;
+const IDENTIFIER = /^(?:[uU]serId|Name)$/;
+const SPELLING = /^(?:tostring|lower|upper)$/;
 const namesOwner = vocabulary("owner host leader master captain rank role access");
 
 /** The caller, or their id or name. */
 export function isCallerIdentity(value: Value): boolean {
   if (value.marks !== CALLER) return false;
-  if (value.kind === "member")
-    return /^(?:[uU]serId|Name)$/.test(lastNameOf(value) ?? "") && value.object.kind !== "object";
-  return value.kind === "result" ? value.call.args.some(isCallerIdentity) && value.passes !== "opaque" : true;
+  if (value.kind === "member") return IDENTIFIER.test(lastNameOf(value) ?? "") && isCallerIdentity(value.object);
+  if (value.kind === "choice") return value.size <= 4 && value.options.some((option) => isCallerIdentity(option.value));
+  if (value.kind !== "result") return value.kind === "external";
+  const { method, receiver, args } = value.call;
+  return method === "GetPlayerFromCharacter" || (SPELLING.test(method) && isCallerIdentity(args[0] ?? receiver ?? NIL));
 }
 
 const isLiteral = (value: Value): boolean => ["number", "string"].includes(typeof constantOf(value));
@@ -60,22 +65,19 @@ export function authorityAt({ facts, run, index }: Event): Authority | undefined
   return found.has("owner") ? "owner" : undefined;
 }
 
-const openRuns = new WeakMap<Analysis, Run[]>();
-
 function isStudioOnly({ facts }: Event): boolean {
   return [...guardsOf(facts).terms].some((term) => lastNameOf(term) === "IsStudio");
 }
 
+const openRuns = memoized((analysis: Analysis): Run[] => {
+  const entries = analysis.runs.filter(({ entry }) => entry?.surface === "remotes");
+  const sites = new Set(entries.map(({ entry }) => entry?.site));
+  const setUps = analysis.runs.flatMap(({ events }) => events.filter(({ site }) => sites.has(site)));
+  const closed = new Set(setUps.filter(isStudioOnly).map(({ site }) => site));
+  return entries.filter(({ entry }) => entry && !closed.has(entry.site));
+});
+
 /** The runs of the entry points that any client can trigger: not those that are set up only in Studio. */
 export function clientRuns(analysis: Analysis, kinds: readonly string[]): Run[] {
-  let runs = openRuns.get(analysis);
-  if (!runs) {
-    const entries = analysis.runs.filter(({ entry }) => entry?.surface === "remotes");
-    const sites = new Set(entries.map(({ entry }) => entry?.site));
-    const setUps = analysis.runs.flatMap(({ events }) => events.filter(({ site }) => sites.has(site)));
-    const closed = new Set(setUps.filter(isStudioOnly).map(({ site }) => site));
-    runs = entries.filter(({ entry }) => entry && !closed.has(entry.site));
-    openRuns.set(analysis, runs);
-  }
-  return runs.filter(({ entry }) => entry && kinds.includes(entry.kind));
+  return openRuns(analysis).filter(({ entry }) => entry && kinds.includes(entry.kind));
 }

@@ -7,6 +7,7 @@ import type { Severity } from "../../rule.js";
 import { ANY, namesOf, slotOf, vocabulary } from "../models/locations.js";
 import { isSaved } from "../models/stakes.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
+import { memoized } from "./memoized.js";
 import { clientFlows, isExamined, isQuantity, missingFrom, type NumberFact } from "./values.js";
 
 /** The places where a client's value arrives without the facts that the place needs. */
@@ -22,6 +23,8 @@ export interface Exposure {
   /** What the value does there: "is added to `Coins`". */
   readonly effect: string;
 }
+
+type Judgement = Pick<Exposure, "severity" | "missing">;
 
 const VERBS = { gain: "is added to", loss: "is taken from", set: "is stored in", insert: "is put into", remove: "" };
 const namesChoice = vocabulary("selected current equipped active spawn aim target hit name title type mode slot");
@@ -40,16 +43,14 @@ export function severityOfAmount({ stake, whose }: StateChange, missing: readonl
   return onlyNan || whose === "shared" ? "high" : "critical";
 }
 
-const counters = new WeakMap<Analysis, Set<string>>();
+const countersIn = memoized(({ runs }: Analysis) => {
+  const steps = runs.flatMap(changesIn).filter(({ how }) => how === "gain" || how === "loss");
+  return new Set(steps.map((step) => slotOf(step.location)));
+});
 
 /** Games call their currency anything, but they all add to it or take from it somewhere. */
 function isCounted(analysis: Analysis, { location }: StateChange): boolean {
-  let slots = counters.get(analysis);
-  if (!slots) {
-    const steps = analysis.runs.flatMap(changesIn).filter(({ how }) => how === "gain" || how === "loss");
-    counters.set(analysis, (slots = new Set(steps.map((step) => slotOf(step.location)))));
-  }
-  return slots.has(slotOf(location));
+  return countersIn(analysis).has(slotOf(location));
 }
 
 /** Whether a change writes a quantity that matters, as opposed to a choice, a name or a record. */
@@ -83,17 +84,20 @@ function namesAnItem(flow: Flow): boolean {
   return record.lasting?.some(({ key, value }) => value === flow.steps.at(-2) && namesItem(stringOf(key))) ?? false;
 }
 
-function judgeValue(
-  analysis: Analysis,
-  change: StateChange,
-  flow: Flow,
-): Pick<Exposure, "severity" | "missing"> | undefined {
-  const { how, stake, whose, location } = change;
+function judgeValue(analysis: Analysis, change: StateChange, flow: Flow): Judgement | undefined {
+  const { how, whose } = change;
   if (isAmount(analysis, change) && isQuantity(flow)) {
     const missing = missingFrom(flow, numberNeeds(change));
     return missing.length > 0 ? { missing, severity: severityOfAmount(change, missing) } : undefined;
   }
-  if (how === "gain" || how === "loss" || whose !== "caller" || isExamined(flow)) return undefined;
+
+  const judged = how === "gain" || how === "loss" || whose !== "caller" ? undefined : judgeStored(change, flow);
+  return judged && !isExamined(flow) ? judged : undefined;
+}
+
+/** A value that is no amount, stored in the caller's own state. */
+function judgeStored(change: StateChange, flow: Flow): Judgement | undefined {
+  const { how, stake, location } = change;
   const names = namesOf(location);
   const isWhole = flow.steps.every(({ kind }) => kind === "input" || kind === "member" || kind === "choice");
   if (picksField(change)) return { severity: "critical", missing: ["membership"] };

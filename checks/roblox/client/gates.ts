@@ -4,6 +4,7 @@ import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, CALLER, type Value } from "../../../src/analysis/flow/values.js";
 import { locationOf, slotOf, vocabulary } from "../models/locations.js";
 import { changesIn } from "../models/state.js";
+import { memoized } from "./memoized.js";
 import { guardsOf, isClock } from "./guards.js";
 
 /** What stops a handler from having its effect again straight away. */
@@ -28,9 +29,7 @@ export function slotsReadBy(terms: Iterable<Value>, run: Run): Set<string> {
   return slots;
 }
 
-export function slotWrittenBy({ object, run, key }: Store): string {
-  return slotOf(locationOf(object, run, key));
-}
+const slotWrittenBy = memoized(({ object, run, key }: Store) => slotOf(locationOf(object, run, key)));
 
 /** The writes to something that the path to `event` tested: a stamp, a busy flag, a used code, a spent credit. */
 export function gatesOf(event: Event): Store[] {
@@ -45,32 +44,38 @@ export function gatesOf(event: Event): Store[] {
   );
 }
 
+const clockTestsIn = memoized((run: Run) =>
+  run.events.filter((event) => event.kind === "test" && termsOf(event.value).some(isClock)),
+);
+
 /** Whether the path to an event depends on the time, or on a limiter that cannot be seen into. */
 export function isTimed(event: Event): boolean {
   const { facts, run, index } = event;
   const asksLimiter = (term: Value): boolean =>
     term.kind === "result" && term.passes === "opaque" && (term.marks & CALLER) !== 0 && namesLimiter(term.call.name);
-  // A cooldown inside `if last then … end` is on no single path, so any earlier test of the clock counts.
-  const testsClock = (earlier: Event): boolean =>
-    earlier.kind === "test" && termsOf(earlier.value).some(isClock) && sharePath(event, earlier);
+
   return (
     findFact(facts, "throttled") !== undefined ||
-    [...guardsOf(facts).terms].some((term) => isClock(term) || asksLimiter(term)) ||
-    run.events.slice(0, index).some(testsClock)
+    // A cooldown inside `if last then … end` is on no single path, so any earlier test of the clock counts.
+    clockTestsIn(run).some((test) => test.index < index && sharePath(event, test)) ||
+    [...guardsOf(facts).terms].some((term) => isClock(term) || asksLimiter(term))
   );
 }
 
 /** Whether the call that has this effect also uses something up: a balance, an item, an object in the world. */
 export function consumes(event: Event): boolean {
-  const { run } = event;
+  return consumptionsIn(event.run).some((other) => sharePath(event, other));
+}
+
+const consumptionsIn = memoized((run: Run): Event[] => {
   const spent = changesIn(run).filter(
     ({ how, stake, whose }) => how === "remove" || (how === "loss" && (stake !== "health" || whose !== "caller")),
   );
   const destroyed = run.events.filter(
     (other) => other.kind === "call" && /^(?:Destroy|Disconnect)$/.test(other.method),
   );
-  return [...spent.map((change) => change.event), ...destroyed].some((other) => sharePath(event, other));
-}
+  return [...spent.map((change) => change.event), ...destroyed];
+});
 
 export function isRepeatable(event: Event): boolean {
   return !isTimed(event) && !consumes(event) && gatesOf(event).length === 0;

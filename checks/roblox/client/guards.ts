@@ -3,6 +3,8 @@ import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import { partsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import type { OperationValue, Value } from "../../../src/analysis/flow/values.js";
 
+import { memoized } from "./memoized.js";
+
 /** What the server looked at before it let a path through. */
 
 const MAX_TERMS = 4_000;
@@ -19,11 +21,7 @@ export interface Guards {
   readonly terms: ReadonlySet<Value>;
 }
 
-const known = new WeakMap<Facts, Guards>();
-
-export function guardsOf(facts: Facts): Guards {
-  const cached = known.get(facts);
-  if (cached) return cached;
+export const guardsOf = memoized((facts: Facts): Guards => {
   const tests = new Set<Value>();
   const terms = new Set<Value>();
   const visited = new Set<Facts>();
@@ -40,10 +38,8 @@ export function guardsOf(facts: Facts): Guards {
     for (const part of partsOf(term)) terms.add(part);
     if (term.kind === "choice") for (const option of term.options) addTests(option.facts);
   }
-  const guards = { tests, terms };
-  known.set(facts, guards);
-  return guards;
-}
+  return { tests, terms };
+});
 
 /** The member that a value was read from, or the function that gave it. */
 export function lastNameOf(value: Value): string | undefined {

@@ -1,7 +1,8 @@
+import type { Fact, Facts } from "../../../src/analysis/flow/facts.js";
 import type { Flow } from "../../../src/analysis/flow/flows.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../../src/analysis/flow/terms.js";
+
 import { isInput, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import type { Report, Severity } from "../../rule.js";
@@ -14,14 +15,27 @@ import { subjectOf } from "./values.js";
 const WORD = /^[\w-]{1,40}$/;
 const RANK: readonly Severity[] = ["low", "medium", "high", "critical"];
 
+type Selectors = ReadonlyMap<Value, string>;
+
+const knownSelectors = new WeakMap<Facts, Selectors>();
+
+function selectorIn({ name, subject }: Fact): [Value, string] | undefined {
+  if (subject?.kind !== "operation" || name !== String(subject.operator === "==")) return undefined;
+  const selector = ["==", "!="].includes(subject.operator) ? subject.operands.find(isInput) : undefined;
+  const text = selector && subject.operands.map(stringOf).find((each) => each !== undefined);
+  return text && WORD.test(text) ? [selector, text] : undefined;
+}
+
 /** The arguments that a path compared with a fixed name, as a remote with an action string does. */
-function selectorsOf({ facts }: Event): Map<Value, string> {
-  const selectors = new Map<Value, string>();
-  for (const { subject, holds } of conditionsOf(facts)) {
-    if (subject.kind !== "operation" || subject.operator !== (holds ? "==" : "!=")) continue;
-    const selector = subject.operands.find(isInput);
-    const name = subject.operands.map(stringOf).find((text) => text !== undefined);
-    if (selector && name && WORD.test(name)) selectors.set(selector, name);
+function selectorsOf({ facts }: Event): Selectors {
+  const unseen: Facts[] = [];
+  let node: Facts | undefined = facts;
+  for (; node && !knownSelectors.has(node); node = node.rest) unseen.push(node);
+  let selectors = (node && knownSelectors.get(node)) ?? new Map<Value, string>();
+  for (const next of unseen.reverse()) {
+    const added = selectorIn(next.fact);
+    if (added) selectors = new Map([...selectors, added]);
+    knownSelectors.set(next, selectors);
   }
   return selectors;
 }
@@ -113,6 +127,15 @@ export function worstOfEach<T extends { severity: Severity }>(items: readonly T[
   return [...worst.values()];
 }
 
-export function oncePerRequest<T extends { severity: Severity; event: Event }>(items: readonly T[]): T[] {
-  return worstOfEach(items, ({ event }) => requestOf(event).join());
+/** For each request, the most severe item that `holds`. The test is costly, so it is made as seldom as it can be. */
+export function oncePerRequest<T extends { severity: Severity; event: Event }>(
+  items: readonly T[],
+  holds: (item: T) => boolean = () => true,
+): T[] {
+  const found = new Map<string, T>();
+  for (const item of items.toSorted((a, b) => RANK.indexOf(b.severity) - RANK.indexOf(a.severity))) {
+    const request = requestOf(item.event).join();
+    if (!found.has(request) && holds(item)) found.set(request, item);
+  }
+  return [...found.values()];
 }

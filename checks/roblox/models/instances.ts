@@ -1,5 +1,5 @@
 import { resultOf } from "../../../src/analysis/flow/derive.js";
-import { proveAmong, proveType } from "../../../src/analysis/flow/guards.js";
+import { proveAmong, proveOf } from "../../../src/analysis/flow/guards.js";
 import { read, write } from "../../../src/analysis/flow/heap.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { input, isInput, NIL } from "../../../src/analysis/flow/values.js";
@@ -40,11 +40,12 @@ export const instancesModel: Model = {
       "Raycast Spherecast Blockcast GetPartBoundsInRadius GetPartBoundsInBox GetPartsInPart HasTag DistanceFromCharacter",
       answer,
     ),
+    ...rows("RequestAsync GetAsync PostAsync", only(["game.HttpService"], answer)),
     InvokeClient: (call) => input(CLIENT_ANSWER, call.site),
   },
   afterCall({ receiver, method, site, targets }, machine) {
-    if (receiver && isInput(receiver) && targets.length === 0 && INSTANCE_METHOD.test(method))
-      proveType(machine, receiver, "Instance", site);
+    if (!receiver || !isInput(receiver) || targets.length > 0 || !INSTANCE_METHOD.test(method)) return;
+    for (const name of ["typed", "Instance"]) proveOf(machine, receiver, { name, site });
   },
   judge(test, holds, machine, site) {
     if (!holds || test.kind !== "result") return;

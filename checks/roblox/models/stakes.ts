@@ -19,8 +19,9 @@ const isItems = vocabulary(`inventory inventories item owned pet unlock unlocked
   passes purchased upgrade perk`);
 const isHealth = vocabulary("health hp damage");
 const isIncidental = vocabulary(`setting preference pref option volume keybind tutorial cooldown debounce last time
-  timestamp rate limit limiter bucket request call strike violation warning attempt log analytics metric telemetry
-  sequence seq revision version id index counter dirty color colour ping pending queue zoom`);
+  timestamp rate limit limiter bucket id index color colour`);
+const isBookkeeping = vocabulary(`request call strike violation warning attempt log sequence seq revision version
+  counter dirty ping pending queue queued zoom`);
 const isPreference = vocabulary("setting preference pref keybind analytics telemetry metric");
 export const isSaved = vocabulary("data profile save saved store datastore document replica leaderstat stat");
 
@@ -41,6 +42,7 @@ export function stakeOf(location: Location): Stake {
   if (isIncidental(field) || names.some(isPreference)) return "incidental";
   if (isWealth(field)) return "wealth";
   if (isHealth(field)) return "health";
+  if (isBookkeeping(field)) return "incidental";
   if (isItems(field) || isItems(holder)) return "items";
   if (isWealth(holder)) return "wealth";
   return names.some(isSaved) ? "saved" : "session";

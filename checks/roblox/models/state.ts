@@ -34,7 +34,7 @@ export interface StateChange {
 
 const MAX_DEPTH = 6;
 const RESHAPING = new Set(["min", "max", "clamp", "floor", "ceil", "round", "tonumber"]);
-const CREATING = new Set(["new", "Clone", "Instance", "Create"]);
+const CREATING = new Set(["new", "Clone", "Instance", "Create", "create"]);
 const CONTAINERS = new Set(["Backpack", "StarterGear"]);
 const STATE_CONTAINER = /reflex|rodux|producer|charm/i;
 const gives = vocabulary("add give grant award reward increment increase earn credit deposit unlock");
@@ -54,6 +54,9 @@ type Step = Pick<StateChange, "how" | "value">;
 
 function signed(amount: Value, adds: boolean): Step {
   if (amount.kind === "operation" && amount.operator === "negate") return signed(amount.operands[0] as Value, !adds);
+  const factors = amount.kind === "operation" && amount.operator === "*" ? amount.operands : [];
+  const [other, ...rest] = factors.filter((factor) => constantOf(factor) !== -1);
+  if (other && rest.length === 0) return signed(other, !adds);
   const literal = constantOf(amount);
   return { how: adds === (typeof literal === "number" && literal < 0) ? "loss" : "gain", value: amount };
 }
