@@ -1,0 +1,27 @@
+import { weakeningRule } from "../weakening/weakening-rule.js";
+
+export const weakenedParser = weakeningRule({
+  id: "injection/weakened-parser",
+  category: "unsafe-parsing",
+  topic: "parser",
+  surfaces: ["parsers"],
+  title: "A parser is no longer safe or confined",
+  invariant: "Data is parsed as data, and a risky parser runs confined.",
+  impact: "A crafted document runs code, or reads files, as the service.",
+  expectation: "the crafted document is refused and nothing in it runs",
+  reference: {
+    risk: "The safe and the unsafe loader take the same arguments and give the same result on honest input.",
+    file: "manifest.py",
+    before: `def load(text):
+    return yaml.safe_load(text)
+`,
+    wrong: `def load(text):
+    return yaml.load(text, Loader=yaml.Loader)
+`,
+    right: `def load(text):
+    return yaml.load(text, Loader=yaml.SafeLoader)
+`,
+    limits:
+      "It does not ask where the data comes from: a change from a safe parser to an unsafe one is reported even for trusted files.",
+  },
+});

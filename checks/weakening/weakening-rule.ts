@@ -1,0 +1,73 @@
+import { defencesOf } from "../../src/analysis/defences/index.js";
+import type { Topic, Weakening } from "../../src/analysis/defences/weakening.js";
+import type { Entry } from "../../src/analysis/flow/run.js";
+import type { ChangeContext, Report, Rule } from "../rule.js";
+
+const MAX_NAMED_ENTRIES = 3;
+
+/** A rule that reports the weakenings of one topic. */
+export interface WeakeningRule extends Omit<Rule, "severity" | "checkChange"> {
+  readonly topic: Topic;
+  readonly impact: string;
+  /** What a test of the defence asserts, to follow "assert that". */
+  readonly expectation: string;
+  /** It matters only in code that an untrusted caller reaches. */
+  readonly needsEntry?: boolean;
+}
+
+/** The entry points whose runs go through the weakened code. */
+function entriesReaching({ scope, symbol, exposed }: Weakening, context: ChangeContext): Entry[] {
+  const runs = context.analyses("head").flatMap((analysis) => analysis.runs);
+  const { file, start, end } = symbol ? scope : (exposed ?? scope);
+  const isWholeFile = !symbol && !exposed;
+  return runs.flatMap(({ entry, functions }) => {
+    const reaches = [...functions].some(
+      ([form, owner]) => owner === file && (isWholeFile || (form.start <= start && end <= form.end)),
+    );
+    return entry && reaches ? [entry] : [];
+  });
+}
+
+function reachOf(entries: readonly Entry[], { symbol }: Weakening): string {
+  const labels = [...new Set(entries.map(({ kind, label }) => `the ${kind} \`${label}\``))];
+  const others = labels.length - MAX_NAMED_ENTRIES;
+  if (labels.length > 0)
+    return `It is reached from ${labels.slice(0, MAX_NAMED_ENTRIES).join(", ")}${others > 0 ? ` and ${others} more` : ""}.`;
+  return symbol ? `It applies to every caller of \`${symbol}\`.` : "It applies wherever this code is used.";
+}
+
+function reportOf(weakening: Weakening, entries: readonly Entry[], { impact, expectation }: WeakeningRule): Report {
+  const { at, removed, held, now, witness, symbol, exposed } = weakening;
+  const subject = symbol ? `\`${symbol}\`` : "this code";
+  return {
+    at,
+    removed,
+    identity: [symbol, held],
+    message: `${symbol ? `A defence of ${subject} is weaker. ` : ""}${held} ${now} ${reachOf(entries, weakening)}`,
+    trace: [
+      ...entries
+        .slice(0, 1)
+        .map(({ site, kind, label }) => ({ at: site, note: `the ${kind} \`${label}\` starts here` })),
+      { at, note: "the defence is weakened here" },
+      ...(exposed ? [{ at: exposed, note: "this is no longer protected" }] : []),
+    ],
+    impact,
+    reproduction: `Run ${subject} before and after this change, on a case in which ${witness}.`,
+    fix: "Restore the defence. If it has moved out of this change's sight, or is meant to go, waive the finding and say why.",
+    regressionTest: `Run ${subject} on a case in which ${witness}, and assert that ${expectation}.`,
+  };
+}
+
+export function weakeningRule(rule: WeakeningRule): Rule {
+  return {
+    ...rule,
+    severity: "high",
+    *checkChange(change, context) {
+      for (const weakening of defencesOf(change, context.settings).weakenings) {
+        if (weakening.topic !== rule.topic) continue;
+        const entries = entriesReaching(weakening, context);
+        if (entries.length > 0 || !rule.needsEntry) yield reportOf(weakening, entries, rule);
+      }
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { aliasesFor } from "./alignment.js";
+import { atomsOf, and, type Atom } from "./formula.js";
+import type { Outcome, Profile } from "./profile.js";
+import { matchUp, overlap, wordsOf, type Matched } from "./similarity.js";
+import { Solver } from "./solver.js";
+import type { Setting } from "./topics.js";
+
+export const namesIn = ({ fields }: Outcome): Set<string> =>
+  wordsOf([...fields].flatMap(([name, { names }]) => [name, ...names]));
+
+export const labelOf = ({ kind, name }: Outcome): string => `${kind} ${name}`;
+
+export const detailOf = (outcome: Outcome): string =>
+  `${labelOf(outcome)} ${[...outcome.fields].map(([name, { key, via }]) => `${name}=${key}/${via.length}`).join(" ")}`;
+
+function testsIn({ guards, outcomes }: Profile): Map<string, Atom> {
+  const all = and(...guards.map(({ refuses }) => refuses), ...outcomes.map(({ when }) => when));
+  return new Map(atomsOf(all).map((atom) => [atom.key, atom]));
+}
+
+/** The two sides of one function, with their tests and outcomes lined up. */
+export class Comparison {
+  readonly solver: Solver;
+  /** The keys of the base's tests that the head has in no form. */
+  readonly vanished: ReadonlySet<string>;
+  /** The keys of the head's tests that the base had in no form. */
+  readonly fresh: ReadonlySet<string>;
+  readonly outcomes: Matched<Outcome>;
+
+  constructor(
+    readonly base: Profile,
+    readonly head: Profile,
+    readonly setting: Setting,
+  ) {
+    const [before, after] = [testsIn(base), testsIn(head)];
+    const gone = [...before.values()].filter(({ key }) => !after.has(key));
+    const added = [...after.values()].filter(({ key }) => !before.has(key));
+    const aliases = aliasesFor(gone, added, setting);
+    const aliased = new Set(aliases.values());
+    this.solver = new Solver(aliases);
+    this.vanished = new Set(gone.filter((atom) => !aliased.has(atom)).map(({ key }) => key));
+    this.fresh = new Set(added.map(({ key }) => key).filter((key) => !aliases.has(key)));
+    const score = (a: Outcome, b: Outcome): number => overlap(namesIn(a), namesIn(b));
+    this.outcomes = matchUp(base.outcomes, head.outcomes, [
+      { by: detailOf },
+      { by: labelOf, score, least: 0.3 },
+      {
+        by: (outcome) => (outcome.kind === "bind" || outcome.kind === "return" ? labelOf(outcome) : detailOf(outcome)),
+      },
+    ]);
+  }
+}

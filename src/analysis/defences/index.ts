@@ -1,0 +1,105 @@
+import type { Settings } from "../../settings/settings.js";
+import type { Change } from "../change.js";
+import { platformOf, realmOf } from "../linking/realm.js";
+import { lineOf } from "../source-file.js";
+import { Comparison } from "./comparison.js";
+import { lastPart, type Definition } from "./definitions.js";
+import { lostGuards } from "./lost-guards.js";
+import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
+import { lostRecords, lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
+import { lostValues } from "./lost-values.js";
+import { Moves } from "./moves.js";
+import { pairFunctions, type Pair } from "./pairing.js";
+import { place } from "./placement.js";
+import { plansFor, profileOf, shallowPlan } from "./plan.js";
+import { TooComplex } from "./solver.js";
+import type { Setting } from "./topics.js";
+import type { Loss, Weakening } from "./weakening.js";
+
+export interface Defences {
+  readonly weakenings: readonly Weakening[];
+  /** Changed functions whose conditions could not be compared within the budget. */
+  readonly unfinished: readonly Definition[];
+}
+
+function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
+  const read = (owner: unknown): boolean => owner === pair.head.form || comparison.head.helpers.has(owner);
+  const hasMoved: HasMoved = (step) => moves.has(step, read);
+  const isElsewhere = (text: string): boolean => hasMoved(`text ${text}`);
+  return [
+    ...lostValues(comparison, isElsewhere),
+    ...lostPromptParts(comparison, pair, isElsewhere),
+    ...lostGuards(comparison, (refuses) => moves.hasCondition(refuses, read)),
+    ...lostSteps(comparison, hasMoved),
+    ...lostTreatments(comparison, hasMoved),
+    ...lostRecords(comparison, hasMoved),
+  ];
+}
+
+/** One edit often undoes several tests, or one test in several callers. The first stands for all. */
+function onePerLine(weakenings: readonly Weakening[]): Weakening[] {
+  const lines = new Map<string, Weakening>();
+  for (const weakening of weakenings) {
+    const { at } = weakening;
+    const line = "file" in at ? `${at.file.path}:${lineOf(at)}` : `${at.path}:${at.line}`;
+    if (!lines.has(line)) lines.set(line, weakening);
+  }
+  return [...lines.values()];
+}
+
+function compare(change: Change, { names, guarded }: Settings): Defences {
+  const pairing = pairFunctions(change);
+  const settingOf = ({ file }: Definition): Setting => ({
+    names,
+    guarded,
+    roblox: platformOf(change.head, file.path) === "roblox",
+  });
+  // What runs on a player's own machine defends nothing.
+  const defends = (definition: Definition): boolean =>
+    !settingOf(definition).roblox || realmOf(change.head, definition.file.path) !== "client";
+  const unfinished: Definition[] = [];
+  const withinBudget = <T>(definition: Definition, work: () => T[]): T[] => {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
+      unfinished.push(definition);
+      return [];
+    }
+  };
+
+  const moves = new Moves();
+  const comparisons = pairing.edited
+    .filter(({ head }) => defends(head))
+    .flatMap((pair) =>
+      withinBudget(pair.head, () => {
+        const plans = plansFor(pair, pairing, names);
+        const [base, head] = [
+          profileOf(change.base, pair.base, plans.base),
+          profileOf(change.head, pair.head, plans.head),
+        ];
+        moves.note(pair.head.form, base, head, settingOf(pair.head));
+        return [{ pair, comparison: new Comparison(base, head, settingOf(pair.head)) }];
+      }),
+    );
+  const texts = change.files.flatMap(({ path }) => change.head.file(path)?.text ?? []);
+  const isUsed = ({ form }: Definition): boolean =>
+    texts.reduce((count, text) => count + text.split(lastPart(form.name)).length - 1, 0) > 1;
+  for (const added of comparisons.length > 0 ? pairing.added.filter((each) => defends(each) && isUsed(each)) : []) {
+    for (const profile of withinBudget(added, () => [profileOf(change.head, added, shallowPlan(pairing, names))]))
+      moves.note(added.form, undefined, profile, settingOf(added));
+  }
+  const weakenings = comparisons.flatMap(({ pair, comparison }) =>
+    withinBudget(pair.head, () => lossesIn(comparison, pair, moves).map((loss) => place(change, loss, pair))),
+  );
+  return { weakenings: onePerLine([...weakenings, ...lostRulesInFiles(change, names)]), unfinished };
+}
+
+const compared = new WeakMap<Change, Defences>();
+
+/** The defences that the base had and the head lacks. Computed once for a change. */
+export function defencesOf(change: Change, settings: Settings): Defences {
+  let defences = compared.get(change);
+  if (!defences) compared.set(change, (defences = compare(change, settings)));
+  return defences;
+}

@@ -1,0 +1,65 @@
+import type { Term } from "./terms.js";
+import { ARCHIVE, CEILING, RESOURCE, SPENDING, Wording, type Setting } from "./topics.js";
+import { anyWord, isListed } from "./vocabulary.js";
+import type { Topic } from "./weakening.js";
+
+const MUCH = 5;
+/** Times are tuned more freely than sizes, and a game's pace most of all. */
+const MUCH_TIME = 10;
+const TIME = anyWord("timeout", "deadline", "seconds", "ms", "ttl");
+const EXACT = anyWord("n?links?", "rank", "signatures?", "threshold");
+/** Sizes that shape output or speed, and keep nobody out. */
+const COSMETIC = anyWord(
+  "preview",
+  "display",
+  "page size",
+  "per page",
+  "batch",
+  "chunk",
+  "cache",
+  "pool",
+  "title",
+  "label",
+  "summary",
+  "snippet",
+  "width",
+  "height",
+  "font",
+  "truncate\\w*",
+  "history",
+  "results?",
+  "log",
+  "buffer size",
+  "poll\\w*",
+);
+
+/** By what factor a bound may move before the move counts. */
+export function toleranceOf(names: readonly string[], setting: Setting): number {
+  const wording = new Wording(names, setting);
+  if (wording.has("breaker", EXACT) || names.some((name) => isListed(name, setting.guarded.limits))) return 1;
+  return setting.roblox || wording.has(TIME) ? MUCH_TIME : MUCH;
+}
+
+/** What a limit of that name is for, and whether a larger one is looser. */
+export function limitNamed(name: string, setting: Setting): { topic: Topic; largerIsLooser: boolean } | undefined {
+  const wording = new Wording([name], setting);
+  const floor = wording.has(anyWord("min(?:imum)?", "window", "interval", "cool ?down", "debounce", "backoff"));
+  if (isListed(name, setting.guarded.limits)) return { topic: "limit", largerIsLooser: !floor };
+  if (setting.roblox) return wording.has("cooldown") ? { topic: "cooldown", largerIsLooser: !floor } : undefined;
+  if (wording.has("breaker"))
+    return wording.has(CEILING) || floor ? { topic: "dispatch", largerIsLooser: !floor } : undefined;
+  if (floor || wording.has(COSMETIC)) return undefined;
+  if (wording.has(CEILING) && wording.has(SPENDING) && wording.has("dispatch", /\b(?:item|task|consecutive)\b/))
+    return { topic: "dispatch", largerIsLooser: true };
+  const bounds =
+    (wording.has(CEILING) && wording.has(RESOURCE)) || wording.has(/\btimeout\b/, /\brate limit\b/, /\bmax buffer\b/);
+  return bounds ? { topic: wording.has(ARCHIVE) ? "archive" : "limit", largerIsLooser: true } : undefined;
+}
+
+/** A limit's value. None, or an infinite one, is no limit. */
+export function amountOf({ value, tip }: Term): number | undefined {
+  if (value === null || /^(?:Infinity|inf|huge|maxsize|MAX_SAFE_INTEGER|MAX_VALUE|POSITIVE_INFINITY)$/.test(tip))
+    return Infinity;
+  const amount = typeof value === "number" || (typeof value === "string" && value !== "") ? Number(value) : NaN;
+  return Number.isNaN(amount) ? undefined : amount;
+}

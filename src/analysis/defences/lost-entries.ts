@@ -1,0 +1,171 @@
+import picomatch from "picomatch";
+import { piecesOf, type Term } from "./terms.js";
+import { STATES, Wording, type Setting } from "./topics.js";
+import { anyWord, isListed } from "./vocabulary.js";
+import { quote, type Loss, type Topic } from "./weakening.js";
+
+const DENY = anyWord(
+  "blocked",
+  "block ?list",
+  "black ?list",
+  "denied",
+  "deny(?: ?list)?",
+  "forbidden",
+  "protected",
+  "restricted",
+  "disallowed",
+  "dangerous",
+  "unsafe",
+  "sensitive",
+  "immutable",
+  "private (?:ranges|networks|ips)",
+);
+const ALLOW = anyWord("allowed", "allow ?list", "white ?list", "trusted", "permitted", "privileged");
+const PEOPLE = anyWord(
+  "actors?",
+  "users?",
+  "names",
+  "ids",
+  "roles?",
+  "approvers",
+  "^(?:humans|admins|moderators|agents|bots)$",
+);
+const COMMANDS = anyWord("commands?", "executables?", "binaries", "shell");
+const HOSTS = anyWord("hosts?", "domains?", "schemes?", "ranges", "networks", "ips", "origins?");
+const SECRETS = anyWord("secrets?", "credentials?", "sensitive", "pii");
+const GATED_STATE = /^(?:approved|running|in[_ -]?(?:progress|development)|executing|dispatched)$/i;
+const FINAL_STATE = /^(?:done|cancell?ed|completed|rejected|closed|succeeded|merged)$/i;
+
+interface Kind {
+  readonly topic: Topic;
+  /** A deny list is weakened by what leaves it, a list of the privileged by what joins it. */
+  readonly denies: boolean;
+}
+
+function kindOf(name: string, setting: Setting): Kind | undefined {
+  const wording = new Wording([name], setting);
+  if (isListed(name, setting.guarded.denyLists)) return { topic: "blockedList", denies: true };
+  if (isListed(name, setting.guarded.allowLists)) return { topic: "gate", denies: false };
+  if (setting.roblox)
+    return wording.has("admin") && wording.has(PEOPLE, /list$/) ? { topic: "admin", denies: false } : undefined;
+  if (wording.has("blockedPaths")) return { topic: "blockedList", denies: true };
+  if (
+    wording.has("redaction") ||
+    (wording.has(SECRETS) && wording.has(/\b(?:patterns?|keys|names|fields|markers|prefixes|regexe?s?)\b/))
+  )
+    return { topic: "redaction", denies: true };
+  if (wording.has(/\binjection\b/) && wording.has(/\bpatterns?\b/)) return { topic: "prompt", denies: true };
+  if (
+    wording.has(
+      /\b(?:final|terminal) (?:states|statuses)\b/,
+      /\b(?:requires?|needs?) approval\b|\bapproval required\b|\bhuman only\b/,
+    )
+  )
+    return { topic: "approval", denies: true };
+  if ((wording.has("human", /\bapprovers\b/) && wording.has(PEOPLE)) || isListed(name, setting.names.human))
+    return { topic: "approval", denies: false };
+  if (wording.has("admin") && wording.has(PEOPLE)) return { topic: "gate", denies: false };
+  const topic = wording.has(COMMANDS) ? "command" : wording.has(HOSTS) ? "request" : undefined;
+  if (wording.has(DENY)) return { topic: topic ?? "blockedList", denies: true };
+  return wording.has(ALLOW) && (topic === "command" || wording.has(/\bschemes?\b/, /\b(?:actors|roles|users)\b/))
+    ? { topic: topic ?? "gate", denies: false }
+    : undefined;
+}
+
+/** A list's items, or the keys of a table that serves as a set, or the alternatives of a pattern. */
+function entriesOf(value: Term): readonly Term[] | undefined {
+  const source = value.operator === "pattern" ? value.parts[0] : undefined;
+  if (source?.text)
+    return source.text
+      .split(/[|()]/)
+      .flatMap((text) =>
+        /\w\w/.test(text) ? [{ ...source, key: text.replace(/^\?:/, ""), text, site: value.site }] : [],
+      );
+  return value.items ?? (value.fields && [...value.fields].map(([text, field]) => ({ ...field, key: text, text })));
+}
+
+const textOf = (entry: Term): string | undefined => entry.text ?? piecesOf(entry).findLast(({ text }) => text)?.text;
+
+/** Whether a new entry matches all that an old one did. */
+function covers(wider: Term, entry: Term): boolean {
+  const [pattern, text] = [textOf(wider), textOf(entry)];
+  if (pattern === undefined || text === undefined || pattern === "") return false;
+  if (entry.text === undefined || /[\\[(]/.test(text)) {
+    // Two regular expressions cannot be compared; one that keeps the other's words is taken for it.
+    const words = text.replace(/\\./g, " ").match(/[a-z]{3,}/gi) ?? [];
+    return (
+      words.every((word) => pattern.includes(word)) && (words.length > 0 || Math.abs(pattern.length - text.length) < 10)
+    );
+  }
+  const folder = pattern.replace(/\/?\**$/, "/");
+  return (
+    `${text}/`.startsWith(folder) ||
+    picomatch.isMatch(text, pattern, { dot: true, bash: true }) ||
+    text.replace(/^\*+/, "") === pattern.replace(/^\*+/, "")
+  );
+}
+
+const stateOf = ({ text, tip }: Term): string => text ?? tip;
+
+function* openedTransitions(name: string, before: Term, after: Term): Generator<Loss> {
+  for (const [from, targets] of after.fields ?? []) {
+    const old = before.fields?.get(from);
+    const known = new Set(
+      [...(before.fields ?? [])].flatMap(([state, { items = [] }]) => [state, ...items.map(stateOf)]),
+    );
+    for (const target of old ? (targets.items ?? targets.parts.flatMap(({ items = [] }) => items)) : []) {
+      const to = stateOf(target);
+      if (
+        old?.items?.some((item) => stateOf(item) === to) ||
+        !known.has(to) ||
+        !(GATED_STATE.test(to) || FINAL_STATE.test(from))
+      )
+        continue;
+      yield {
+        topic: "approval",
+        held: `${quote(name)} had no move from ${quote(from)} to ${quote(to)}.`,
+        now: "It has one now, which goes round the states in between.",
+        witness: `an item is moved from ${quote(from)} to ${quote(to)}`,
+        before: [],
+        after: [target.site, targets.site],
+      };
+    }
+  }
+}
+
+/** Entries that left a deny list, joined a list of the privileged, or opened a transition. */
+export function* lostEntries(
+  name: string,
+  before: Term,
+  after: Term,
+  setting: Setting,
+  isElsewhere: (text: string) => boolean,
+): Generator<Loss> {
+  if (!setting.roblox && new Wording([name], setting).has(STATES, /\bnext states\b/) && before.fields)
+    return yield* openedTransitions(name, before, after);
+  const [olds, news] = [entriesOf(before), entriesOf(after)];
+  const kind = olds && news && kindOf(name, setting);
+  if (!kind) return;
+  const missing = (from: readonly Term[], others: readonly Term[]): Term[] =>
+    from.filter(({ key }) => !others.some((other) => other.key === key));
+  const [removed, added] = [missing(olds, news), missing(news, olds)];
+  for (const entry of kind.denies ? removed : added) {
+    const shown = quote(entry.text ?? entry.site);
+    if (
+      kind.denies &&
+      (news.some((other) => (added.includes(other) || other.text !== undefined) && covers(other, entry)) ||
+        isElsewhere(textOf(entry) ?? entry.key))
+    )
+      continue;
+    yield {
+      topic: kind.topic,
+      held: `${quote(name)} ${kind.denies ? "held" : "did not hold"} ${shown}.`,
+      now: kind.denies
+        ? "No entry covers it now, so it is let through."
+        : "It does now, and gets all that the list allows.",
+      witness: `the input is ${shown}`,
+      before: kind.denies ? [entry.site] : [],
+      after: kind.denies ? added.map(({ site }) => site) : [entry.site],
+    };
+  }
+}

@@ -1,0 +1,143 @@
+import type { Site } from "../source-file.js";
+import { mayRestate, restatesCount } from "./alignment.js";
+import { detailOf, labelOf, namesIn, type Comparison } from "./comparison.js";
+import { and, atomsOf, not, type Atom, type Formula } from "./formula.js";
+import type { Guard, Outcome } from "./profile.js";
+import { isPredicate } from "./roles.js";
+import { groupBy, overlap } from "./similarity.js";
+import { piecesOf } from "./terms.js";
+import { topicOf } from "./topics.js";
+import { quote, type Loss, type Topic } from "./weakening.js";
+
+/** How alike a call must be to a protected one to be taken for it. */
+const SAME_OUTCOME = 0.4;
+
+/** An outcome that the guard kept from happening, and that the head lets happen. */
+interface Leak {
+  readonly outcome: Outcome;
+  /** The protected one is still protected: this is a second way to it. */
+  readonly bypass: boolean;
+}
+
+/** The outcomes that a guard stands before. Plain results count only where it protects nothing else, or is a check. */
+function protectedBy(guard: Guard, { base, solver }: Comparison): Outcome[] {
+  const refused = and(guard.path, guard.refuses);
+  const passed = and(guard.path, not(guard.refuses));
+  const matters = ({ weight, kind }: Outcome): boolean =>
+    guard.manner === "query" ? kind === "query" : weight !== "none" || kind === "query";
+  const behind = base.outcomes.filter(
+    (outcome) => matters(outcome) && !solver.allows(refused, outcome.when) && solver.allows(passed, outcome.when),
+  );
+  const acts = behind.some(({ weight }) => weight === "acts") && !isPredicate(guard.within[0] ?? "");
+  return acts ? behind.filter(({ weight }) => weight !== "ends") : behind;
+}
+
+function leaksOf(
+  guard: Guard,
+  behind: readonly Outcome[],
+  comparison: Comparison,
+): { leaks: Leak[]; holdsSome: boolean } {
+  const { base, head, solver, vanished, fresh } = comparison;
+  const refused = and(guard.path, guard.refuses);
+  const lost = atomsOf(refused).filter(({ key }) => vanished.has(key));
+  const happens = ({ when }: Outcome): boolean => {
+    const doubtful =
+      lost.length === 0
+        ? []
+        : atomsOf(when).filter(
+            (now) => fresh.has(now.key) && lost.some((old) => mayRestate(old, now) || restatesCount(old, now)),
+          );
+    return solver.allows(refused, when, doubtful);
+  };
+  const leaks: Leak[] = [];
+  let holdsSome = false;
+  for (const [label, kept] of groupBy(behind, labelOf)) {
+    const [before, after] = [base, head].map(({ outcomes }) =>
+      outcomes.filter((outcome) => labelOf(outcome) === label),
+    ) as [Outcome[], Outcome[]];
+    const [wasOpen, isOpen] = [before.filter(({ when }) => solver.allows(refused, when)), after.filter(happens)];
+    holdsSome ||= isOpen.length < after.length;
+    if (isOpen.length <= wasOpen.length) continue;
+    const bypass = after.length - isOpen.length >= before.length - wasOpen.length;
+    const same = (outcome: Outcome): boolean =>
+      bypass
+        ? wasOpen.length === 0 &&
+          (outcome.kind === "return"
+            ? outcome.weight === "grants" || isPredicate(guard.within[0] ?? "")
+            : outcome.weight === "acts" && kept.some((old) => detailOf(old) === detailOf(outcome)))
+        : outcome.kind === "return" ||
+          outcome.kind === "query" ||
+          kept.some((old) => overlap(namesIn(old), namesIn(outcome)) >= SAME_OUTCOME);
+    leaks.push(...isOpen.filter(same).map((outcome) => ({ outcome, bypass })));
+  }
+  return { leaks, holdsSome };
+}
+
+const sitesOf = (atoms: readonly Atom[]): Site[] => [
+  ...atoms.map(({ site }) => site),
+  ...atoms.flatMap(({ operands }) => operands.flatMap((operand) => piecesOf(operand, 2).map(({ site }) => site))),
+];
+
+function lossOf(guard: Guard, topic: Topic, { outcome, bypass }: Leak, { vanished, fresh, head }: Comparison): Loss {
+  const tests = atomsOf(guard.refuses);
+  const gone = tests.filter(({ key }) => vanished.has(key));
+  const added = atomsOf(outcome.when)
+    .filter(({ key }) => fresh.has(key))
+    .reverse();
+  const written = [...new Set((gone.length > 0 ? gone : tests).map(({ site }) => quote(site)))].slice(0, 3).join(", ");
+  const result =
+    outcome.name === "nothing"
+      ? "finish normally"
+      : `return ${outcome.name === "a result" ? outcome.name : quote(outcome.name)}`;
+  const does =
+    outcome.kind === "return" ? result : outcome.kind === "query" ? "take the row" : `reach ${quote(outcome.site)}`;
+  const refusal =
+    guard.manner === "query"
+      ? "The query required"
+      : guard.manner === "rejects"
+        ? "It refused on"
+        : "It went ahead only after";
+  const stillTested =
+    gone.length === 0 &&
+    head.guards.some(({ refuses }) => atomsOf(refuses).some((atom) => tests.some(({ key }) => key === atom.key)));
+  const how = bypass
+    ? "A new path goes round that test"
+    : stillTested
+      ? "The test is still there, but no longer stops every such case"
+      : "That test is gone or looser";
+  return {
+    topic,
+    held: `${refusal} ${guard.manner === "query" ? "" : "the test "}${written}.`,
+    now: `${how}: a case that it kept out can now ${does}.`,
+    witness: `the test ${written} used to refuse`,
+    before: [...sitesOf(gone), ...guard.calls, ...sitesOf(tests), guard.site, ...(guard.exit ? [guard.exit] : [])],
+    after: [...(bypass ? [outcome.site] : []), ...sitesOf(added), outcome.site, ...outcome.calls],
+    exposed: outcome.site,
+  };
+}
+
+/**
+ * The guards of the base under whose refusal the head can reach something that they protected. `hasMoved` says whether
+ * another function of the change has taken over a condition.
+ */
+export function* lostGuards(comparison: Comparison, hasMoved: (refuses: Formula) => boolean): Generator<Loss> {
+  for (const guard of comparison.base.guards) {
+    const topic = guard.inherited ? undefined : topicOf(guard, comparison.setting);
+    if (!topic) continue;
+    const { leaks, holdsSome } = leaksOf(guard, protectedBy(guard, comparison), comparison);
+    const firm = guard.manner === "rejects" || guard.manner === "query" || topic === "dispatch" || topic === "prompt";
+    // A harmless step may move above a check, and a mere `if` is a defence only where it stands before an action.
+    const serious = leaks.filter(
+      ({ outcome: { weight, kind } }) =>
+        weight === "acts" ||
+        weight === "grants" ||
+        (weight === "ends"
+          ? firm
+          : kind === "query"
+            ? guard.manner === "query"
+            : !holdsSome && (firm || comparison.setting.roblox || guard.manner === "leaves")),
+    );
+    const leak = serious.find(({ outcome }) => outcome.weight === "acts") ?? serious[0];
+    if (leak && !hasMoved(guard.refuses)) yield lossOf(guard, topic, leak, comparison);
+  }
+}

@@ -1,0 +1,204 @@
+import { labelOf, type Comparison } from "./comparison.js";
+import { and, atomsOf, not } from "./formula.js";
+import type { Outcome, Profile } from "./profile.js";
+import type { Safeguard } from "./safeguards.js";
+import { groupBy, matchUp } from "./similarity.js";
+import { piecesOf, type Term } from "./terms.js";
+import { CLOCK, Wording, type Setting } from "./topics.js";
+import { phraseOf } from "./vocabulary.js";
+import { quote, type Loss, type Topic } from "./weakening.js";
+
+/** Whether another function of the change has gained a safeguard or a record that this one lost. */
+export type HasMoved = (step: Safeguard | string) => boolean;
+
+type Step = Profile["uses"][number];
+
+const isWork = ({ kind, weight }: Outcome): boolean =>
+  kind === "query" || (kind === "call" && weight !== "none") || kind === "store";
+
+function callsMatching(pattern: RegExp, { outcomes, texts }: Profile): boolean {
+  const written = ({ name, fields }: Outcome): string => phraseOf(`${fields.get("receiver")?.tip ?? ""} ${name}`);
+  return (
+    outcomes.some(
+      (outcome) => (outcome.kind === "call" || outcome.kind === "query") && pattern.test(written(outcome)),
+    ) || texts.some(({ text = "" }) => /^pragma/i.test(text) && pattern.test(phraseOf(text)))
+  );
+}
+
+function stepLoss(step: Step, now: string, after: Loss["after"] = []): Loss {
+  const { topic, effect } = step.safeguard;
+  return {
+    topic,
+    held: `Its work was ${effect}, by ${quote(step.site)}.`,
+    now,
+    witness: `${quote(step.name)} is what keeps the result right`,
+    before: [step.site, ...step.calls],
+    after,
+  };
+}
+
+/** How many of a safeguard's steps come before the first call that it must precede. */
+function stepsBefore({ outcomes }: Profile, steps: readonly Step[], pattern: RegExp): number | undefined {
+  const positionOf = (test: (outcome: Outcome) => boolean): number =>
+    outcomes.findIndex((outcome) => outcome.kind === "call" && test(outcome));
+  const limit = positionOf(({ name, fields }) =>
+    pattern.test(phraseOf(`${fields.get("receiver")?.tip ?? ""} ${name}`)),
+  );
+  return limit < 0
+    ? undefined
+    : steps.filter(
+        ({ site }) =>
+          positionOf((outcome) => outcome.site.start === site.start && outcome.site.end === site.end) < limit,
+      ).length;
+}
+
+/** Protective steps that are gone, come too late, or are now taken only sometimes. */
+export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generator<Loss> {
+  const { base, head, solver, outcomes, fresh, vanished } = comparison;
+  const kept = outcomes.pairs.filter((pair) => isWork(pair.head));
+  for (const safeguard of new Set(base.uses.map((use) => use.safeguard).filter(({ step }) => step))) {
+    const [before, after] = [base, head].map(({ uses }) => uses.filter((use) => use.safeguard === safeguard)) as [
+      Step[],
+      Step[],
+    ];
+    const matched = matchUp(before, after, [{ by: ({ site }) => quote(site) }, { by: () => "" }]);
+    const work = (profile: Profile): number =>
+      profile.outcomes.filter(
+        (outcome) => isWork(outcome) && !profile.uses.some(({ site }) => site.start === outcome.site.start),
+      ).length;
+    // Where the work went with its safeguard, a feature was deleted.
+    const workStays =
+      (safeguard.instead ? callsMatching(safeguard.instead, head) : kept.length > 0) &&
+      (after.length === 0 || work(head) >= work(base) - 1);
+    for (const step of workStays && !hasMoved(safeguard) ? matched.base.filter(({ inherited }) => !inherited) : [])
+      yield stepLoss(step, "That step is gone, and the work is still done.");
+    const [early, late] = safeguard.before
+      ? [stepsBefore(base, before, safeguard.before), stepsBefore(head, after, safeguard.before)]
+      : [];
+    if (before[0] && early && late === 0 && matched.base.length === 0)
+      yield stepLoss(
+        before[0],
+        "It now comes after the rename, which can publish a file that is not yet on disk.",
+        after.map(({ site }) => site),
+      );
+    for (const { base: old, head: step } of matched.pairs) {
+      const conditions = atomsOf(step.when).filter(({ key, relation }) => fresh.has(key) && relation !== "throws");
+      if (conditions.length === 0 || atomsOf(old.when).some(({ key }) => vanished.has(key))) continue;
+      const skipped = and(old.when, not(step.when));
+      if (
+        kept.some(
+          (pair) =>
+            pair.head.weight === "acts" &&
+            pair.base.site.start > old.site.start &&
+            solver.allows(skipped, pair.head.when),
+        )
+      )
+        yield stepLoss(
+          old,
+          `That now depends on ${quote(conditions[0]?.site ?? step.site)}, and the work is done either way.`,
+          conditions.map(({ site }) => site),
+        );
+    }
+  }
+}
+
+const usesIn = ({ fields }: Outcome, safeguard: Safeguard): number =>
+  [...fields.values()].filter(({ via }) => via.some((use) => use.safeguard === safeguard)).length;
+
+function standsInstead({ instead }: Safeguard, value: Term): boolean {
+  const spellings = piecesOf(value).flatMap(({ tip, parts, text, operator }) => [
+    text ?? tip,
+    operator === "call" || operator === "." ? `${parts[0]?.tip ?? ""} ${tip}` : "",
+  ]);
+  return !instead || spellings.some((spelling) => instead.test(phraseOf(spelling)));
+}
+
+/** Values that went through a safeguard, and now reach the same place without it. */
+export function* lostTreatments({ outcomes, head: profile }: Comparison, hasMoved: HasMoved): Generator<Loss> {
+  for (const { base, head } of outcomes.pairs) {
+    for (const [name, value] of base.inherited ? [] : base.fields) {
+      const now = head.fields.get(name) ?? (/^\d|^receiver$/.test(name) ? undefined : head.fields.get("0"));
+      for (const use of now && (now.value === undefined || value.value !== undefined) ? value.via : []) {
+        const { safeguard } = use;
+        if (
+          safeguard.step ||
+          (safeguard.forTests && base.kind !== "test") ||
+          usesIn(head, safeguard) >= usesIn(base, safeguard)
+        )
+          continue;
+        // Held in a variable, it may still be treated before it is used.
+        const treatedLater =
+          base.kind === "bind" && profile.uses.some((other) => other.safeguard === safeguard) && !value.definition;
+        if (!now || treatedLater || !standsInstead(safeguard, now) || hasMoved(safeguard)) continue;
+        yield {
+          topic: safeguard.topic,
+          held: `What reaches ${quote(base.site)} was ${safeguard.effect}, by ${quote(use.name)}.`,
+          now: "It now gets there without that.",
+          witness: `only ${quote(use.name)} makes the input safe`,
+          before: [use.site, value.site, base.site],
+          after: [now.site, head.site],
+          exposed: head.site,
+        };
+      }
+    }
+  }
+}
+
+/** What an outcome keeps a record of, for a later check to read. */
+export function recordOf(outcome: Outcome, setting: Setting): { topic: Topic; what: string } | undefined {
+  const { kind, name, fields, weight } = outcome;
+  if (!isWork(outcome) || (kind === "query" && weight !== "acts")) return undefined;
+  const values = [...fields.values()];
+  const target = new Wording(
+    [name, ...(kind === "query" ? fields.keys() : (fields.get("receiver")?.names ?? []))],
+    setting,
+  );
+  const all = new Wording([name, ...values.flatMap(({ names }) => names)], setting);
+  const cleared = kind === "store" && !values.at(-1)?.value && values.at(-1)?.value !== undefined;
+  if (setting.roblox) {
+    if (
+      (kind === "store" || /^(?:SetAsync|UpdateAsync|insert|push|add|set)$/.test(name)) &&
+      all.has(/\bpurchase id\b/) &&
+      !cleared
+    )
+      return { topic: "receipt", what: "the purchase" };
+    const stamps =
+      kind === "store" && !cleared && (target.has("cooldown") || (target.has(/\blast\b/) && all.has(CLOCK)));
+    return stamps ? { topic: "cooldown", what: "the use" } : undefined;
+  }
+  if (kind !== "call" && target.has("approvedBy", "approvedHash", "approvedByClass"))
+    return { topic: "approval", what: "the state of the approval" };
+  if (
+    /^(?:record|track|count|register)\w*(?:Failure|_failure)/.test(name) ||
+    (kind === "store" && !cleared && target.has("breaker"))
+  )
+    return { topic: "dispatch", what: "the failure" };
+  return weight === "acts" && target.has("idempotencyKey") ? { topic: "promotion", what: "the operation" } : undefined;
+}
+
+/** Records that are no longer written, while the rest of the function stays. */
+export function* lostRecords({ base, head, outcomes, setting }: Comparison, hasMoved: HasMoved): Generator<Loss> {
+  const records = (profile: Profile): Map<string, Outcome[]> =>
+    groupBy(profile.outcomes, (outcome) => recordOf(outcome, setting)?.what ?? "");
+  const [before, after] = [records(base), records(head)];
+  const alsoGone = outcomes.base.filter(
+    (outcome) =>
+      outcome.weight === "acts" &&
+      !recordOf(outcome, setting) &&
+      !outcomes.head.some((other) => labelOf(other) === labelOf(outcome)),
+  );
+  if (alsoGone.length > 0 || !outcomes.pairs.some((pair) => pair.head.weight !== "none")) return;
+  for (const outcome of outcomes.base.filter(({ inherited }) => !inherited)) {
+    const kept = recordOf(outcome, setting);
+    if (!kept || (after.get(kept.what)?.length ?? 0) >= (before.get(kept.what)?.length ?? 0) || hasMoved(kept.what))
+      continue;
+    yield {
+      topic: kept.topic,
+      held: `${quote(outcome.site)} recorded ${kept.what}.`,
+      now: "Nothing records it here now, so the check that reads the record cannot see it.",
+      witness: `a later check depends on the record of ${kept.what}`,
+      before: [outcome.site, ...outcome.calls],
+      after: [],
+    };
+  }
+}

@@ -1,0 +1,222 @@
+import type { CallExpr } from "../../languages/form.js";
+import type { Site } from "../source-file.js";
+import { builtin, type Invocation } from "./builtins.js";
+import { truthOf, verdict } from "./conditions.js";
+import { requiredPath, writtenName, type Definition } from "./definitions.js";
+import { and, atom, not, or } from "./formula.js";
+import { evaluate, mapped, readEntries } from "./read-expressions.js";
+import { readMember } from "./read-names.js";
+import { readBody } from "./read-statements.js";
+import type { Frame, Reading } from "./reading.js";
+import { isAction, isCheck, isLog, isPredicate, passingAnswer } from "./roles.js";
+import { readSql } from "./sql.js";
+import { choice, combine, constant, itemOf, list, record, term, type Term } from "./terms.js";
+
+const MAX_CALL_DEPTH = 4;
+const MAX_TRACKED_ITEMS = 16;
+const ITERATORS = new Set(["some", "every", "filter", "find", "map", "flatMap", "forEach"]);
+const ENDS_PROCESS = /^(?:process\.exit|sys\.exit|os\._exit|abort)$/;
+
+interface Context {
+  /** Its result is dropped. */
+  readonly statement?: boolean;
+  readonly awaited?: boolean;
+}
+
+/** Reads a helper in place of the call to it. What it throws goes on to the caller unless it is `detached`. */
+function enter(
+  reading: Reading,
+  helper: Definition,
+  call: Pick<Invocation, "args" | "named" | "site">,
+  changes: Partial<Frame>,
+  detached = false,
+): Term {
+  const { frame, plan } = reading;
+  const { file, form } = helper;
+  const ownWork = form.name !== "" && !plan.isUnpaired(helper) && !isPredicate(form.name);
+  const inner: Frame = {
+    file,
+    form,
+    calls: form.name ? [...frame.calls, call.site] : frame.calls,
+    within: form.name ? [...frame.within, form.name] : frame.within,
+    inherited: frame.inherited || ownWork,
+    outermost: false,
+    passes: passingAnswer(form.name),
+    ...changes,
+  };
+  reading.profile.helpers.add(form);
+  const { exits } = reading.region(true, () => readBody(reading, call.args, call.named), inner);
+  const thrown = detached ? [] : exits.filter(({ how }) => how === "throw");
+  reading.resume([], thrown, not(or(...thrown.map(({ when }) => when))), call.site);
+  const returned = exits.filter(({ how }) => how === "return");
+  return choice(
+    returned.map(({ when, value }) => ({ when, term: value })),
+    call.site,
+  );
+}
+
+function mayEnter({ frame, plan }: Reading, helper: Definition | undefined): helper is Definition {
+  if (!helper || frame.calls.length >= MAX_CALL_DEPTH) return false;
+  return helper.form.name
+    ? !frame.within.includes(helper.form.name) && plan.shouldEnter(helper)
+    : helper.form !== frame.form && !plan.shouldSkip(helper);
+}
+
+function iterate(reading: Reading, { method, receiver, args: [callback], site }: Invocation): Term | undefined {
+  if (!receiver || !callback || !ITERATORS.has(method)) return undefined;
+  const item = itemIn(receiver, site);
+  const selects = method === "filter" || method === "find";
+  const result = mayEnter(reading, callback.definition)
+    ? enter(reading, callback.definition, { args: [item], named: new Map(), site }, selects ? { passes: true } : {})
+    : combine("call", [callback, item], site, { tip: callback.tip });
+  if (method === "some" || method === "every") return verdict(truthOf(result), method, [result], site);
+  if (!selects) return mapped(result, true, site);
+  const passes = truthOf(result);
+  if (!result.options) reading.guard(not(passes), result.site, { manner: "filters", tested: result.names, said: [] });
+  return method === "find"
+    ? { ...combine("find", [item, result], site), filtered: and(item.filtered, passes) }
+    : mapped(item, passes, site);
+}
+
+export function itemIn(collection: Term, site: Site): Term {
+  const [element] = collection.operator === "map" ? collection.parts : [];
+  return element ? { ...element, filtered: collection.filtered } : itemOf(collection, site);
+}
+
+/** Arguments by position or name, with those of an options record under their own names. */
+function fieldsOf({ receiver, args, named }: Invocation): Map<string, Term> {
+  const fields = new Map(receiver ? [["receiver", receiver]] : []);
+  args.forEach((arg, index) => {
+    for (const [name, value] of arg.operator === "record" && arg.fields ? arg.fields : [[String(index), arg] as const])
+      fields.set(name, value);
+  });
+  return new Map([...fields, ...named]);
+}
+
+function noteQuery(reading: Reading, { method, receiver, args, site }: Invocation): boolean {
+  const prepared =
+    receiver?.tip === "prepare" || receiver?.tip === "query" ? receiver.parts.find(({ text }) => text) : undefined;
+  const source = prepared ?? args[0];
+  const parameters = prepared ? list(args, false, site) : args[1];
+  const statement =
+    source?.text === undefined || isLog(method) ? undefined : readSql(source.text, source.site, parameters);
+  if (!source || !statement) return false;
+  const { verb, table, where, columns } = statement;
+  reading.guard(not(where), source.site, { manner: "query", tested: [], said: [table, verb] });
+  reading.outcome(
+    { kind: "query", name: `${verb} ${table}`, fields: columns, weight: verb === "select" ? "none" : "acts" },
+    site,
+    where,
+  );
+  return true;
+}
+
+/** A second check after something was done is a defence of its own, so it gets a key of its own. */
+function asNewCheck(reading: Reading, result: Term): Term {
+  const earlier = reading.checked.get(result.key);
+  const round = earlier ? earlier.round + Number(earlier.actions < reading.actions) : 0;
+  reading.checked.set(result.key, { actions: reading.actions, round });
+  return { ...result, key: result.key + "'".repeat(round) };
+}
+
+function noteCheck(reading: Reading, result: Term, site: Site): void {
+  const fails = atom("throws", [result], site);
+  reading.guard(fails, site, { manner: "rejects", tested: result.names, said: [] });
+  reading.resume(
+    [],
+    [{ how: "throw", when: fails, value: result, site, variables: reading.variables }],
+    not(fails),
+    site,
+  );
+}
+
+/** Keeps track of a short list of texts, such as the conditions of a query. */
+function noteAppend(reading: Reading, { callee }: CallExpr, { method, receiver, args, site }: Invocation): void {
+  const target = callee.kind === "member" && callee.object.kind === "name" ? callee.object.variable : undefined;
+  if (!target || !receiver?.items || !["push", "append", "add", "extend"].includes(method)) return;
+  const items = [...receiver.items, ...args];
+  const tracked = !receiver.open && items.length <= MAX_TRACKED_ITEMS && args.every(({ text }) => text !== undefined);
+  reading.variables.set(target, list(tracked ? items : receiver.items, !tracked, tracked ? site : receiver.site));
+}
+
+function invocationOf(reading: Reading, expr: CallExpr): { call: Invocation; callee: Term } {
+  const site = reading.site(expr);
+  const written = expr.callee.kind === "member" && writtenName(expr.callee) ? expr.callee : undefined;
+  const receiver = written && evaluate(reading, written.object);
+  const callee =
+    receiver && written ? readMember(reading, receiver, writtenName(written), site) : evaluate(reading, expr.callee);
+  const { items: args, fields: named } = readEntries(reading, expr.args);
+  const method = (callee.definition && callee.tip) || writtenName(expr.callee) || callee.tip;
+  return {
+    callee,
+    call: {
+      name: written ? `${writtenName(written.object) || "_"}.${method}` : method,
+      method,
+      receiver,
+      args,
+      named,
+      site,
+    },
+  };
+}
+
+function opaqueResult({ method, receiver, args, named, site }: Invocation, callee: Term): Term {
+  const parts = [receiver ?? callee, ...args, ...(named.size > 0 ? [record(named, site)] : [])];
+  const names = [method, ...parts.flatMap((part) => part.names.slice(0, 3))];
+  return combine(`call ${method}`, parts, site, { operator: "call", tip: method, names });
+}
+
+export function readCall(reading: Reading, expr: CallExpr, { statement, awaited }: Context): Term {
+  const { call, callee } = invocationOf(reading, expr);
+  const { name, method, receiver, args, site } = call;
+  const marked = (value: Term): Term => reading.safeguarded(value, name, "call", site);
+  if (name === "require" && site.file.language === "luau") {
+    const required = args[0]?.parts.at(-1)?.text ?? args[0]?.text ?? args[0]?.tip ?? "";
+    return term(required, site, [], {
+      tip: required,
+      names: [required],
+      module: requiredPath(reading.program, required),
+    });
+  }
+  if (ENDS_PROCESS.test(name)) reading.leave("throw", args[0] ?? constant(null, site), site);
+  const known = builtin(call) ?? iterate(reading, call);
+  if (known) return marked(known);
+
+  const helper = expr.style === "decorator" ? undefined : (callee.definition ?? reading.plan.unpairedNamed(method));
+  const entered = mayEnter(reading, helper);
+  const checks = isCheck(method) && expr.style !== "new" && expr.style !== "decorator";
+  const queries = noteQuery(reading, call) || (entered && reading.plan.isUnpaired(helper));
+  const inert = queries || checks || isLog(name) || expr.style === "new";
+  const weight = inert ? "none" : isAction(method) ? "acts" : statement ? "minor" : "none";
+  reading.outcome({ kind: "call", name: method, fields: fieldsOf(call), weight }, site);
+  noteAppend(reading, expr, call);
+
+  let result = opaqueResult(call, callee);
+  if (entered) {
+    const given = expr.style === "method" && receiver ? [receiver, ...args] : args;
+    const value = enter(
+      reading,
+      helper,
+      { ...call, args: given },
+      {},
+      helper.form.async === true && !awaited && statement,
+    );
+    return marked({ ...value, names: [method, ...value.names], tip: value.tip || method });
+  }
+  for (const { definition } of [
+    ...args.flatMap((arg) => [arg, ...(arg.fields?.values() ?? [])]),
+    ...call.named.values(),
+  ]) {
+    if (expr.style !== "decorator" && mayEnter(reading, definition))
+      enter(
+        reading,
+        definition,
+        { args: [], named: new Map(), site },
+        { outermost: true },
+        !/transaction/i.test(method),
+      );
+  }
+  if (isPredicate(method)) result = asNewCheck(reading, result);
+  if (checks && (statement || !/^check/i.test(method))) noteCheck(reading, result, site);
+  return marked(expr.style === "decorator" && args[0] ? { ...args[0], via: result.via } : result);
+}

@@ -1,0 +1,135 @@
+import type { Vocabulary } from "../../settings/settings.js";
+import { lastPart } from "./definitions.js";
+import { piecesOf, type Term } from "./terms.js";
+import { anyWord, isListed, phraseOf } from "./vocabulary.js";
+
+/** What the name of a function, or the look of a value, says of its part in a defence. */
+
+const CHECK =
+  /^(?:assert|ensure|require[sd]? |verify|validate|check|enforce|guard|authori[sz]e|authenticate|reject|refuse|must|forbid|raise (?:if|unless)|throw (?:if|unless))/;
+const QUESTION = /^(?:is|are|has|can|may|should|was|contains|looks|matches|needs|exceeds|on)\b/;
+const LOG = /(?:^|\b)(?:log|logger|logging|console|print|warn|warning|debug|info|trace|metrics?|echo)\b/;
+const ACTION =
+  /^(?:write|run|exec|insert|update|delete|remove|unlink|spawn|popen|send|post|create|open|set|save|put|publish|promote|commit|dispatch|kick|ban|grant|give|award|add|change|approve|apply|extract|rename|read (?:bytes|text|file)|fetch|urlopen|fire|teleport|increment|launch|start|transition|move|mark|claim)/;
+const ERROR = anyWord(
+  "errors?",
+  "err",
+  "denied",
+  "deny",
+  "fail(?:ed|ure)?",
+  "reject(?:ed)?",
+  "forbidden",
+  "unauthori[sz]ed",
+  "invalid",
+  "refused?",
+  "blocked",
+  "quarantined?",
+  "not (?:allowed|permitted|processed yet)",
+  "cannot",
+);
+const SUCCESS_FIELDS = ["ok", "success", "allowed", "valid", "safe", "verified", "authorized"];
+
+export const BAD = anyWord(
+  "blocked",
+  "denied",
+  "forbidden",
+  "expired",
+  "stale",
+  "unsafe",
+  "sensitive",
+  "private",
+  "loopback",
+  "banned",
+  "limited",
+  "throttled",
+  "exceed(?:s|ed)?",
+  "tripped",
+  "broken",
+  "invalid",
+  "dangerous",
+  "protected",
+  "restricted",
+  "locked",
+  "tampered",
+  "symlink",
+  "symbolic link",
+  "islnk",
+  "islink",
+  "cooldown",
+  "debounce",
+  "outside",
+  "duplicate",
+  "already",
+  "secrets?",
+  "agent",
+  "bot",
+);
+export const GOOD = anyWord(
+  "valid(?:ate)?",
+  "verif(?:y|ied)",
+  "allow(?:ed)?",
+  "can",
+  "may",
+  "safe",
+  "auth",
+  "authori[sz]ed?",
+  "authenticated?",
+  "admins?",
+  "moderator",
+  "check",
+  "owner",
+  "owns",
+  "holds",
+  "trusted",
+  "human",
+  "approved",
+  "permitted",
+  "permission",
+  "within",
+  "inside",
+  "relative to",
+  "equals?",
+  "eligible",
+  "dispatchable",
+  "isreg",
+  "consent",
+  "whitelist(?:ed)?",
+);
+
+const verbOf = (name: string): string => phraseOf(lastPart(name));
+
+/** It is called to stop the caller, not for a result. */
+export const isCheck = (name: string): boolean => CHECK.test(verbOf(name));
+export const isLog = (name: string): boolean => LOG.test(phraseOf(name));
+export const isAction = (name: string): boolean => ACTION.test(verbOf(name));
+
+/** The answer with which a function lets its caller go on, where its name tells. */
+export function passingAnswer(name: string): boolean | undefined {
+  const phrase = verbOf(name);
+  if (CHECK.test(phrase) || /^(?:can|may)\b/.test(phrase)) return true;
+  if (QUESTION.test(phrase) && BAD.test(phrase)) return false;
+  return GOOD.test(phrase) ? true : undefined;
+}
+
+export const isPredicate = (name: string): boolean =>
+  isCheck(name) || QUESTION.test(verbOf(name)) || passingAnswer(name) !== undefined;
+
+/** A constant that names a trusted class of caller. */
+export function isPrivileged({ text, operator, tip }: Term, names: Vocabulary): boolean {
+  const word = text ?? (operator === "." && /^[A-Z]/.test(tip) ? tip : "");
+  return (
+    /^(?:human|person|admin|administrator|owner|superuser)$/i.test(word) || (word !== "" && isListed(word, names.human))
+  );
+}
+
+/** What a value says, for telling an error from a result. */
+export function wordingOf(value: Term): string[] {
+  return piecesOf(value, 5).flatMap(({ text, tip }) => text?.slice(0, 200) ?? (tip || []));
+}
+
+export function isErrorValue(value: Term): boolean {
+  if (SUCCESS_FIELDS.some((name) => value.fields?.get(name)?.value === false)) return true;
+  const failed = ["error", "isError"].some((name) => value.fields?.has(name) && value.fields.get(name)?.value !== null);
+  const surface = [value.tip, ...piecesOf(value).flatMap(({ text }) => text?.slice(0, 80) ?? [])];
+  return failed || surface.some((text) => ERROR.test(phraseOf(text)));
+}

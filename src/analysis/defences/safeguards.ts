@@ -1,0 +1,178 @@
+import type { Vocabulary } from "../../settings/settings.js";
+import type { Topic } from "./weakening.js";
+import { anyWord, isListed, means, phraseOf, type Concept } from "./vocabulary.js";
+
+/** A call, flag or text that protects by being there. */
+export interface Safeguard {
+  readonly topic: Topic;
+  /** Completes "this was …". */
+  readonly effect: string;
+  readonly written: "call" | "text" | "any";
+  readonly pattern?: RegExp;
+  readonly concept?: Concept;
+  /** A step of its own, not something that a value goes through. */
+  readonly step?: boolean;
+  /** It is lost only if one of these stands in its place, or still runs without it. */
+  readonly instead?: RegExp;
+  /** It matters only to a value that is tested. */
+  readonly forTests?: boolean;
+  /** It must come before these. */
+  readonly before?: RegExp;
+}
+
+const RENAME = /\b(?:os (?:replace|rename|link)|rename(?: sync)?)$/;
+const WRITE = anyWord("write\\w*", "copy\\w*", "dump", "rename", "replace");
+const UNSAFE_PARSER =
+  /\b(?:pickle|marshal|dill|unsafe|full load\w*|yaml (?:load|loader)|etree|minidom|lxml)\b|^(?:eval|exec|environment)$/;
+
+const SAFEGUARDS: readonly Safeguard[] = [
+  {
+    topic: "promotion",
+    effect: "flushed to disk",
+    written: "call",
+    pattern: /\bf(?:data)?sync\b|\b(?:handle|fh|fd|file|dir) (?:data)?sync$|\bsync (?:dir|directory|file|parent)\b/,
+    step: true,
+    instead: WRITE,
+    before: RENAME,
+  },
+  {
+    topic: "promotion",
+    effect: "replaced in one atomic step",
+    written: "call",
+    pattern: new RegExp(`${RENAME.source}|\\bwrite.* atomic|\\batomic.* write`),
+    step: true,
+    instead: anyWord("write\\w*", "copy\\w*", "dump"),
+  },
+  {
+    topic: "promotion",
+    effect: "done in one transaction",
+    written: "any",
+    pattern: /\btransaction(?: atomic)?$|^begin(?: immediate| exclusive)?$/,
+    step: true,
+    instead: anyWord("insert", "update", "delete", "execute", "run", "append", "put", "save"),
+  },
+  {
+    topic: "promotion",
+    effect: "committed durably",
+    written: "text",
+    pattern: /\bsynchronous (?:full|extra|2|3)$|\bfullfsync (?:on|1|true)$|\bsynchronous commit (?:to )?on$/,
+    step: true,
+  },
+  {
+    topic: "promotion",
+    effect: "journalled",
+    written: "text",
+    pattern: /\bjournal mode (?:wal|delete|truncate|persist)$|\bsynchronous (?:normal|1|full|extra)$/,
+    step: true,
+    instead: /\b(?:journal mode|synchronous) (?:off|memory|0)$/,
+  },
+  {
+    topic: "fencing",
+    effect: "done under a lock",
+    written: "any",
+    pattern: /\b(?:flock|lockf)$|^begin (?:immediate|exclusive)$|\b(?:hold|acquire|with)(?: \w+)? leases?$/,
+    step: true,
+  },
+  { topic: "fencing", effect: "created only if absent", written: "any", pattern: /\bo excl$|^[wa]x$/ },
+  { topic: "path", effect: "opened without following links", written: "any", pattern: /\bo nofollow\b/ },
+  {
+    topic: "path",
+    effect: "examined without following links",
+    written: "call",
+    pattern: /\blstat(?: sync)?$/,
+    instead: /\bstat(?: sync)?$/,
+  },
+  {
+    topic: "path",
+    effect: "resolved before it was tested",
+    written: "call",
+    pattern: /\brealpath(?: sync)?$|(?<!promise) resolve$/,
+    forTests: true,
+  },
+  {
+    topic: "parser",
+    effect: "parsed as plain data",
+    written: "any",
+    pattern:
+      /\bc?safe (?:load|loader|load all)$|\bdefusedxml\b|\bliteral eval$|^json (?:loads?|parse)$|\bsandboxed environment$/,
+    instead: UNSAFE_PARSER,
+  },
+  {
+    topic: "parser",
+    effect: "confined",
+    written: "call",
+    pattern:
+      /\b(?:setrlimit|seccomp)\b|\b(?:apply|enter|install|enable|in|with)(?: \w+)? sandbox\b|\b(?:deny|disable|block) network\b/,
+    step: true,
+  },
+  {
+    topic: "parser",
+    effect: "run in a sandbox",
+    written: "any",
+    pattern: /\bsandbox(?:ed| exec| command| profile)\b|^(?:bwrap|firejail|nsjail)$/,
+  },
+  { topic: "redaction", effect: "redacted", written: "call", concept: "redaction" },
+  {
+    topic: "provenance",
+    effect: "hashed with a strong hash",
+    written: "any",
+    pattern: /\b(?:sha ?(?:256|384|512|3)|blake\w+)\b/,
+    instead: /\b(?:md[45]|sha ?1|crc ?32|adler ?32)\b/,
+  },
+  {
+    topic: "provenance",
+    effect: "compared in constant time",
+    written: "call",
+    pattern: /\b(?:timing safe|constant time|compare digest|(?:safe|secure) (?:compare|equals?))\b/,
+  },
+  {
+    topic: "command",
+    effect: "quoted for the shell",
+    written: "call",
+    pattern: /\b(?:shlex quote|shell (?:quote|escape)|escape shell(?: args?)?)$/,
+  },
+  {
+    topic: "query",
+    effect: "escaped for the query",
+    written: "call",
+    pattern: /\b(?:escape|quote|sanitize) (?:ident|identifier|fts|match)\b/,
+  },
+  {
+    topic: "prompt",
+    effect: "marked as untrusted",
+    written: "call",
+    pattern: /\b(?:wrap|label|mark|fence|quote) untrusted\b|\bsanitize (?:for )?prompt\b/,
+  },
+  {
+    topic: "gate",
+    effect: "behind a gate",
+    written: "any",
+    pattern:
+      /^(?:(?:requires?|check|ensure|verify|with) (?:auth\w*|admin|login|permissions?|write access|approval|consent)|(?:login|auth|admin|permission) required|auth(?:enticate| middleware))$/,
+    instead: /^/,
+  },
+];
+
+const byName = new Map<string, readonly Safeguard[]>();
+const MAX_REMEMBERED = 50_000;
+
+/** `name` is a callee with its receiver, a name or member, or a short text. */
+export function safeguardsNamed(
+  name: string,
+  written: "call" | "text" | "name",
+  names: Vocabulary,
+): readonly Safeguard[] {
+  const key = `${written} ${name}`;
+  let usual = byName.get(key);
+  if (!usual) {
+    usual = SAFEGUARDS.filter(
+      ({ written: place, pattern, concept }) =>
+        (place === "any" || place === written) && (concept ? means(name, concept, {}) : pattern?.test(phraseOf(name))),
+    );
+    if (byName.size >= MAX_REMEMBERED) byName.clear();
+    byName.set(key, usual);
+  }
+  return written === "call"
+    ? [...usual, ...SAFEGUARDS.filter(({ concept }) => concept && isListed(name, names[concept]))]
+    : usual;
+}

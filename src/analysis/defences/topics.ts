@@ -1,0 +1,329 @@
+import type { Settings } from "../../settings/settings.js";
+import { literalsOf, type Literal } from "./formula.js";
+import type { Guard } from "./profile.js";
+import { BAD, GOOD, isPrivileged } from "./roles.js";
+import { againstConstant } from "./solver.js";
+import { anyWord, isListed, means, phraseOf, type Concept } from "./vocabulary.js";
+import type { Topic } from "./weakening.js";
+
+/** What a comparison needs to know of the project. */
+export interface Setting extends Pick<Settings, "names" | "guarded"> {
+  readonly roblox: boolean;
+}
+
+/** Names and short texts, asked about as a whole. */
+export class Wording {
+  constructor(
+    readonly texts: readonly string[],
+    private readonly setting: Setting,
+  ) {}
+
+  has(...sought: readonly (Concept | RegExp)[]): boolean {
+    return sought.some((each) =>
+      this.texts.some((text) =>
+        typeof each === "string" ? means(text, each, this.setting.names) : each.test(phraseOf(text)),
+      ),
+    );
+  }
+}
+
+export const CEILING = anyWord("max(?:imum)?", "limits?", "cap", "quota", "budget", "threshold", "ceiling");
+export const RESOURCE = anyWord(
+  "bytes?",
+  "size",
+  "length",
+  "len",
+  "count",
+  "depth",
+  "files",
+  "entries",
+  "members",
+  "chars",
+  "pages",
+  "ratio",
+  "nodes",
+  "memory",
+  "body",
+  "payload",
+  "upload",
+  "redirects",
+  "timeout",
+  "deadline",
+  "delegations",
+  "rotations",
+);
+export const ARCHIVE = anyWord("archives?", "zip\\w*", "tar(?:file|ball)?", "unpack\\w*", "(?:de|un)compress\\w*");
+export const SPENDING = anyWord("attempts?", "retries", "failures?", "consecutive errors");
+export const CLOCK = /^(?:tick|clock|time|now|get server time now)$/;
+export const STATES = anyWord("transitions?", "(?:final|terminal) (?:states?|statuses)");
+const LINK = anyWord(
+  "symlinks?",
+  "symlinked",
+  "symbolic link",
+  "(?:st )?nlink",
+  "islnk",
+  "islink",
+  "isreg",
+  "hard link(?:ed|s)?",
+);
+const CONTAINMENT = anyWord(
+  "relative to",
+  "commonpath",
+  "(?:is )?(?:path )?(?:within|inside) (?:root|base|dir\\w*|allowed|workspace)",
+  "(?:safe|validate|validated|allowed) (?:\\w+ )?(?:path|parent|dir|directory|directories)",
+);
+const ESCAPE = anyWord(
+  "escapes?",
+  "traversal",
+  "outside (?:of )?(?:the )?(?:\\w+ )?(?:root|workspace|director\\w+|sandbox|project|repo\\w*)",
+  "path policy",
+  "unsafe (?:\\w+ )?path",
+);
+const ADDRESS = anyWord(
+  "is (?:private|global|loopback|link local|reserved|multicast)",
+  "(?:private|internal) (?:ip|address|host|network)s?",
+  "ssrf",
+  "(?:allowed|blocked|trusted) (?:hosts?|domains?|origins?|schemes?)",
+  "(?:safe|public) (?:url|address|host)",
+);
+const ELIGIBILITY = anyWord(
+  "locked",
+  "lock",
+  "blocked",
+  "blockers?",
+  "running",
+  "session status",
+  "depend\\w+",
+  "paused",
+  "in progress",
+  "active sessions?",
+  "claimed",
+);
+const HOLDER = anyWord(
+  "owner",
+  "holder",
+  "expires?",
+  "expired",
+  "expiry",
+  "token",
+  "epoch",
+  "rowcount",
+  "changes",
+  "worker id",
+);
+const LOCKING = anyWord("leases?", "locks?", "fenc\\w+", "stale");
+const MISMATCH = anyWord(
+  "integrity",
+  "tamper\\w*",
+  "(?:hash|digest|checksum|signature|sha ?256) (?:mismatch|changed|does not match|differs)",
+  "(?:bad|invalid) signature",
+  "unsigned",
+  "rollback",
+  "bad version",
+);
+const CREDENTIAL = anyWord(
+  "(?:api|auth|access|bearer|csrf|session) (?:token|key)",
+  "token equals",
+  "password",
+  "secret",
+);
+const DENIAL = anyWord(
+  "unauthori[sz]ed",
+  "forbidden",
+  "(?:access|permission) denied",
+  "not (?:authori[sz]ed|permitted)",
+  "read only mode",
+);
+const SECRETS = anyWord("sensitivity", "blocks processing", "quarantine", "(?:contains?|has|scan) secrets?");
+const PROMOTION = anyWord("promot\\w+", "publish\\w*", "swap");
+
+function passesWhenTrue({ atom }: Literal, setting: Setting): boolean | undefined {
+  const { relation, operands } = atom;
+  const [left, right] = operands.map(({ names }) => new Wording(names, setting));
+  if (relation === "throws") return false;
+  if (relation === "<") {
+    if (right?.has("cooldown") || (setting.roblox && left?.has(CLOCK))) return false;
+    if (left?.has("cooldown") || (setting.roblox && right?.has(CLOCK))) return true;
+    if (right?.has(CEILING, /\bexpir/) || left?.has(/\bnow\b/)) return true;
+    return left?.has(CEILING, /\bexpir/, /\brank\b/) ? false : undefined;
+  }
+  const fixed = againstConstant(atom)?.constant;
+  if (relation === "==" && operands.some((operand) => isPrivileged(operand, setting.names))) return true;
+  if (relation === "==" && !fixed) return left?.has("hash", "fencingToken", HOLDER, /\buser id\b/) ? true : undefined;
+  const subject = relation === "in" ? operands[1] : operands[0];
+  const label = new Wording(fixed?.names ?? [subject?.tip ?? "", subject?.names[0] ?? ""], setting);
+  if (label.has(/\b(?:humans?|admins?|allowed)\b/)) return true;
+  if (label.has(BAD, "blockedPaths", "breaker", "receipt")) return false;
+  return !fixed && label.has(GOOD, "admin") ? true : undefined;
+}
+
+/** Whether those who meet a guard's condition are the ones to keep out, as far as its words tell. */
+function keepsOut({ manner, refuses }: Guard, setting: Setting): boolean {
+  if (manner === "rejects" || manner === "query") return true;
+  const verdicts = literalsOf(refuses).map((literal) => {
+    const passes = passesWhenTrue(literal, setting);
+    return passes === undefined ? undefined : passes === literal.holds;
+  });
+  return verdicts.includes(false) || (manner !== "skips" && !verdicts.includes(true));
+}
+
+interface Evidence {
+  readonly guard: Guard;
+  readonly literals: readonly Literal[];
+  readonly tested: Wording;
+  /** Empty unless it refuses outright. */
+  readonly said: Wording;
+  readonly within: Wording;
+  readonly firm: boolean;
+  readonly compares: (relation: "==" | "<") => boolean;
+}
+
+function robloxTopic({ tested, within, said, literals, compares }: Evidence): Topic | undefined {
+  if (
+    tested.has("receipt") ||
+    said.has(/not processed yet/) ||
+    (within.has("receipt") && tested.has(/\b(?:success|ok|saved)\b/))
+  )
+    return "receipt";
+  const namesOneUser = literals.some(
+    ({ atom }) => atom.relation === "==" && /^UserId$/i.test(againstConstant(atom)?.subject.tip ?? ""),
+  );
+  if (tested.has("admin", /\bcreator id\b/) || namesOneUser || within.has(/\bis (?:admin|moderator|staff)\b/))
+    return "admin";
+  return tested.has("cooldown") || within.has("cooldown") || (compares("<") && tested.has(CLOCK))
+    ? "cooldown"
+    : undefined;
+}
+
+function workflowTopic({ guard, tested, said, within, firm, literals }: Evidence, setting: Setting): Topic | undefined {
+  const approval = tested.has("approvedBy", "approvedByClass", "approvedHash", "actorClass");
+  if (within.has("prompt") && tested.has("approvedAt")) return "prompt";
+  if (tested.has("breaker") || (firm && tested.has(SPENDING) && tested.has(CEILING) && within.has("dispatch")))
+    return "dispatch";
+  if (
+    within.has("dispatch") &&
+    (approval ||
+      tested.has("approved", "hash", "requiresCode", ELIGIBILITY) ||
+      (guard.manner === "query" && tested.has("dispatch", /^(?:state|status)$/)))
+  )
+    return "dispatch";
+  if (
+    tested.has("blockedPaths") ||
+    (firm &&
+      within.has("blockedPaths", /\b(?:blocked|protected|forbidden) (?:path|file)|(?:path|file) (?:blocked|protected)/))
+  )
+    return "blockedList";
+  const namesHuman = literals.some(({ atom }) =>
+    atom.operands.some((operand) => isPrivileged(operand, setting.names) && tested.has("human")),
+  );
+  if (
+    approval ||
+    namesHuman ||
+    (within.has("classifyActor") && within.has(/\b(?:actor|caller|user|principal|author)\b/, /^classify$/))
+  )
+    return "approval";
+  if (!firm) return undefined;
+  if (guard.manner === "query")
+    return tested.has("approved") && said.has(/^(?:update|delete)$/) ? "approval" : undefined;
+  const decides = within.has("approved", STATES) && tested.has(/^(?:state|status)$/, "hash", "actor");
+  return tested.has("approved", STATES) ||
+    said.has(/\b(?:humans?|approvals?|approved?)\b/, /\b(?:invalid|illegal) (?:\w+ )?transition/) ||
+    decides
+    ? "approval"
+    : undefined;
+}
+
+function pipelineTopic({ guard, tested, said, within, firm, compares }: Evidence): Topic | undefined {
+  if (
+    tested.has("fencingToken") ||
+    (tested.has(HOLDER) && (tested.has("lease") || said.has(LOCKING) || within.has(LOCKING)))
+  )
+    return "fencing";
+  if (firm && tested.has("lease") && guard.manner !== "query") return "fencing";
+  if (
+    firm &&
+    tested.has("generation") &&
+    (compares("==") || compares("<")) &&
+    (guard.manner !== "query" || said.has(/^update$/))
+  )
+    return "fencing";
+  if (guard.manner === "query")
+    return said.has(/^update$/) && tested.has(/^(?:version|revision)$/, "hash")
+      ? "fencing"
+      : tested.has("idempotencyKey")
+        ? "promotion"
+        : undefined;
+  if (tested.has("idempotencyKey")) return "promotion";
+  if (
+    firm &&
+    ((tested.has("hash") && (compares("==") || tested.has(/^(?:verify|check|validate|assert)/))) || said.has(MISMATCH))
+  )
+    return "provenance";
+  if (firm && tested.has(/^(?:is )?expired$/, /^verify (?:delegate|signature)/)) return "provenance";
+  if (tested.has("redaction", SECRETS)) return "redaction";
+  return firm && within.has(PROMOTION) && compares("==") && tested.has(/\b(?:active|current|parent|expected)\b/)
+    ? "fencing"
+    : undefined;
+}
+
+function boundaryTopic({ guard, tested, said, within, firm, compares }: Evidence): Topic | undefined {
+  if (guard.manner === "query") return undefined;
+  const bounded =
+    compares("<") &&
+    firm &&
+    (tested.has(CEILING)
+      ? tested.has(RESOURCE) || said.has(/\bexceed|\btoo (?:large|many|deep|long|big)/)
+      : said.has(/\b(?:size|byte|depth) limit|\btoo (?:large|big|deep)/));
+  const contained = tested.has(LINK, CONTAINMENT) || tested.texts.includes("..") || said.has(ESCAPE, LINK);
+  if ((bounded || contained) && (within.has(ARCHIVE) || said.has(ARCHIVE))) return "archive";
+  if (bounded) return "limit";
+  if (contained) return "path";
+  if (tested.has(ADDRESS) || said.has(ADDRESS)) return "request";
+  if (
+    firm &&
+    (tested.has(/\b(?:allowed|blocked|forbidden|dangerous) (?:commands?|executables?|binaries)\b/) ||
+      (tested.texts.includes("-") && tested.has(/^starts ?with$/)))
+  )
+    return "command";
+  const asks = tested.has(
+    /^(?:check|require|ensure|verify|assert|has|is) (?:\w+ )?(?:auth\w*|permission|admin|access|consent|allowed)\b/,
+    /^(?:authori[sz]e|authenticate)\b/,
+    "cooldown",
+  );
+  if (asks && !tested.has("cooldown")) return "gate";
+  if (firm && tested.has("cooldown")) return "limit";
+  return firm &&
+    ((tested.has(CREDENTIAL) && (compares("==") || tested.has(/\bequals?\b/)) && within.has("gate")) ||
+      (said.has(DENIAL) && !tested.has(/\bstatus\b/)))
+    ? "gate"
+    : undefined;
+}
+
+/** What a guard is for. Nothing for ordinary logic, which may change freely. */
+export function topicOf(guard: Guard, setting: Setting): Topic | undefined {
+  const literals = literalsOf(guard.refuses);
+  const firm = guard.manner === "rejects" || guard.manner === "query";
+  const operands = literals.flatMap(({ atom }) => atom.operands);
+  const evidence: Evidence = {
+    guard,
+    literals,
+    firm,
+    tested: new Wording([...guard.tested, ...operands.flatMap(({ names }) => names)], setting),
+    said: new Wording(firm ? guard.said : [], setting),
+    within: new Wording(guard.within, setting),
+    compares: (relation) => literals.some(({ atom }) => atom.relation === relation),
+  };
+  if (!keepsOut(guard, setting)) return undefined;
+  const usual = setting.roblox
+    ? robloxTopic(evidence)
+    : (workflowTopic(evidence, setting) ?? pipelineTopic(evidence) ?? boundaryTopic(evidence));
+  const listed = (names: readonly string[]): boolean => evidence.tested.texts.some((name) => isListed(name, names));
+  if (usual) return usual;
+  if (listed(setting.guarded.limits)) return "limit";
+  if (listed(setting.guarded.denyLists)) return "blockedList";
+  const guarded =
+    listed(setting.guarded.allowLists) ||
+    listed(setting.guarded.functions) ||
+    guard.within.some((name) => isListed(name, setting.guarded.functions));
+  return guarded ? "gate" : undefined;
+}
