@@ -20,7 +20,7 @@ export default defineConfig(
   tseslint.configs.strict,
   { files: ["**/*.js"], languageOptions: { globals: { process: "readonly", console: "readonly" } } },
   {
-    files: ["src/**/*.ts", "checks/**/*.ts", "bench/**/*.ts"],
+    files: ["src/**/*.ts", "checks/**/*.ts", "bench/**/*.ts", "demo/**/*.ts"],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

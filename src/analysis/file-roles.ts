@@ -19,3 +19,8 @@ export function isGenerated(path: string, text = ""): boolean {
 export function isTest(path: string): boolean {
   return TEST.test(path);
 }
+
+/** The project's own running code: not vendored, generated or a test. */
+export function isOrdinary({ path, text }: { path: string; text: string }): boolean {
+  return !(isVendored(path) || isGenerated(path, text) || isTest(path));
+}

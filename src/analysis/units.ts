@@ -1,8 +1,9 @@
 import { languageOf, placeFileAround } from "../languages/index.js";
-import { isGenerated, isTest, isVendored } from "./file-roles.js";
+import { isGenerated, isOrdinary, isVendored } from "./file-roles.js";
 import type { Unit } from "./flow/analyse.js";
-import type { Model } from "./flow/model.js";
+import { Models, type Model } from "./flow/model.js";
 import { importsOf } from "./linking/imports.js";
+import { libraryModels } from "./library/index.js";
 import { platformOf, realmOf } from "./linking/realm.js";
 import type { Program } from "./program.js";
 
@@ -57,10 +58,14 @@ function ownSource(
 }
 
 function mayBeRoot(program: Program, path: string, changed: ReadonlySet<string>): boolean {
-  return changed.has(path) || !(isTest(path) || isGenerated(path, program.file(path)?.text));
+  return changed.has(path) || isOrdinary(program.file(path) ?? { path, text: "" });
 }
 
-function gameUnits(program: Program, { changed, everything, also }: Required<Selection>): Unit[] {
+function gameUnits(
+  program: Program,
+  { libraries }: Models,
+  { changed, everything, also }: Required<Selection>,
+): Unit[] {
   // Nothing can require a client script, so the server cannot feel a change to one.
   const affects = (path: string): boolean =>
     GAME_LAYOUT.test(path) || (!CLIENT_SCRIPT.test(path) && platformOf(program, path) === "roblox");
@@ -79,26 +84,24 @@ function gameUnits(program: Program, { changed, everything, also }: Required<Sel
     .map(([, scripts]) => ({ platform: "roblox", roots: scripts }));
 }
 
-function hostUnits(
-  program: Program,
-  triggers: readonly RegExp[],
-  { changed, everything, also }: Required<Selection>,
-): Unit[] {
+function hostUnits(program: Program, models: Models, { changed, everything, also }: Required<Selection>): Unit[] {
   const touched = [...changed, ...also].filter((path) => platformOf(program, path) === "host");
   const languages = new Set(everything ? ["typescript", "python"] : touched.flatMap((path) => languageOf(path) ?? []));
   const paths = ownSource(program, languages, changed).filter((path) => platformOf(program, path) === "host");
   const affected = everything ? undefined : dependentsOf(program, paths, changed);
   return paths
     .filter((path) => (!affected || affected.has(path) || also.has(path)) && mayBeRoot(program, path, changed))
-    .filter((path) => triggers.some((trigger) => trigger.test(program.file(path)?.text ?? "")))
+    .filter((path) => models.isTriggeredBy(program.file(path)?.text ?? ""))
     .map((root) => ({ platform: "host", roots: [root] }));
 }
 
 export function selectUnits(program: Program, models: readonly Model[], selection: Selection): Unit[] {
   const { changed = new Set<string>(), everything = false, also = new Set<string>() } = selection;
-  const triggers = models.flatMap((model) => (model.platform !== "roblox" && model.triggers ? [model.triggers] : []));
+  const indexed = new Models([...models, ...libraryModels]);
   return [
-    ...(models.some((model) => model.platform === "roblox") ? gameUnits(program, { changed, everything, also }) : []),
-    ...(triggers.length > 0 ? hostUnits(program, triggers, { changed, everything, also }) : []),
+    ...(models.some((model) => model.platform === "roblox")
+      ? gameUnits(program, indexed, { changed, everything, also })
+      : []),
+    ...(models.some(({ triggers }) => triggers) ? hostUnits(program, indexed, { changed, everything, also }) : []),
   ];
 }

@@ -32,7 +32,7 @@ program
       "head",
     ]),
   )
-  .option("--post", "with --pr: publish the check run and the comments")
+  .option("--post", "with --pr: post the findings as review comments")
   .option("--check", "exit as the check would conclude, following the failOn setting")
   .option("--summary <file>", "also append the report to a file, as Markdown")
   .addOption(formatOption(FORMATS))
@@ -65,6 +65,19 @@ program
   .option("--schema", "print the JSON Schema of app.yml instead")
   .addOption(formatOption(["text", "json"]))
   .action(async (options: ConfigFlags) => (await import("./config-command.js")).configCommand(options));
+
+const OPERATIONS = {
+  setup: "register the GitHub App",
+  doctor: "check the App's credentials, permissions, git and queue",
+  serve: "answer webhooks and run reviews",
+  worker: "run reviews from a shared Redis queue",
+} as const;
+for (const [name, description] of Object.entries(OPERATIONS)) {
+  program
+    .command(name)
+    .description(description)
+    .action(async () => (await import("./operate.js"))[name as keyof typeof OPERATIONS](process.env));
+}
 
 // A reader that stops early, such as `head`, is no error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -3,6 +3,8 @@ import { rules } from "../../checks/index.js";
 import manifest from "../../package.json" with { type: "json" };
 import { UserError } from "../errors.js";
 import { renderWorkflowCommands } from "../report/github.js";
+import { renderMarkdown } from "../report/markdown.js";
+import { oneLine } from "../report/plain.js";
 import { renderSarif } from "../report/sarif.js";
 import { renderText } from "../report/text.js";
 import type { Review } from "../review/result.js";
@@ -20,7 +22,7 @@ const RENDERERS: Readonly<Record<Format, (result: Review) => string>> = {
   text: (result) => renderText(result, wantsColour()),
   json: (result) => `${JSON.stringify(result, null, 2)}\n`,
   sarif: (result) => renderSarif(result, rules, manifest.version),
-  markdown: (result) => `${renderText(result, false).trimEnd()}\n`,
+  markdown: (result) => `${renderMarkdown(result).trimEnd()}\n`,
   github: renderWorkflowCommands,
 };
 
@@ -50,8 +52,16 @@ async function reviewLocally({ repo, base, head, post }: ReviewFlags): Promise<{
   };
 }
 
+async function reviewRemotely(reference: string, post: boolean): Promise<{ review: Review; settings: Settings }> {
+  const outcome = await (await import("./pull-request.js")).reviewPullRequest({ reference, post, env: process.env });
+  for (const warning of outcome.review.standing.warnings) console.error(`gatehouse: ${oneLine(warning)}`);
+  return outcome;
+}
+
 export async function reviewCommand(flags: ReviewFlags): Promise<void> {
-  const { review: result, settings } = await reviewLocally(flags);
+  const { review: result, settings } = await (flags.pr === undefined
+    ? reviewLocally(flags)
+    : reviewRemotely(flags.pr, flags.post ?? false));
   process.stdout.write(RENDERERS[flags.format](result));
   try {
     if (flags.summary) appendFileSync(flags.summary, RENDERERS.markdown(result));

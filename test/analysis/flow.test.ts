@@ -114,6 +114,8 @@ describe("guards", () => {
     ["a filter", ts("sink(x.filter((v) => OK.includes(v)).join(' '))"), "listed"],
     ["a check of one field", ts("if (!OK.includes(x.a)) return; sink(x.b)"), "open"],
     ["an optional value", ts("if (x.a && !OK.includes(x.a)) return; sink(x.a)"), "listed"],
+    ["a field beside an untrusted one", ts("const s = new S(); s.token = x; sink(s.id)", "class S {}"), "clean"],
+    ["a key that was just stored", py("seen = load()\nseen[x] = 1\nif x in seen: sink(x)"), "open"],
     ["a raising helper", py("need(x)\nsink(x)", THROWING_PY), "listed"],
     ["a suppressed error", py("with contextlib.suppress(ValueError):\n  need(x)\nsink(x)", THROWING_PY), "open"],
     ["a loop over all elements", py("for v in x:\n  need(v)\nsink(' '.join(x))", THROWING_PY), "listed"],

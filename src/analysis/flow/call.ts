@@ -2,23 +2,16 @@ import type { CallExpr } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import { fork } from "./branching.js";
 import { construct, hintOf } from "./classes.js";
-import { holdsFunction } from "./collections.js";
+import { canAfford, charge, relevanceOf } from "./budget.js";
 import { identityOf, oneOf, operandsOf, resultOf } from "./derive.js";
 import { proveFound } from "./guards.js";
 import { isFresh } from "./heap.js";
-import { detached, invoke, isRunning, MAX_CALL_DEPTH, unknownArguments, unknownSelf } from "./invoke.js";
+import { detached, invoke, isRunning, unknownArguments, unknownSelf } from "./invoke.js";
 import type { Machine } from "./machine.js";
 import { candidatesOf, contentsOf, fieldOf, functionsOf, nameOf, stringOf } from "./resolve.js";
 import type { Arguments, Call } from "./run.js";
-import { INPUT, isInput, marksOf, NIL, type FunctionValue, type Option, type Value } from "./values.js";
+import { isInput, NIL, type FunctionValue, type Option, type Value } from "./values.js";
 
-/** How deep to follow calls that are passed nothing untrusted, nothing of the caller's and no function. */
-const MAX_INCIDENTAL_DEPTH = 3;
-/** Steps that one function may take in a run, over all of its calls, when they carry no untrusted data. */
-const INCIDENTAL_STEPS = 2_000;
-const RELATED_STEPS = 30_000;
-/** Once a run has taken this many steps, it follows only the calls that carry untrusted data. */
-const THRIFTY_STEPS = 120_000;
 /** A costly call is repeated this often with the same arguments; after that its last result is reused. */
 const REPEATS = 2;
 const CHEAP_CALL_STEPS = 300;
@@ -34,10 +27,13 @@ const callMethodOf = (value: Value): Value | undefined => fieldOf(value, "__call
 
 function targetsOf(callee: Value): Value[] {
   if (callee.kind === "function") return [callee];
-  const callable = candidatesOf(callee).filter(
-    (value) => value.kind === "object" && (value.class ?? callMethodOf(value)),
-  );
-  return [...callable, ...functionsOf(callee)];
+  const targets: Value[] = [];
+  for (const value of candidatesOf(callee)) {
+    if (value.kind === "function" || (value.kind === "object" && (value.class ?? callMethodOf(value))))
+      targets.push(value);
+    else if (value.kind === "result") targets.push(...functionsOf(value));
+  }
+  return targets;
 }
 
 /** Luau passes a method's receiver as its first argument; the other languages keep it apart. */
@@ -46,7 +42,7 @@ function argumentsFor(call: Call, target: FunctionValue): Arguments {
   if (!receiver || target.site.file.language !== "luau") return call;
   const takesSelf =
     call.style === "method" || (call.site.file.language !== "luau" && target.form.params[0]?.variable.name === "self");
-  return takesSelf ? { ...call, args: [receiver, ...call.args] } : call;
+  return takesSelf ? { args: [receiver, ...call.args], moreArgs: call.moreArgs } : call;
 }
 
 function notFollowed(machine: Machine, call: Call, target: FunctionValue): Value {
@@ -60,31 +56,21 @@ function notFollowed(machine: Machine, call: Call, target: FunctionValue): Value
 
 function follow(machine: Machine, call: Call, target: FunctionValue, awaited: boolean): Value {
   const { now } = machine;
-  const { stack } = now.around;
   const operands = operandsOf(call);
-  const marks = marksOf(operands) | marksOf(target.boundArgs ?? []) | (target.boundSelf?.marks ?? 0);
-  const local = target.frame.run === now.run && target.form.depth > 1;
-  const handsOverCode = (value: Value): boolean =>
-    value.kind === "function" || (now.run.kind !== "entry" && value !== call.receiver && holdsFunction(value));
-  const incidental = marks === 0 && !local && !operands.some(handsOverCode);
-  let cost = now.costs.get(target.form);
-  if (!cost) now.costs.set(target.form, (cost = { calls: 0, steps: 0, results: new Map() }));
-  const affordable = now.steps < THRIFTY_STEPS && cost.steps < (incidental ? INCIDENTAL_STEPS : RELATED_STEPS);
-  const tooDeep =
-    (stack?.depth ?? 0) >= MAX_CALL_DEPTH || (incidental && (stack?.incidental ?? 0) >= MAX_INCIDENTAL_DEPTH);
-  if (tooDeep || isRunning(machine, target) || !(affordable || marks & INPUT || local))
-    return notFollowed(machine, call, target);
+  const relevance = relevanceOf(machine, call, target, operands);
+  if (!canAfford(machine, target, relevance) || isRunning(machine, target)) return notFollowed(machine, call, target);
 
-  const costly = cost.steps > CHEAP_CALL_STEPS * cost.calls && !local;
-  const key = costly ? operands.map(identityOf).join() : "";
-  const earlier = cost.results.get(key);
-  if (costly && earlier && earlier.count >= REPEATS) return earlier.value;
+  const cost = now.costs.get(target.form);
+  const costly = cost !== undefined && cost.steps > CHEAP_CALL_STEPS * cost.calls && target.frame.run !== now.run;
+  const key = costly ? [target, ...operands].map(identityOf).join() : "";
+  const earlier = now.repeats.get(key);
+  if (earlier && earlier.count >= REPEATS) return earlier.value;
   const { steps } = now;
-  const run = (): Value => invoke(machine, target, argumentsFor(call, target), call.site, call.receiver, incidental);
+  const run = (): Value =>
+    invoke(machine, target, argumentsFor(call, target), call.site, call.receiver, relevance === "incidental");
   const value = target.form.async && !awaited ? detached(machine, call.site, run) : run();
-  cost.calls++;
-  cost.steps += now.steps - steps;
-  if (costly) cost.results.set(key, { count: (earlier?.count ?? 0) + 1, value });
+  charge(machine, target, now.steps - steps);
+  if (costly) now.repeats.set(key, { count: (earlier?.count ?? 0) + 1, value });
   if (target.form.returns && (value.kind === "member" || value.kind === "result"))
     value.hint ??= hintOf(machine, target.form.returns, target.frame);
   return value;
@@ -179,9 +165,18 @@ export function callValue(
   const name = nameOf(callee);
   const targets = targetsOf(callee);
   const { args, named, moreArgs, moreNamed } = given;
+  const { run, facts, around } = machine.now;
+  const { stack, loop, protection, deferral } = around;
   const call: Call = {
     kind: "call",
-    ...machine.eventAt(site),
+    run,
+    index: run.events.length,
+    site,
+    facts,
+    stack,
+    loop,
+    protection,
+    deferral,
     callee,
     name,
     method: methodOf(callee, name),

@@ -6,7 +6,7 @@ import { invoke, unknownArguments } from "./invoke.js";
 import type { Frame, Machine } from "./machine.js";
 import { candidatesOf, fieldOf, nameOf } from "./resolve.js";
 import type { Arguments } from "./run.js";
-import { external, nextId, object, type FunctionValue, type ObjectValue, type Value } from "./values.js";
+import { external, nextId, object, openObject, type FunctionValue, type ObjectValue, type Value } from "./values.js";
 
 const MAX_ANCESTORS = 16;
 
@@ -119,7 +119,7 @@ function constructorOf(type: Value): FunctionValue | undefined {
 }
 
 function newInstance(machine: Machine, type: ObjectValue, site: Site): ObjectValue {
-  return { ...object(machine.now.run, site, [type]), open: true };
+  return openObject(machine.now.run, site, [type]);
 }
 
 function initialize(machine: Machine, instance: ObjectValue, type: ObjectValue, given: Arguments, site: Site): void {
@@ -163,5 +163,5 @@ export function superOf(machine: Machine, site: Site): Value {
     const method = found && candidatesOf(found)[0];
     return method?.kind === "function" && self?.kind !== "lazy" ? { ...method, boundSelf: self } : method;
   };
-  return { ...object(machine.now.run, site), open: true, label: "super", provide };
+  return Object.assign(openObject(machine.now.run, site), { label: "super", provide });
 }

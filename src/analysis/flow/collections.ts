@@ -11,6 +11,7 @@ import {
   isNil,
   NIL,
   widthOf,
+  withValue,
   choice,
   type ObjectValue,
   type Option,
@@ -24,14 +25,14 @@ const MAX_SPREAD_CHOICE = 24;
 function partOf(machine: Machine, collection: Value, part: Value, site: Site): Value {
   const pick = (write: Write): Option => {
     if (part === ANY_ELEMENT) return write;
-    return { ...write, value: write.key === ANY_ELEMENT ? external("?index") : write.key };
+    return withValue(write, write.key === ANY_ELEMENT ? external("?index") : write.key);
   };
   let options: Option[] = [];
   if (collection.kind === "tuple") options = collection.items.map((value) => ({ value }));
   else if (collection.kind === "choice" && collection.size <= MAX_SPREAD_CHOICE) {
     options = collection.options
       .filter(({ value }) => !isNil(value))
-      .map((option) => ({ ...option, value: partOf(machine, option.value, part, site) }));
+      .map((option) => withValue(option, partOf(machine, option.value, part, site)));
   } else if (isFresh(machine, collection)) {
     const spread = collection.bases
       .filter(({ kind }) => kind !== "object")
@@ -116,7 +117,7 @@ export function nthOf(machine: Machine, values: Value, index: number, site: Site
   if (index === 0 && widthOf(values) === 1) return values;
   if (values.kind === "choice" && values.size <= MAX_UNROLLED) {
     return choice(
-      values.options.map((option) => ({ ...option, value: nthOf(machine, option.value, index, site) })),
+      values.options.map((option) => withValue(option, nthOf(machine, option.value, index, site))),
       site,
     );
   }

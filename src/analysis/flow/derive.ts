@@ -61,7 +61,17 @@ export function operate(machine: Machine, operator: Operator, operands: readonly
   const carried = marksOf(operands);
   const marks = CARRYING.has(operator) ? carried : asChosen(carried);
   const always = isArithmetic(machine, operator) ? NUMBER : undefined;
-  const value: Value = { kind: "operation", id: nextId(), marks, site, always, operator, operands };
+  const value: Value = {
+    kind: "operation",
+    id: nextId(),
+    marks,
+    site,
+    tested: false,
+    label: undefined,
+    always,
+    operator,
+    operands,
+  };
   return marks !== 0 && operands.every(isSteady)
     ? intern(machine, `${operator} ${operands.map(identityOf).join(" ")}`, value)
     : value;
@@ -91,7 +101,21 @@ export function resultOf(
 ): Value {
   const operands = operandsOf(call);
   const marks = marksOf(carries) | asChosen(marksOf(operands));
-  const value: Value = { kind: "result", id: nextId(), marks, site: call.site, always, call, carries, passes };
+  const value: Value = {
+    kind: "result",
+    id: nextId(),
+    marks,
+    site: call.site,
+    tested: false,
+    cells: undefined,
+    label: undefined,
+    hint: undefined,
+    cachedName: undefined,
+    always,
+    call,
+    carries,
+    passes,
+  };
   if (marks === 0 || !operands.every(isSteady)) return value;
   return intern(machine, `${call.name} ${always?.join() ?? ""} ${operands.map(identityOf).join(" ")}`, value);
 }

@@ -27,7 +27,8 @@ function asMemberOf(machine: Machine, owner: Value, value: Value, site: Site, ca
 
 function evaluateMember(machine: Machine, expression: MemberExpr, owner: Value, calling: boolean): Value {
   const site = machine.siteOf(expression);
-  const key = evaluate(machine, expression.key);
+  const key =
+    expression.key.kind === "constant" ? machine.keyNamed(expression.key.value) : evaluate(machine, expression.key);
   if (expression.optional && isNil(owner)) return NIL;
   const value = (expression.optional ? read : dereference)(machine, owner, key, site);
   // A list has no member `push`, but the call must still say what it was made on.
@@ -121,8 +122,9 @@ function pick(machine: Machine, test: Value, site: Site, valueOn: (holds: boolea
   return oneOf(machine, options, site);
 }
 
-function evaluateLogical(machine: Machine, { operator, left, right, ...span }: LogicalExpr): Value {
-  const site = machine.siteOf(span);
+function evaluateLogical(machine: Machine, expression: LogicalExpr): Value {
+  const { operator, left, right } = expression;
+  const site = machine.siteOf(expression);
   const first = evaluate(machine, left);
   const test = operator === "??" ? operate(machine, "!=", [first, NIL], site) : first;
   return pick(machine, test, site, (holds) => (holds === (operator === "and") ? evaluate(machine, right) : first));

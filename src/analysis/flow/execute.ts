@@ -58,7 +58,7 @@ function executeRound(machine: Machine, statement: LoopStmt, site: Site, bind: (
       bind();
       if (test) {
         const value = evaluate(machine, test);
-        machine.record({ kind: "test", ...machine.eventAt(machine.siteOf(test)), value });
+        machine.recordUse("test", value, machine.siteOf(test));
         assume(machine, value, true, site);
       }
       execute(machine, statement.body);
@@ -145,7 +145,7 @@ function executeExit(machine: Machine, statement: ExitStmt): void {
   const value = returnedValue(machine, statement);
   if (!now.live) return;
   if (statement.how === "return") now.frame.returns.push({ value, facts: now.facts, slots: now.frame.slots, site });
-  else if (statement.how === "throw") machine.record({ kind: "throw", ...machine.eventAt(site), value });
+  else if (statement.how === "throw") machine.recordUse("throw", value, site);
   else (statement.how === "break" ? now.frame.breaks : now.frame.continues).push(saveState(machine));
   now.live = false;
 }
@@ -166,7 +166,7 @@ export function execute(machine: Machine, body: readonly Stmt[]): void {
       case "branch": {
         const site = machine.siteOf(statement.test);
         const value = evaluate(machine, statement.test);
-        machine.record({ kind: "test", ...machine.eventAt(site), value });
+        machine.recordUse("test", value, site);
         branchOn(machine, value, site, (holds) => execute(machine, holds ? statement.then : statement.otherwise));
         break;
       }

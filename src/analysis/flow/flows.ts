@@ -1,9 +1,19 @@
 import type { Site } from "../source-file.js";
 import { carriesOperands } from "./derive.js";
-import { combineFacts, listFacts, type Fact, type Facts } from "./facts.js";
+import { combineFacts, type Fact, type Facts } from "./facts.js";
 import { flipBound } from "./guards.js";
 import type { Event } from "./run.js";
-import { ANY_ELEMENT, ANY_KEY, CHOSEN, INPUT, type InputValue, type Option, type Value, type Write } from "./values.js";
+import {
+  ANY_ELEMENT,
+  ANY_KEY,
+  CHOSEN,
+  INPUT,
+  withValue,
+  type InputValue,
+  type Option,
+  type Value,
+  type Write,
+} from "./values.js";
 
 /** Walks back from a value to the untrusted data in it. */
 
@@ -32,7 +42,7 @@ export type Point = Pick<Event, "run" | "facts"> & { readonly index?: number };
 interface Trail {
   readonly value: Value;
   readonly next: Trail | undefined;
-  readonly proofs: ReadonlyMap<string, Fact>;
+  proofs: ReadonlyMap<string, Fact>;
   readonly facts: Facts;
   /** The step above is a member of this one, so only deep facts carry over. */
   readonly viaMember: boolean;
@@ -61,9 +71,10 @@ function proofsOf({ value, proofs, facts, viaMember }: Trail): ReadonlyMap<strin
   if (!value.tested && !element?.tested && !value.always) return proofs;
   const found = new Map(proofs);
   if (!viaMember) for (const name of value.always ?? []) found.set(name, { name, subject: value, site: value.site });
-  for (const fact of listFacts(facts)) {
+  for (let node: Facts | undefined = value.tested || element?.tested ? facts : undefined; node; node = node.rest) {
+    const { fact } = node;
     const applies = fact.subject && (fact.subject === value || fact.subject === element) && (fact.deep ?? !viaMember);
-    if (applies && !BOOKKEEPING.has(fact.name) && !found.has(fact.name)) found.set(fact.name, fact);
+    if (applies && !BOOKKEEPING.has(fact.name) && !proofs.has(fact.name)) found.set(fact.name, fact);
   }
   return found;
 }
@@ -72,17 +83,34 @@ function flipped(proofs: ReadonlyMap<string, Fact>): ReadonlyMap<string, Fact> {
   return new Map([...proofs].map(([name, fact]) => [flipBound(name), fact]));
 }
 
+/** An object's marks can lag behind what was later stored deep inside it, so objects are always opened. */
+function mayHoldInput({ marks, kind }: Value, withKeys: boolean): boolean {
+  return (marks & (withKeys ? INPUT | CHOSEN : INPUT)) !== 0 || kind === "object";
+}
+
+/** Reading one named member of an object gives none of the others. */
+function mayBeRead({ key }: Write, { viaMember, next }: Trail): boolean {
+  let reader = next;
+  while (reader?.value.kind === "choice") reader = reader.next;
+  const name =
+    viaMember && reader?.value.kind === "member" && reader.value.key.kind === "constant"
+      ? reader.value.key.value
+      : undefined;
+  return typeof name !== "string" || (key.kind === "constant" ? key.value === name : key !== ANY_ELEMENT);
+}
+
 function stepsBelow(trail: Trail, at: Point, withKeys: boolean): Trail[] {
   const { value } = trail;
   const to = (below: Value, change: Partial<Trail> = {}): Trail => ({
-    ...trail,
     value: below,
     next: trail,
-    viaMember: false,
-    ...change,
+    proofs: change.proofs ?? trail.proofs,
+    facts: change.facts ?? trail.facts,
+    viaMember: change.viaMember ?? false,
+    asKey: change.asKey ?? trail.asKey,
   });
   const toOption = ({ value: below, facts: picked }: Option): Trail[] => {
-    const facts = combineFacts(trail.facts, picked);
+    const facts = mayHoldInput(below, withKeys) ? combineFacts(trail.facts, picked) : undefined;
     return facts ? [to(below, { facts, viaMember: trail.viaMember && value.kind === "choice" })] : [];
   };
   const asKey = { asKey: true, proofs: new Map<string, Fact>() };
@@ -111,7 +139,9 @@ function stepsBelow(trail: Trail, at: Point, withKeys: boolean): Trail[] {
     case "object":
       return [
         ...contentsAt(value, at).flatMap((write) =>
-          write.run === at.run ? [...toOption(write), ...toOption({ ...write, value: write.key })] : [],
+          write.run === at.run && mayBeRead(write, trail)
+            ? [...toOption(write), ...(trail.viaMember ? [] : toOption(withValue(write, write.key)))]
+            : [],
         ),
         ...value.bases.filter((base) => base.marks & INPUT).map((base) => to(base)),
       ];
@@ -136,19 +166,18 @@ function flowOf(input: InputValue, end: Trail): Flow {
 
 /** The ways in which untrusted data is in `value` at a point. With `keys`, also those in which it only picked it. */
 export function flowsInto(value: Value | undefined, at: Point, { keys = false }: { keys?: boolean } = {}): Flow[] {
-  if (!value) return [];
-  const relevant = keys ? INPUT | CHOSEN : INPUT;
+  if (!value || !mayHoldInput(value, keys)) return [];
   const flows: Flow[] = [];
   const seen = new Map<Facts, Set<string>>();
   const pending: Trail[] = [
     { value, next: undefined, proofs: new Map(), facts: at.facts, viaMember: false, asKey: false },
   ];
   for (let visits = 0; visits < pending.length && visits < MAX_VISITS && flows.length < MAX_FLOWS; visits++) {
-    const start = pending[visits] as Trail;
-    const { value: current } = start;
-    if (!(current.marks & relevant) && current.kind !== "object") continue;
-    const trail = { ...start, proofs: proofsOf(start) };
-    const field = start.viaMember ? (start.next?.value.id ?? 0) : 0;
+    const trail = pending[visits] as Trail;
+    const { value: current } = trail;
+    if (!mayHoldInput(current, keys)) continue;
+    trail.proofs = proofsOf(trail);
+    const field = trail.viaMember ? (trail.next?.value.id ?? 0) : 0;
     const key = `${current.id} ${field} ${String(trail.asKey)} ${[...trail.proofs.keys()].sort().join()}`;
     const known = seen.get(trail.facts) ?? new Set();
     if (known.has(key)) continue;

@@ -44,13 +44,15 @@ function sourcesOf(value: Value, name: string): [Value, string][] {
 /** Proves a fact about an untrusted value, and about the values that it is only another shape of. */
 export function proveOf(machine: Machine, subject: Value, fact: Omit<Fact, "subject">, depth = 0): void {
   if (!isInput(subject) || depth > MAX_DEPTH) return;
-  machine.prove({ ...fact, subject });
+  machine.prove({ name: fact.name, subject, site: fact.site, other: fact.other, deep: fact.deep });
   for (const [source, name] of sourcesOf(subject, fact.name)) proveOf(machine, source, { ...fact, name }, depth + 1);
 }
 
 /** `subject` is `other`, or one of its elements or keys. */
 export function proveAmong(machine: Machine, subject: Value, other: Value, site: Site): void {
-  if (isInput(other)) return;
+  // A table holds what was just put in it.
+  const selfFulfilled = other.cells?.get(`#${subject.id}`)?.writes?.some(({ run }) => run === machine.now.run);
+  if (isInput(other) || selfFulfilled) return;
   proveOf(machine, subject, { name: "allow-listed", other, site, deep: true });
   if (other.marks & CALLER) proveOf(machine, subject, { name: "owned", other, site, deep: true });
 }

@@ -19,6 +19,7 @@ import {
   nextId,
   NIL,
   object as newObject,
+  withValue,
   type Cell,
   type ChoiceValue,
   type MemberValue,
@@ -37,7 +38,7 @@ const MAX_SAMPLES = 4;
 const MAX_HANDLERS = 400;
 
 function keyName(key: Value): string {
-  if (key.kind === "constant") return String(key.value);
+  if (key.kind === "constant") return typeof key.value === "string" ? key.value : String(key.value);
   const literal = key.kind === "member" || key.kind === "operation" ? constantOf(key) : undefined;
   return typeof literal === "string" ? literal : `#${key.id}`;
 }
@@ -63,7 +64,21 @@ export function memberOf(machine: Machine, object: Value, key: Value, site: Site
   const cell = cellOf(object, keyName(key));
   const inherited = object.kind === "object" && !isFresh(machine, object) ? 0 : object.marks;
   const marks = inherited | asChosen(key.marks);
-  if (cell.member?.marks !== marks) cell.member = { kind: "member", id: nextId(), marks, site, object, key };
+  if (cell.member?.marks !== marks)
+    cell.member = {
+      kind: "member",
+      id: nextId(),
+      marks,
+      site,
+      tested: false,
+      cells: undefined,
+      lasting: undefined,
+      label: undefined,
+      hint: undefined,
+      cachedName: undefined,
+      object,
+      key,
+    };
   return cell.member;
 }
 
@@ -71,7 +86,7 @@ function readChoice(machine: Machine, owner: ChoiceValue, key: Value, site: Site
   if (owner.size > MAX_SPREAD) return memberOf(machine, owner, key, site);
   const options = owner.options
     .filter(({ value }) => !isNil(value) && !(value.kind === "constant" && value.value === false))
-    .map((option) => ({ ...option, value: readMember(machine, option.value, key, site, depth) }));
+    .map((option) => withValue(option, readMember(machine, option.value, key, site, depth)));
   const [only] = options;
   if (!only) return memberOf(machine, owner, key, site);
   return options.length === 1 && !only.facts ? only.value : stableChoice(cellOf(owner, keyName(key)), options, site);
@@ -142,7 +157,11 @@ function readMember(machine: Machine, owner: Value, key: Value, site: Site, dept
   if (owner.kind === "constant") return memberOf(machine, constant(owner.value, owner.site), key, site);
   const { run, facts } = machine.now;
   const cell = owner.cells?.get(keyName(key));
-  const writes = cell?.writes ?? [];
+  const writes = cell?.writes;
+  if (!writes)
+    return owner.kind === "choice"
+      ? readChoice(machine, owner, key, site, depth)
+      : readUnwritten(machine, owner, key, [], site, depth);
   const options: Option[] = [];
   let settled = false;
   for (let index = writes.length - 1; index >= 0 && !settled; index--) {
@@ -208,7 +227,10 @@ function place(
     run,
     time: run.events.length,
     lasts: outlivesRun(machine, owner, key, value),
-    ...how,
+    initial: how.initial,
+    facts: how.facts,
+    many: how.many,
+    site: how.site,
   };
   if (write.lasts) (owner.lasting ??= []).push(write);
   (owner.kind === "object" && key === ANY_ELEMENT ? owner.items : (cellOf(owner, keyName(key)).writes ??= [])).push(
@@ -235,7 +257,22 @@ export function listOf(machine: Machine, values: readonly Value[], site: Site, m
 /** Stores `value` and records the event. With `ANY_ELEMENT` as the key, it appends. */
 export function write(machine: Machine, owner: Value, key: Value, value: Value, site: Site, many = false): void {
   if (!machine.now.live || key === ANY_KEY) return;
-  const event: Store = { kind: "store", ...machine.eventAt(site), object: owner, key, value };
+  const { run, facts, around } = machine.now;
+  const { stack, loop, protection, deferral } = around;
+  const event: Store = {
+    kind: "store",
+    run,
+    index: run.events.length,
+    site,
+    facts,
+    stack,
+    loop,
+    protection,
+    deferral,
+    object: owner,
+    key,
+    value,
+  };
   machine.record(event);
   machine.prove({ name: "happened", event });
   const how = { initial: false, facts: machine.now.facts, many: many || machine.now.around.loop !== undefined, site };

@@ -1,6 +1,7 @@
 import type { Parameter } from "../../languages/form.js";
 import { siteOf, type Site } from "../source-file.js";
 import { keepCaptured } from "./branching.js";
+import { MAX_CALL_DEPTH } from "./budget.js";
 import { hintOf, specimenOf } from "./classes.js";
 import { oneOf } from "./derive.js";
 import { evaluate } from "./evaluate.js";
@@ -11,9 +12,6 @@ import { newFrame, type Machine } from "./machine.js";
 import type { Arguments } from "./run.js";
 import { ANY_ELEMENT, choice, external, isNil, NIL, object, tuple, type FunctionValue, type Value } from "./values.js";
 import { writeVariable } from "./variables.js";
-
-/** Past this, calls are not followed, and flows through them are unproven. */
-export const MAX_CALL_DEPTH = 20;
 
 function restArgument(
   machine: Machine,
@@ -96,6 +94,7 @@ export function invoke(
     parent: stack,
     depth: (stack?.depth ?? 0) + 1,
     incidental: incidental ? (stack?.incidental ?? 0) + 1 : 0,
+    incidentalSince: incidental ? (stack?.incidentalSince ?? now.steps) : undefined,
   };
   machine.within({ stack: call }, () => {
     if (form.self) frame.slots[form.self.slot] = target.boundSelf ?? self ?? external("?self", site);

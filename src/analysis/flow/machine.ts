@@ -1,10 +1,12 @@
-import type { FunctionExpr, Language, Span } from "../../languages/form.js";
+import type { FunctionExpr, Language, Literal, Span } from "../../languages/form.js";
+import { isOrdinary } from "../file-roles.js";
 import type { Program } from "../program.js";
 import type { Site, SourceFile } from "../source-file.js";
+import type { Cost } from "./budget.js";
 import { noFacts, withFact, type Fact, type Facts } from "./facts.js";
 import type { Models, Platform } from "./model.js";
-import type { Entry, Event, EventBase, Run, Surroundings } from "./run.js";
-import type { FunctionValue, ObjectValue, Option, Value } from "./values.js";
+import type { Entry, Event, Run, Surroundings, Use } from "./run.js";
+import { constant, type FunctionValue, type ObjectValue, type Option, type Value } from "./values.js";
 
 /** An import that is loaded when it is first read. */
 export interface Lazy {
@@ -38,13 +40,6 @@ export const STEP_LIMIT = 1_000_000;
 
 export class OutOfSteps extends Error {}
 
-interface Cost {
-  calls: number;
-  steps: number;
-  /** The latest calls' results, by their arguments. */
-  readonly results: Map<string, { count: number; value: Value }>;
-}
-
 /** What belongs to one run. */
 interface Context {
   run: Run;
@@ -57,12 +52,14 @@ interface Context {
   /** Equal expressions give one value, so that a check of one counts for the other. */
   interned: Map<string, Value>;
   costs: Map<FunctionExpr, Cost>;
+  /** The results of costly calls, by function and arguments. */
+  repeats: Map<string, { count: number; value: Value }>;
   /** Objects from earlier runs that this one marked, with the marks to put back. */
   marked: Map<Value, number>;
 }
 
 export function newFrame(form: FunctionExpr, file: SourceFile, run: Run, closure?: FunctionValue): Frame {
-  return { form, file, closure, run, slots: [], returns: [], breaks: [], continues: [], loops: 0 };
+  return { form, file, closure, run, shared: undefined, slots: [], returns: [], breaks: [], continues: [], loops: 0 };
 }
 
 const NO_FUNCTION: FunctionExpr = { kind: "function", name: "", params: [], body: [], depth: 0, start: 0, end: 0 };
@@ -79,6 +76,7 @@ export class Machine {
   /** Callbacks handed to libraries while loading. */
   readonly pending: (() => void)[] = [];
   now!: Context;
+  private readonly keys = new Map<Literal, Value>();
   private readonly stores = new Map<unknown, unknown>();
 
   constructor(
@@ -96,6 +94,20 @@ export class Machine {
     return { file: this.now.frame.file, start, end };
   }
 
+  /** The constant for a member's name. Nothing tells two of them apart, so one serves. */
+  keyNamed(name: Literal): Value {
+    let key = this.keys.get(name);
+    if (!key) this.keys.set(name, (key = constant(name)));
+    return key;
+  }
+
+  /** Records that a branch tests `value`, or that code throws it. */
+  recordUse(kind: Use["kind"], value: Value, site: Site): void {
+    const { run, facts, around } = this.now;
+    const { stack, loop, protection, deferral } = around;
+    this.record({ kind, run, index: run.events.length, site, facts, stack, loop, protection, deferral, value });
+  }
+
   /** A model's own state for this unit, made by `create` on first use. */
   stateOf<T>(create: () => T): T {
     if (!this.stores.has(create)) this.stores.set(create, create());
@@ -108,14 +120,20 @@ export class Machine {
     this.now.facts = withFact(this.now.facts, fact);
   }
 
-  /** Entry points found on behalf of another file are left to that file's own unit. */
   addEntry(entry: Entry): void {
-    if (this.platform === "roblox" || this.roots.has(this.now.run.file.path)) this.entries.push(entry);
+    if (this.platform === "roblox" || !this.belongsToAnotherUnit(entry)) this.entries.push(entry);
   }
 
-  eventAt(site: Site): EventBase {
-    const { run, facts, around } = this.now;
-    return { run, index: run.events.length, site, facts, ...around };
+  /** Whether a root of another unit registers the same entry point with no help from this one. */
+  private belongsToAnotherUnit({ site: { file } }: Entry): boolean {
+    const { run, around } = this.now;
+    if (!this.roots.has(run.file.path)) return true;
+    if (this.roots.has(file.path) || around.loop || !isOrdinary(file) || !this.models.isTriggeredBy(file.text))
+      return false;
+    for (let call = around.stack; call?.function.site.file === file; call = call.parent) {
+      if (call.incidental > 0 && call.function.form.depth === 1 && call.function.form.params.length === 0) return true;
+    }
+    return false;
   }
 
   record(event: Event): void {
@@ -125,7 +143,12 @@ export class Machine {
   within<T>(change: Partial<Surroundings>, action: () => T): T {
     const { now } = this;
     const { around } = now;
-    now.around = { ...around, ...change };
+    now.around = {
+      stack: change.stack ?? around.stack,
+      loop: change.loop ?? around.loop,
+      protection: change.protection ?? around.protection,
+      deferral: "deferral" in change ? change.deferral : around.deferral,
+    };
     const result = action();
     now.around = around;
     return result;
@@ -134,7 +157,17 @@ export class Machine {
   /** Runs `action` as a run of its own, with nothing known. */
   isolate<T>(start: Pick<Run, "kind" | "file" | "entry">, action: (run: Run) => T): T | undefined {
     const outer = this.now as Context | undefined;
-    const run: Run = { ...start, events: [], returns: [], functions: new Map(), complete: true };
+    const run: Run = {
+      kind: start.kind,
+      file: start.file,
+      entry: start.entry,
+      handler: undefined,
+      args: undefined,
+      events: [],
+      returns: [],
+      functions: new Map(),
+      complete: true,
+    };
     const around = { stack: undefined, loop: undefined, protection: undefined, deferral: undefined };
     const frame = newFrame(NO_FUNCTION, run.file, run);
     const context: Context = {
@@ -146,6 +179,7 @@ export class Machine {
       steps: 0,
       interned: new Map(),
       costs: new Map(),
+      repeats: new Map(),
       marked: new Map(),
     };
     this.now = context;

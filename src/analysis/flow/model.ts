@@ -48,6 +48,10 @@ export class Models {
     }
   }
 
+  isTriggeredBy(text: string): boolean {
+    return this.all.some(({ platform, triggers }) => platform !== "roblox" && triggers?.test(text));
+  }
+
   forCall(method: string): readonly CallModel[] {
     let rows = this.byMethod.get(method);
     if (!rows) {

@@ -8,7 +8,7 @@ import { execute } from "./execute.js";
 import { define, read } from "./heap.js";
 import { newFrame, type Frame, type Lazy, type Machine } from "./machine.js";
 import { fieldOf } from "./resolve.js";
-import { choice, external, isNil, object, type ObjectValue, type Value } from "./values.js";
+import { choice, external, isNil, openObject, type ObjectValue, type Value } from "./values.js";
 import { lookUp } from "./variables.js";
 
 /** One value for each library and global, so that two files mean the same thing by it. */
@@ -69,7 +69,7 @@ function namespaceOf(machine: Machine, frame: Frame, module: Module): ObjectValu
       asked.delete(name);
     }
   };
-  return { ...object(frame.run, site), open: true, provide };
+  return Object.assign(openObject(frame.run, site), { provide });
 }
 
 /** Runs a file's top level once, and gives what it exports. */
@@ -99,10 +99,12 @@ export function loadModule(machine: Machine, path: string): Value {
   return machine.modules.get(path) as Value;
 }
 
-export function lazyImport(machine: Machine, { specifier, name, ...span }: ImportStmt): Lazy {
-  const site = machine.siteOf(span);
+export function lazyImport(machine: Machine, statement: ImportStmt): Lazy {
+  const { specifier, name } = statement;
+  const site = machine.siteOf(statement);
   let loading = false;
-  const load = (): Value => {
+  let settled: Value | undefined;
+  const find = (): Value => {
     const child =
       name !== undefined && site.file.language === "python"
         ? submodule(machine, site.file, specifier, name)
@@ -121,6 +123,11 @@ export function lazyImport(machine: Machine, { specifier, name, ...span }: Impor
       loading = false;
     }
   };
+  const load = (): Value => {
+    const value = settled ?? find();
+    if (value.kind === "function" || value.kind === "object") settled = value;
+    return value;
+  };
   return { kind: "lazy", load };
 }
 
@@ -130,8 +137,8 @@ function commonJsModule(machine: Machine, site: Site): ObjectValue {
   const modules = machine.stateOf(commonJsModules);
   let module = modules.get(site.file);
   if (!module) {
-    modules.set(site.file, (module = { ...object(machine.now.run, site), open: true }));
-    define(machine, module, "exports", { ...object(machine.now.run, site), open: true });
+    modules.set(site.file, (module = openObject(machine.now.run, site)));
+    define(machine, module, "exports", openObject(machine.now.run, site));
   }
   return module;
 }

@@ -18,11 +18,8 @@ export function contentsOf(value: Value): readonly Write[] {
 }
 
 function storedUnder(owner: Value, name: string, depth: number): Value[] {
-  const direct =
-    owner.cells
-      ?.get(name)
-      ?.writes?.filter((write) => write.lasts)
-      .map((write) => write.value) ?? [];
+  const direct: Value[] = [];
+  for (const write of owner.cells?.get(name)?.writes ?? NONE) if (write.lasts) direct.push(write.value);
   if (direct.length > 0 || owner.kind !== "object" || depth > MAX_DEPTH) return direct;
   const provided = owner.provide?.(name);
   if (provided) return [provided];
@@ -56,7 +53,8 @@ function membersOf({ object, key }: MemberValue, depth: number): Value[] {
 }
 
 function collect(value: Value, found: Set<Value>, seen: Set<Value>, depth: number): void {
-  if (seen.has(value)) return;
+  if (isOpaque(value)) found.add(value);
+  if (found.has(value) || seen.has(value)) return;
   seen.add(value);
   const expand = depth <= MAX_DEPTH && work++ < MAX_WORK;
   let known: Value[] = [];
@@ -75,9 +73,17 @@ function collect(value: Value, found: Set<Value>, seen: Set<Value>, depth: numbe
   if (hinted) found.add(hinted);
 }
 
+/** Nothing that the program stored lies behind it, as with most of what libraries give. */
+function isOpaque(value: Value): boolean {
+  if (value.hint || value.kind === "choice") return false;
+  if (value.kind !== "member") return true;
+  const { object } = value;
+  return object.kind !== "object" && !object.lasting && isOpaque(object);
+}
+
 /** The values that this one may be, looking through choices, stored members and annotations. */
 export function candidatesOf(value: Value, depth = 0): Value[] {
-  if (value.kind !== "choice" && value.kind !== "member" && !value.hint) return [value];
+  if (isOpaque(value)) return [value];
   const outerWork = work;
   if (depth === 0) work = 0;
   const found = new Set<Value>();

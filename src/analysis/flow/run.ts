@@ -13,6 +13,8 @@ export interface Stack {
   readonly depth: number;
   /** How many of the innermost calls in a row were passed nothing of interest. */
   readonly incidental: number;
+  /** The step at which the first of those began. */
+  readonly incidentalSince: number | undefined;
 }
 
 export interface Loop {

@@ -162,6 +162,8 @@ export type Value =
   | FunctionValue
   | TupleValue;
 
+// Constructors set the optional fields too: V8 is much slower on objects whose layout changes after they are made.
+
 let lastId = 0;
 
 export function nextId(): number {
@@ -188,13 +190,24 @@ export function isNil(value: Value): boolean {
 }
 
 export function constant(value: Literal, site?: Site): ConstantValue {
-  return { kind: "constant", id: nextId(), marks: 0, site, value };
+  return { kind: "constant", id: nextId(), marks: 0, site, tested: false, value };
 }
 
 export const NIL = constant(null);
 
 export function external(name: string, site?: Site, marks = 0): ExternalValue {
-  return { kind: "external", id: nextId(), marks, site, name };
+  return {
+    kind: "external",
+    id: nextId(),
+    marks,
+    site,
+    tested: false,
+    cells: undefined,
+    label: undefined,
+    hint: undefined,
+    cachedName: undefined,
+    name,
+  };
 }
 
 /** The keys under which any element of a collection, and any of its keys, are read. */
@@ -224,16 +237,54 @@ export function choice(options: readonly Option[], site?: Site): ChoiceValue {
     size += value.kind === "choice" ? value.size : 1;
     width = Math.max(width, widthOf(value));
   }
-  return { kind: "choice", id: nextId(), marks, site, options, size, width };
+  return {
+    kind: "choice",
+    id: nextId(),
+    marks,
+    site,
+    tested: false,
+    cells: undefined,
+    label: undefined,
+    cachedName: undefined,
+    settles: undefined,
+    options,
+    size,
+    width,
+  };
 }
 
 export function object(run: Run, site?: Site, bases: Value[] = []): ObjectValue {
-  return { kind: "object", id: nextId(), marks: 0, site, run, items: [], bases, open: false };
+  return {
+    kind: "object",
+    id: nextId(),
+    marks: 0,
+    site,
+    cells: undefined,
+    lasting: undefined,
+    label: undefined,
+    cachedName: undefined,
+    run,
+    items: [],
+    bases,
+    open: false,
+  };
+}
+
+/** An object that may have members which the analysis has not seen. */
+export function openObject(run: Run, site?: Site, bases?: Value[]): ObjectValue {
+  const made = object(run, site, bases);
+  made.open = true;
+  return made;
+}
+
+/** The option, with another value. */
+export function withValue({ facts, site }: Option, value: Value): Option {
+  return { value, facts, site };
 }
 
 export function cellOf(value: Value, name: string): Cell {
   const cells = (value.cells ??= new Map<string, Cell>());
   let cell = cells.get(name);
-  if (!cell) cells.set(name, (cell = {}));
+  if (!cell) cells.set(name, (cell = { member: undefined, writes: undefined, joined: undefined }));
   return cell;
 }

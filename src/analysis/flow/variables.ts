@@ -3,10 +3,10 @@ import type { Site } from "../source-file.js";
 import { read, write } from "./heap.js";
 import type { Frame, Machine } from "./machine.js";
 import { readGlobal } from "./modules.js";
-import { constant, object, type ObjectValue, type Value } from "./values.js";
+import { constant, openObject, type ObjectValue, type Value } from "./values.js";
 
 function sharedOf(frame: Frame): ObjectValue {
-  return (frame.shared ??= { ...object(frame.run), open: true, label: "" });
+  return (frame.shared ??= Object.assign(openObject(frame.run), { label: "" }));
 }
 
 /** Reads a variable as seen from `from`. Nothing if it has no value yet. */

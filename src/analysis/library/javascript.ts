@@ -1,16 +1,13 @@
-import { fork } from "../flow/branching.js";
 import { callValue } from "../flow/call.js";
 import { elementOf } from "../flow/collections.js";
-import { oneOf, operate } from "../flow/derive.js";
-import { settle } from "../flow/evaluate.js";
+import { operate } from "../flow/derive.js";
 import { define, listOf, read, write } from "../flow/heap.js";
-import { detached } from "../flow/invoke.js";
 import type { CallModel, Model } from "../flow/model.js";
 import { importModule } from "../flow/modules.js";
 import { contentsOf, functionsOf, stringOf } from "../flow/resolve.js";
-import { ANY_ELEMENT, constant, external, NIL, nextId, object, type Option } from "../flow/values.js";
+import { constant, external, NIL, nextId, object } from "../flow/values.js";
 import { concatenate, joinText, keysOf, merge, pairsOf, valuesOf } from "./collections.js";
-import { answer, callBack, firstArgument, halt, only, passThrough, rows } from "./rows.js";
+import { answer, firstArgument, halt, only, passThrough, rows } from "./rows.js";
 
 const load: CallModel = (call, machine) => {
   const specifier = stringOf(call.args[0]);
@@ -53,60 +50,6 @@ const forward: CallModel = (call, machine) => {
   return callValue(machine, call.receiver, spread ? { args: [], moreArgs: spread } : { args }, call.site, { receiver });
 };
 
-/** The executor runs at once; what it passes to `resolve` is the promise's value. */
-const newPromise: CallModel = (call, machine) => {
-  const resolve = external("<resolve>");
-  const { events } = machine.now.run;
-  const from = events.length;
-  detached(machine, call.site, () =>
-    machine.within({ deferral: call.deferral }, () =>
-      callBack(machine, call, call.args[0], [resolve, external("<reject>")]),
-    ),
-  );
-  const options = events
-    .slice(from)
-    .flatMap((event): Option[] =>
-      event.kind === "call" && event.callee === resolve ? [{ value: event.args[0] ?? NIL, facts: event.facts }] : [],
-    );
-  return options.length > 0 ? oneOf(machine, options, call.site) : external("?promise", call.site);
-};
-
-const then: CallModel = (call, machine) => {
-  const { receiver } = call;
-  if (!receiver) return undefined;
-  return detached(machine, call.site, () =>
-    settle(machine, callBack(machine, call, call.args[0], [settle(machine, receiver)])),
-  );
-};
-
-/** A rejection is handled, so the checks in the promise count only if the handler throws in turn. */
-const recover: CallModel = (call, machine) => {
-  const { receiver } = call;
-  if (!receiver) return undefined;
-  return detached(machine, call.site, () => {
-    const options: Option[] = [];
-    const arm = (outcome: () => Option["value"]) => (): undefined => {
-      const value = outcome();
-      if (machine.now.live) options.push({ value, facts: machine.now.facts });
-    };
-    fork(machine, [
-      arm(() => settle(machine, receiver)),
-      arm(() => callBack(machine, call, call.args[0], [external("<error>", call.site)])),
-    ]);
-    return oneOf(machine, options, call.site);
-  });
-};
-
-const all: CallModel = (call, machine) => {
-  const [promises] = call.args;
-  if (promises?.kind !== "object") return promises;
-  return detached(machine, call.site, () => {
-    const list = object(machine.now.run, call.site);
-    for (const { value, many } of promises.items) define(machine, list, ANY_ELEMENT, settle(machine, value), many);
-    return list;
-  });
-};
-
 const onObject = (model: typeof keysOf): CallModel =>
   only(["Object", "@rbxts/object-utils"], (call, machine) => model(machine, call.args[0] ?? NIL, call));
 
@@ -115,7 +58,6 @@ export const javascriptModel: Model = {
     ...rows("require import", only([""], load)),
     createRequire: () => external("require"),
     ...rows("promisify freeze structuredClone", firstArgument),
-    resolve: only(["Promise"], firstArgument),
     exit: only(["process", "sys", ""], halt),
     ...rows("Map WeakMap", only([""], newMap)),
     ...rows(
@@ -150,12 +92,6 @@ export const javascriptModel: Model = {
         : undefined,
     bind,
     ...rows("call apply", forward),
-    Promise: only([""], newPromise),
-    ...rows("then andThen", then),
-    catch: recover,
-    finally: (call, machine) =>
-      call.receiver && (detached(machine, call.site, () => callBack(machine, call, call.args[0], [])), call.receiver),
-    ...rows("all allSettled", only(["Promise"], all)),
     of: only(["Array"], (call, machine) => listOf(machine, call.args, call.site)),
   },
 };

@@ -3,6 +3,8 @@ import { callLater, callValue } from "../flow/call.js";
 import { elementOf, keyOf, nthOf } from "../flow/collections.js";
 import { operate, resultOf } from "../flow/derive.js";
 import { listOf, memberOf, read, write } from "../flow/heap.js";
+import type { Machine } from "../flow/machine.js";
+import type { Site } from "../source-file.js";
 import type { CallModel, Model } from "../flow/model.js";
 import { constantOf, fieldOf } from "../flow/resolve.js";
 import { ANY_ELEMENT, choice, constant, external, NIL, tuple, widthOf, type Value } from "../flow/values.js";
@@ -13,18 +15,11 @@ import { answer, callBack, firstArgument, halt, only, rows } from "./rows.js";
 const GLOBAL = [""];
 const MIN_PROTECTED_RESULTS = 2;
 
-/** What the function proved counts only where its success is tested afterwards. */
-const protectedCall: CallModel = (call, machine) => {
+/** Gives success and then the results, as `pcall` does. What `action` proved counts only where its success is tested. */
+export function attempt(machine: Machine, site: Site, action: () => Value): Value {
   const { now } = machine;
-  const { site } = call;
   const before = now.facts;
-  const args = call.args.slice(call.method === "xpcall" ? 2 : 1);
-  const [callee = NIL] = call.args;
-  // `pcall(store.GetAsync, store, key)` is a method call spelled out.
-  const receiver = callee.kind === "member" && callee.object === args[0] ? args.shift() : undefined;
-  const returned = machine.within({ protection: site }, () =>
-    callValue(machine, callee, { args }, site, { receiver, style: receiver && "method" }),
-  );
+  const returned = machine.within({ protection: site }, action);
   const values = Array.from({ length: Math.max(widthOf(returned), MIN_PROTECTED_RESULTS) }, (_, index) =>
     nthOf(machine, returned, index, site),
   );
@@ -40,6 +35,16 @@ const protectedCall: CallModel = (call, machine) => {
     either(constant(true), constant(false)),
     ...values.map((value, index) => either(value, index === 0 ? error : NIL)),
   ]);
+}
+
+const protectedCall: CallModel = (call, machine) => {
+  const args = call.args.slice(call.method === "xpcall" ? 2 : 1);
+  const [callee = NIL] = call.args;
+  // `pcall(store.GetAsync, store, key)` is a method call spelled out.
+  const receiver = callee.kind === "member" && callee.object === args[0] ? args.shift() : undefined;
+  return attempt(machine, call.site, () =>
+    callValue(machine, callee, { args }, call.site, { receiver, style: receiver && "method" }),
+  );
 };
 
 function spawn(callbackAt: number): CallModel {
@@ -108,7 +113,10 @@ export const luauModel: Model = {
     typeIs: (call, machine) => operate(machine, "==", [typeOf(call, machine) ?? NIL, call.args[1] ?? NIL], call.site),
     ...rows("pcall xpcall ypcall", only(GLOBAL, protectedCall)),
     error: only(GLOBAL, halt),
-    assert: only(GLOBAL, (call, machine) => (assume(machine, call.args[0] ?? NIL, true, call.site), call.args[0])),
+    assert: only(GLOBAL, (call, machine) => {
+      assume(machine, call.args[0] ?? NIL, true, call.site);
+      return call.args[0];
+    }),
     setmetatable: setMetatable,
     rawget: ({ args: [table, key], site }, machine) => table && key && read(machine, table, key, site),
     rawset: ({ args: [table, key, value], site }, machine) =>

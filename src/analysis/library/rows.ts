@@ -33,7 +33,7 @@ export const firstArgument: CallModel = (call) => call.args[0] ?? NIL;
 
 /** The call never returns. */
 export const halt: CallModel = (call, machine) => {
-  machine.record({ kind: "throw", ...machine.eventAt(call.site), value: call.args[0] ?? NIL });
+  machine.recordUse("throw", call.args[0] ?? NIL, call.site);
   machine.now.live = false;
   return NIL;
 };
