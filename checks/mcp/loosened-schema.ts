@@ -1,33 +1,123 @@
-import { weakeningRule } from "../weakening/weakening-rule.js";
+import type { Change } from "../../src/analysis/change.js";
+import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Run } from "../../src/analysis/flow/run.js";
+import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
+import { isInput } from "../../src/analysis/flow/values.js";
+import type { Site } from "../../src/analysis/source-file.js";
+import type { Report, Rule } from "../rule.js";
+import { toolAt, toolsOf } from "../sources/index.js";
+import { shapeAppliedBy } from "../sources/schemas/parsing.js";
+import { shapesIn, type Shape } from "../sources/schemas/shape.js";
+import { callsIn, headOf, toolRuns } from "./calls.js";
+import { looseningOf } from "./loosening.js";
+import { uncheckedUses } from "./unenforced-schema.js";
 
-export const loosenedSchema = weakeningRule({
+const SCHEMA_WORDS = /\bzod\b|valibot|pydantic|schema|\btool\b/i;
+
+interface Held {
+  readonly shape: Shape;
+  readonly site: Site;
+  readonly run: Run;
+}
+
+/** The enforced schemas of each tool, by its name. Two servers in one repository can use the same name. */
+function schemasOf(runs: readonly Run[]): Map<string, Held[]> {
+  const schemas = new Map<string, Held[]>();
+  const add = (name: string | undefined, held: Held): void => {
+    if (name) schemas.set(name, [...(schemas.get(name) ?? []), held]);
+  };
+  for (const run of runs) {
+    for (const { name, schema, enforced, site } of toolsOf(run))
+      if (schema && enforced) add(name, { shape: schema, site, run });
+    for (const call of callsIn(run)) {
+      const shape = shapeAppliedBy(call);
+      if (shape) add(toolAt(call)?.name, { shape, site: call.site, run });
+    }
+  }
+  return schemas;
+}
+
+/** How many branches look at an argument. If there are more than before, the check has moved into the handler. */
+function testsOf({ events }: Run, path: string): number {
+  const field = path.replaceAll("[]", "").split(".").at(-1);
+  const tests = events.flatMap((event) => (event.kind === "test" && event.value.marks !== 0 ? [event.value] : []));
+  return tests.filter((test) =>
+    termsOf(test).some((term) => isInput(term) && labelOf(term).split(".").at(-1) === field),
+  ).length;
+}
+
+function mayTouchSchemas(change: Change): boolean {
+  return change.files.some(({ oldPath, status }) => {
+    const before = oldPath === undefined || status === "deleted" ? undefined : change.base.file(oldPath);
+    return before?.language !== undefined && before.language !== "luau" && SCHEMA_WORDS.test(before.text);
+  });
+}
+
+function reportOn(name: string, path: string, what: string): Omit<Report, "at"> {
+  return {
+    identity: [name, path],
+    message: `In \`${name}\`, ${path ? `\`${path}\`` : "the schema"} ${what}.`,
+    impact: "Values that the schema used to refuse now reach the handler, which was written to rely on it.",
+    reproduction: `Call ${name} with ${path || "arguments"} that the old schema refused.`,
+    fix: "Restore the constraint, or check the value in the handler before it is used.",
+    regressionTest: `Call \`${name}\` with a value outside the old constraint, and assert that it is refused.`,
+  };
+}
+
+function* loosenings(name: string, before: Held, after: readonly Held[]): Iterable<Report> {
+  for (const [path, old] of shapesIn(before.shape)) {
+    const successors = after.flatMap((held) => {
+      const shape = shapesIn(held.shape).find(([other]) => other === path)?.[1];
+      return shape ? [{ ...held, shape, loosening: looseningOf(old, shape) }] : [];
+    });
+    const [first] = successors;
+    if (!first?.loosening || successors.some(({ loosening }) => !loosening)) continue;
+    if (path !== "" && testsOf(first.run, path) > testsOf(before.run, path)) continue;
+    yield {
+      ...reportOn(name, path, first.loosening.what),
+      at: headOf(first.shape.site ?? first.site),
+      removed: old.site,
+      severity: first.loosening.severity,
+    };
+  }
+}
+
+export const loosenedSchema: Rule = {
   id: "mcp/loosened-schema",
   category: "tool-validation",
-  topic: "schema",
+  severity: "high",
+  title: "A tool's schema was loosened",
+  invariant: "A change keeps the constraints that a tool's handler relies on.",
   surfaces: ["mcp-tools"],
-  title: "A tool's schema accepts more",
-  invariant: "A tool's arguments stay as constrained as they were.",
-  impact: "A model can pass values that the tool's code was never written to handle.",
-  expectation: "the schema refuses the value",
   reference: {
-    risk: "A handler trusts its schema. When a bound or a type goes, the handler does not change, and is wrong.",
-    file: "src/server.ts",
-    before: `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { z } from "zod";
-
-new McpServer({}).tool("open", { id: z.string().uuid() }, open);
-`,
-    wrong: `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { z } from "zod";
-
-new McpServer({}).tool("open", { id: z.any() }, open);
-`,
-    right: `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { z } from "zod";
-
-new McpServer({}).tool("open", { id: z.string().uuid().describe("The item") }, open);
-`,
+    risk: "A pattern, an enum or a bound in a schema is often a tool's only check. The handler does not change when it goes, so nothing else in the diff shows what was lost.",
+    file: "server.ts",
+    before:
+      'import { z } from "zod";\nserver.tool("show", { id: z.string().regex(/^\\w+$/) }, ({ id }) => notes.get(id));\n',
+    wrong: 'import { z } from "zod";\nserver.tool("show", { id: z.string() }, ({ id }) => notes.get(id));\n',
+    right:
+      'import { z } from "zod";\nserver.tool("show", { id: z.string().regex(/^\\w+$/).max(40) }, ({ id }) => notes.get(id));\n',
     limits:
-      "It reads Zod chains, Pydantic fields and `additionalProperties`. It reports a constraint that is gone, not one whose number or pattern changed.",
+      "Tools are paired by name, so a renamed tool is judged as a new one. A further value in an enum, a modestly raised bound and a rewritten pattern that keeps its anchors are not reported.",
   },
-});
+  *checkChange(change, { analyses }) {
+    const runsOf = (side: readonly Analysis[]): Run[] => side.flatMap(toolRuns);
+    const headRuns = mayTouchSchemas(change) ? runsOf(analyses("head")) : [];
+    if (headRuns.length === 0) return;
+    const baseRuns = runsOf(analyses("base"));
+    const [base, head] = [schemasOf(baseRuns), schemasOf(headRuns)];
+    for (const [name, schemas] of base)
+      for (const before of schemas) yield* loosenings(name, before, head.get(name) ?? []);
+    const alreadyUnchecked = new Set(baseRuns.flatMap(uncheckedUses).map(({ tool }) => tool.name));
+    for (const { tool, call } of headRuns.flatMap(uncheckedUses)) {
+      const [before] = base.get(tool.name) ?? [];
+      if (before && !head.has(tool.name) && !alreadyUnchecked.has(tool.name))
+        yield {
+          ...reportOn(tool.name, "", "is no longer enforced"),
+          at: call.site,
+          run: call.run,
+          removed: before.site,
+        };
+    }
+  },
+};

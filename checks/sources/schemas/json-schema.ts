@@ -1,6 +1,6 @@
 import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
-import { entriesOf, itemsOf, numberOf, optionOf, resolved } from "../literals.js";
+import { entriesOf, itemsOf, numberOf, optionOf, proseOf, resolved } from "../literals.js";
 import { choiceOf, MAX_SCHEMA_DEPTH, UNKNOWN, unionOf, withPattern, type Shape } from "./shape.js";
 
 /** The shape that a JSON Schema literal describes. Formats are left out, since validators need not check them. */
@@ -44,7 +44,16 @@ export function jsonShapeOf(value: Value | undefined, depth = 0): Shape {
       return { type: "list", site, element: inner(optionOf(schema, "items")), ...bounds(["minItems"], ["maxItems"]) };
     case "object": {
       const properties = entriesOf(optionOf(schema, "properties"));
-      return { type, site, fields: new Map(properties.map(([name, field]) => [name, inner(field)])) };
+      return {
+        type,
+        site,
+        fields: new Map(
+          properties.map(([name, field]) => [
+            name,
+            { ...inner(field), description: proseOf(optionOf(field, "description")) },
+          ]),
+        ),
+      };
     }
     default:
       return UNKNOWN;

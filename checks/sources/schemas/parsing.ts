@@ -1,8 +1,9 @@
 import { resultOf } from "../../../src/analysis/flow/derive.js";
+import { proveOf } from "../../../src/analysis/flow/guards.js";
 import { define, read } from "../../../src/analysis/flow/heap.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { nameOf } from "../../../src/analysis/flow/resolve.js";
+import { contentsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Arguments, Call } from "../../../src/analysis/flow/run.js";
 import {
   choice,
@@ -19,7 +20,7 @@ import { classShapeOf, descendsFrom } from "./python.js";
 import { proveShape, type Shape } from "./shape.js";
 import { isSchemaName, zodShapeOf } from "./zod.js";
 
-/** Schemas that a handler applies itself. */
+/** Schemas that a handler applies itself. What passes one is `parsed`, besides all that its shape proves. */
 
 const PYDANTIC_MODEL = /^(?:pydantic|sqlmodel)\b.*Model$/;
 
@@ -37,6 +38,7 @@ function applySchema(call: Call, machine: Machine): Value | undefined {
   if (!value || !isInput(value)) return value;
   const shape = zodShapeOf(schema);
   shapesApplied.set(call, shape);
+  proveOf(machine, value, { name: "parsed", site: call.site, deep: true });
   proveShape(machine, value, shape, call.site);
   return value;
 }
@@ -74,6 +76,8 @@ function instantiate(machine: Machine, call: Call, type: ObjectValue, { named, m
   for (const name of shape.fields?.keys() ?? [])
     if (moreNamed && !named?.has(name)) define(machine, instance, name, read(machine, moreNamed, name, call.site));
   shapesApplied.set(call, shape);
+  for (const { value } of contentsOf(instance))
+    proveOf(machine, value, { name: "parsed", site: call.site, deep: true });
   proveShape(machine, instance, shape, call.site);
   return instance;
 }

@@ -13,12 +13,18 @@ export interface Shape {
   /** `any` accepts everything by its own words; of `unknown` the analysis cannot tell. */
   readonly type: "any" | "unknown" | "string" | "number" | "boolean" | "choice" | "list" | "record" | "object";
   readonly site?: Site;
+  /** What the model is told about it. */
+  readonly description?: string;
+  /** It is written as JSON Schema, which checks nothing by itself. */
+  readonly advertised?: boolean;
   readonly integer?: boolean;
   /** Of a number its size, otherwise its length. Infinite where there is a bound that cannot be worked out. */
   readonly min?: number;
   readonly max?: number;
   /** A choice's values, as far as they are known. */
   readonly values?: readonly Literal[];
+  /** The named format, such as `uuid`, that gave it a pattern. */
+  readonly format?: string;
   readonly patterns?: readonly PatternValue[];
   readonly fields?: ReadonlyMap<string, Shape>;
   /** An object also lets through the fields that it does not name. */
@@ -68,7 +74,7 @@ export function withPattern(shape: Shape, pattern: PatternValue | string | undef
 /** `shape` held to a named format, or nothing if that format does not limit its characters. */
 export function withFormat(shape: Shape, format: string, site?: Site): Shape | undefined {
   const source = FORMATS.get(format.toLowerCase());
-  return source === undefined ? undefined : withPattern({ ...shape, type: "string" }, source, site);
+  return source === undefined ? undefined : withPattern({ ...shape, type: "string", format }, source, site);
 }
 
 export function withCheck(shape: Shape, check: Check): Shape {
@@ -134,4 +140,10 @@ export function proveShape(machine: Machine, subject: Value, shape: Shape, fallb
   if (shape.element) proveShape(machine, elementOf(machine, subject, site), shape.element, site);
   if (shape.key) proveShape(machine, keyOf(machine, subject, site), shape.key, site);
   for (const check of shape.checks ?? []) runCheck(machine, subject, check, site);
+}
+
+/** A shape and all those inside it, each with its dotted path. The outermost has an empty one. */
+export function shapesIn(shape: Shape, path = ""): [string, Shape][] {
+  const fields = [...(shape.fields ?? [])].flatMap(([name, field]) => shapesIn(field, path ? `${path}.${name}` : name));
+  return [[path, shape], ...fields, ...(shape.element ? shapesIn(shape.element, `${path}[]`) : [])];
 }

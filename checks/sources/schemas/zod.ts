@@ -1,7 +1,7 @@
 import { candidatesOf, constantOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
-import { entriesOf, itemsOf, numberOf, resolved } from "../literals.js";
+import { entriesOf, itemsOf, numberOf, proseOf, resolved } from "../literals.js";
 import {
   choiceOf,
   MAX_SCHEMA_DEPTH,
@@ -49,6 +49,9 @@ function refined(shape: Shape, { method, args, site }: Call, depth: number): Sha
     case "int":
     case "integer":
       return { ...shape, integer: true };
+    case "describe":
+    case "description":
+      return { ...shape, description: proseOf(first) };
     case "regex":
       return withPattern(shape, patternOf(first), site);
     case "refine":

@@ -1,4 +1,4 @@
-import { listFacts, type Facts } from "../../../src/analysis/flow/facts.js";
+import type { Facts } from "../../../src/analysis/flow/facts.js";
 import { candidatesOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Run, Stack } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
@@ -16,20 +16,33 @@ interface Point {
 
 const comparable = (name: string): string => name.replace(/[^a-z0-9]/gi, "").toLowerCase();
 
+const choices = new WeakMap<Facts, Value | undefined>();
+
+/** What the requested name was last found equal to, or found in. Paths share their facts, so each is looked at once. */
+function matchedBy(name: Value, facts: Facts): Value | undefined {
+  const unseen: Facts[] = [];
+  let node: Facts | undefined = facts;
+  for (; node && !choices.has(node); node = node.rest) unseen.push(node);
+  let matched = node && choices.get(node);
+  for (const next of unseen.reverse()) {
+    const { subject, other, name: proved } = next.fact;
+    if (subject === name && proved === "allow-listed" && stringOf(matched) === undefined) matched = other;
+    choices.set(next, matched);
+  }
+  return matched;
+}
+
 /** The name that was compared with the requested one, or the row of a table whose function is running. */
 function selected({ name, catalog }: Dispatch, { facts, stack }: Point): { name: string; row?: Value } | undefined {
+  const matched = matchedBy(name, facts);
+  const literal = stringOf(matched);
+  if (literal !== undefined) return { name: literal };
   const running = callsTo({ stack }).map((call) => call.function.form);
+  if (running.length < 2) return undefined;
   const isRunning = (row: Value): boolean =>
     functionsOf(optionOf(row, ...HANDLER_KEYS) ?? row).some(({ form }) => running.includes(form));
-  for (const { subject, other } of listFacts(facts).reverse()) {
-    if (subject !== name || !other) continue;
-    const literal = stringOf(other);
-    if (literal !== undefined) return { name: literal };
-    const row = candidatesOf(other)
-      .flatMap(entriesOf)
-      .find(([, value]) => isRunning(value));
-    if (row) return { name: row[0], row: row[1] };
-  }
+  const row = (matched ? candidatesOf(matched) : []).flatMap(entriesOf).find(([, value]) => isRunning(value));
+  if (row) return { name: row[0], row: row[1] };
   const functions = running.map((form) =>
     comparable(form.name.split(".").at(-1) ?? "").replace(/^handle|handler$/, ""),
   );

@@ -42,7 +42,7 @@ export function readSchema(machine: Machine, value: Value | undefined): Pick<Too
   if (!written || written.kind === "constant") return { enforced: false };
   if (written.kind === "object" && written.class) return { schema: classShapeOf(machine, written), enforced: true };
   const json = jsonShapeOf(written);
-  if (json !== UNKNOWN) return { schema: json, enforced: false };
+  if (json !== UNKNOWN) return { schema: { ...json, advertised: true }, enforced: false };
   if (written.kind !== "result" || !/json_?schema$|^schema$/i.test(written.call.method))
     return { schema: zodShapeOf(written), enforced: true };
   const { receiver, args } = written.call;

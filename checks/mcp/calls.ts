@@ -1,0 +1,83 @@
+import { anyWord, phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import { contentsAt } from "../../src/analysis/flow/flows.js";
+import { constantOf, stringOf } from "../../src/analysis/flow/resolve.js";
+import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
+import type { Value } from "../../src/analysis/flow/values.js";
+import { contains, type Site } from "../../src/analysis/source-file.js";
+import { toolAt, type Tool } from "../sources/index.js";
+import { itemsOf, optionOf } from "../sources/literals.js";
+import { originalOf } from "../sources/signature.js";
+import { callsTo } from "../trace.js";
+
+/** Questions about what a tool does, which several rules ask. */
+
+const MAX_NESTING = 3;
+const CHANGING = anyWord(
+  "create|add|insert|update|edit|set|write|save|put|patch|post|append|upload|delete|remove|drop|purge|move|rename",
+  "approve|reject|cancel|merge|push|commit|assign|transition|change|grant|revoke|send|publish|deploy|install|kill|record",
+);
+const READING = /^(?:get|list|read|search|find|fetch|show|describe|check|query|view|count|download|is|has|can)\b/;
+
+export function toolRuns({ runs }: Analysis): Run[] {
+  return runs.filter(({ entry }) => entry?.kind === "tool");
+}
+
+export function callsIn({ events }: Run): Call[] {
+  return events.filter((event) => event.kind === "call");
+}
+
+/** How a message names the tool that is running. */
+export function toolNameAt(point: Parameters<typeof toolAt>[0]): string {
+  const name = toolAt(point)?.name;
+  return name ? `\`${name}\`` : "The tool";
+}
+
+export function namesAChange(name: string): boolean {
+  const phrase = phraseOf(name);
+  return CHANGING.test(phrase) && !READING.test(phrase);
+}
+
+/** Whether a tool changes state: by its own annotations where it has them, and otherwise by its name. */
+export function changesState({ name, definition, role }: Tool): boolean {
+  const annotations = optionOf(definition, "annotations") ?? definition;
+  const readOnly = constantOf(optionOf(annotations, "readOnlyHint"));
+  const tags = itemsOf(optionOf(definition, "tags")).map(stringOf);
+  if (role !== "tool" || readOnly === true || tags.includes("read")) return false;
+  return tags.includes("write") || namesAChange(name);
+}
+
+function fieldsIn(value: Value, call: Call, depth: number): [string, Value][] {
+  if (value.kind !== "object" || value.run !== call.run || depth > MAX_NESTING) return [];
+  return contentsAt(value, call).flatMap(({ key, value: field }): [string, Value][] => [
+    [stringOf(key) ?? "", field],
+    ...fieldsIn(field, call, depth + 1),
+  ]);
+}
+
+/** What a call passes, under every name that it has there: a parameter's, a keyword or a field of a literal. */
+export function namedOperandsOf(call: Call): [string, Value][] {
+  const [target] = call.targets;
+  const params = target?.kind === "function" ? target.form.params : [];
+  const direct = call.args.map((arg, position): [string, Value] => [params[position]?.variable.name ?? "", arg]);
+  const given = [...direct, ...(call.named ?? [])];
+  return [...given, ...given.flatMap(([, value]) => fieldsIn(value, call, 1))].filter(([name]) => name !== "");
+}
+
+/** The line of the tool's own handler that leads to an event: where a mistake about identity is made and mended. */
+export function siteInHandler(event: Event): Site {
+  const handler = event.run.handler && originalOf(event.run.handler);
+  const sites = [
+    ...callsTo(event)
+      .slice(1)
+      .map(({ site }) => site),
+    event.site,
+  ];
+  return sites.find((site) => handler && contains(handler.site, site)) ?? event.site;
+}
+
+/** The first line of a site, so that a finding on a declaration neither quotes its body nor changes with it. */
+export function headOf(site: Site): Site {
+  const lineEnd = site.file.text.indexOf("\n", site.start);
+  return lineEnd < 0 || lineEnd > site.end ? site : { ...site, end: lineEnd };
+}

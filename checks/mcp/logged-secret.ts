@@ -1,0 +1,128 @@
+import { isTest } from "../../src/analysis/file-roles.js";
+import { siteOf, textOf } from "../../src/analysis/source-file.js";
+import type { CallExpr, Expr, Module, Variable } from "../../src/languages/form.js";
+import { walk } from "../../src/languages/walk.js";
+import type { Report, Rule } from "../rule.js";
+import { isSecretName, isSecretVariable, SHOWS_WHOLE } from "./secrets.js";
+
+const MAX_DEPTH = 8;
+const LOGGER =
+  /^(?:console|(?:\w+\.)*_?(?:\w*logger|log|logging))\.(?:log|trace|debug|info|warn|warning|error|exception|critical)$/i;
+const LOGS = /\b(?:console|_?log|logging|\w*logger)\.(?:log|trace|debug|info|warn|error|exception|critical)/i;
+const MENTIONS_SECRET =
+  /passw|secret|_?token\b|api_?key|private_?key|auth\w*header|auth_header|connection_?string|process\.env\b[^.[]|os\.environ\b[^.[]/i;
+
+type Assignments = ReadonlyMap<Variable, Expr | undefined>;
+
+function keyOf(expression: Expr | undefined): string {
+  return expression?.kind === "constant" && typeof expression.value === "string" ? expression.value : "";
+}
+
+const lastNameOf = (expression: Expr): string =>
+  expression.kind === "name" ? expression.variable.name : expression.kind === "member" ? keyOf(expression.key) : "";
+
+const isEnvironment = (expression: Expr): boolean =>
+  expression.kind === "member" &&
+  /^(?:process\.env|os\.environ)$/.test(`${lastNameOf(expression.object)}.${keyOf(expression.key)}`);
+
+/** The parts of an expression that its text shows whole. */
+function shownParts(expression: Expr, assignments: Assignments): readonly Expr[] {
+  switch (expression.kind) {
+    case "name":
+      return [assignments.get(expression.variable)].filter((assigned) => assigned !== undefined);
+    case "operation":
+      return ["concat", "+", "%"].includes(expression.operator) ? expression.operands : [];
+    case "conditional":
+      return [expression.then, expression.otherwise];
+    case "logical":
+      return expression.operator === "and" ? [expression.right] : [expression.left, expression.right];
+    case "table":
+      return expression.entries.map(({ value }) => value);
+    case "call": {
+      const { callee, args } = expression;
+      if (!SHOWS_WHOLE.test(lastNameOf(callee))) return [];
+      return [...(callee.kind === "member" ? [callee.object] : []), ...args.map(({ value }) => value)];
+    }
+    default:
+      return [];
+  }
+}
+
+function namedSecret(expression: Expr, assignments: Assignments): string | undefined {
+  if (isEnvironment(expression)) return "the whole environment";
+  const name = lastNameOf(expression);
+  if (expression.kind === "member" && isEnvironment(expression.object))
+    return isSecretVariable(name) ? `\`${name}\`` : undefined;
+  const assigned = expression.kind === "name" ? assignments.get(expression.variable) : undefined;
+  const harmless =
+    assigned?.kind === "constant" ||
+    (assigned?.kind === "call" && /mask|redact|hash/i.test(lastNameOf(assigned.callee)));
+  return isSecretName(name) && !harmless ? `\`${name}\`` : undefined;
+}
+
+function secretIn(expression: Expr, assignments: Assignments, depth = 0): string | undefined {
+  let secret = namedSecret(expression, assignments);
+  for (const part of depth < MAX_DEPTH ? shownParts(expression, assignments) : [])
+    secret ??= secretIn(part, assignments, depth + 1);
+  return secret;
+}
+
+/** Visits each call with what the variables were last set to before it. A literal that is edited later is forgotten. */
+function eachCall({ main }: Module, visit: (call: CallExpr, assignments: Assignments) => void): void {
+  const assignments = new Map<Variable, Expr | undefined>();
+  walk(main, (node) => {
+    if (node.kind === "call") visit(node, assignments);
+    if (node.kind !== "assign") return true;
+    node.targets.forEach((target, index) => {
+      const value = node.values[index]?.value;
+      if (target.kind === "name") assignments.set(target.variable, value);
+      else if (target.object.kind === "name" && isSecretName(keyOf(target.key)))
+        assignments.delete(target.object.variable);
+    });
+    return true;
+  });
+}
+
+export const loggedSecret: Rule = {
+  id: "mcp/logged-secret",
+  category: "secret-leak",
+  severity: "medium",
+  title: "A secret is written to a log",
+  invariant: "Logs hold no credential, connection string or environment.",
+  surfaces: ["mcp-tools"],
+  reference: {
+    risk: "An agent's host keeps a server's log in plain files, and people paste those into bug reports.",
+    file: "login.ts",
+    wrong:
+      "const form = { client_id: id, client_secret: config.clientSecret };\nlogger.debug(`Sending ${JSON.stringify(form)}`);\n",
+    right:
+      "const form = { client_id: id, client_secret: config.clientSecret };\nlogger.debug(`Signing in as ${id}`);\n",
+    limits:
+      "Secrets are recognised by name, and followed only through the variables of one file. A logger that redacts by itself is not recognised.",
+  },
+  checkFile(file, program) {
+    const isCandidate =
+      file.language &&
+      file.language !== "luau" &&
+      !isTest(file.path) &&
+      LOGS.test(file.text) &&
+      MENTIONS_SECRET.test(file.text);
+    const module = isCandidate ? program.module(file.path) : undefined;
+    const reports: Report[] = [];
+    if (!module) return reports;
+    eachCall(module, (call, assignments) => {
+      if (call.callee.kind !== "member" || !LOGGER.test(textOf(siteOf(file, call.callee)))) return;
+      const secret = call.args.map(({ value }) => secretIn(value, assignments)).find(Boolean);
+      if (!secret) return;
+      reports.push({
+        at: siteOf(file, call),
+        identity: [secret],
+        message: `This writes ${secret} to the log.`,
+        impact: "Whoever can read the log gets the credential.",
+        reproduction: "Run this code with logging on, and read the log.",
+        fix: "Leave the value out of the message, or log only whether it is set.",
+      });
+    });
+    return reports;
+  },
+};
