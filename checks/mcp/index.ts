@@ -6,20 +6,20 @@ import { gateSwitch } from "./gate-switch.js";
 import { leakedSecret } from "./leaked-secret.js";
 import { leakedStack } from "./leaked-stack.js";
 import { loggedSecret } from "./logged-secret.js";
-import { loosenedSchema } from "./loosened-schema.js";
 import { openSchema } from "./open-schema.js";
 import { poisonedDescription } from "./poisoned-description.js";
 import { isInstructionFile, poisonedInstructions } from "./poisoned-instructions.js";
 import { skippedGate } from "./skipped-gate.js";
 import { unenforcedSchema } from "./unenforced-schema.js";
 import { untrustedSystemPrompt } from "./untrusted-system-prompt.js";
+import { weakenings } from "./weakenings.js";
 
 export const mcp: Pack = {
   name: "mcp",
   rules: [
     unenforcedSchema,
     openSchema,
-    loosenedSchema,
+    ...weakenings,
     claimedIdentity,
     actsAsHuman,
     skippedGate,

@@ -15,7 +15,7 @@ const TYPES: readonly (readonly [RegExp, Omit<Shape, "site">])[] = [
   [/^(?:int|conint|(?:Strict|Positive|Negative|NonNegative)Int)$/, { type: "number", integer: true }],
   [/^(?:float|confloat|Decimal|\w+Float)$/, { type: "number" }],
   [/^(?:bool|StrictBool)$/, { type: "boolean" }],
-  [/^(?:str|constr|StrictStr|bytes|Path|\w*Url)$/, { type: "string" }],
+  [/^(?:str|constr|StrictStr|bytes|Path)$/, { type: "string" }],
   [/^(?:Any|object)$/, { type: "any" }],
   [/^(?:list|List|set|Set|Sequence|tuple|Tuple|conlist)$/, { type: "list" }],
   [/^(?:dict|Dict|Mapping)$/, { type: "record" }],

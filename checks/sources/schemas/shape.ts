@@ -56,6 +56,8 @@ const FORMATS = new Map(
     [TIME]: "date time datetime date-time isodate isodatetime isotimestamp",
     [ALPHANUMERIC]: "cuid cuid2 ulid",
     [ADDRESS]: "ip ipv4 ipv6 ipv4address ipv6address ipvanyaddress",
+    // A URL cannot start with a dash, but can hold anything after its scheme.
+    "^[A-Za-z][\\s\\S]*$": "url httpurl anyurl anyhttpurl",
     "^[0-9]+$": "digits",
     "^[A-Za-z0-9+/=]*$": "base64",
     "^[A-Za-z0-9_'+.-]+@[A-Za-z0-9.-]+$": "email emailstr",

@@ -94,7 +94,6 @@ function created({ method, args, site }: Call, depth: number): Shape {
     case "unknown":
       return { type: "any", site };
     case "string":
-    case "url":
       return { type: "string", site };
     case "number":
     case "bigint":

@@ -26,7 +26,7 @@ class Query(BaseModel):
 describe("Zod and Valibot", () => {
   it.each([
     ["z.string()", "raw"],
-    ["z.string().url()", "raw"],
+    ["z.string().url()", "matches"],
     ["z.any()", "raw"],
     ["z.union([z.string(), z.number()])", "raw"],
     ["z.coerce.number().int().optional().default(1).describe('n')", "number"],
