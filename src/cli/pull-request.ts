@@ -51,15 +51,9 @@ async function analyse(commits: Commits, settings: Settings, token: string, env:
 /** Returns warnings. The verdict stands whether or not it can be posted, as with a fork's read-only token. */
 async function postComments(reviewer: Reviewer, judgement: Judgement): Promise<readonly string[]> {
   const { pull } = judgement;
-  try {
-    if (!isSameChange(pull, await readPullRequest(reviewer.repository, pull.number)))
-      return ["The pull request changed during the review, so nothing was posted."];
-    return (await publishComments(reviewer, judgement)).warnings;
-  } catch (error) {
-    const status = statusOf(error);
-    if (!status) throw error;
-    return [`Posting failed with status ${status}. It is safe to run this again: nothing is posted twice.`];
-  }
+  if (!isSameChange(pull, await readPullRequest(reviewer.repository, pull.number)))
+    return ["The pull request changed during the review, so nothing was posted."];
+  return (await publishComments(reviewer, judgement)).warnings;
 }
 
 function explained(error: unknown, reference: string): unknown {

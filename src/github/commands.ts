@@ -5,7 +5,7 @@ export type Command =
   | { readonly name: "unknown"; readonly word: string };
 
 const COMMAND = /^\/gatehouse(?:\s+(\S+))?(?:\s+(\S+))?(?:\s+(.*))?$/is;
-const FENCE = /^\s*(`{3,}|~{3,})(.*)$/s;
+const FENCE = /^ {0,3}(`{3,}|~{3,})(.*)$/s;
 /** HTML that quotes or hides what follows it. */
 const ENCLOSING_HTML = /<(?:[!?]|(?:blockquote|pre|code|details|textarea|script|style|q|del|s)\b)/i;
 
@@ -18,6 +18,10 @@ function commandOf(line: string): Command | undefined {
   if (name === "review" || name === "help") return { name };
   if (name === "explain") return { name, rule: subject };
   return name === "waive" ? { name, id: subject, reason: rest } : { name: "unknown", word };
+}
+
+export function holdsWaiver(body: string): boolean {
+  return commandsIn(body).some(({ name }) => name === "waive");
 }
 
 /** The commands that a comment gives in its writer's own voice: at the start of a paragraph, and not quoted. */

@@ -1,3 +1,4 @@
+import { holdsWaiver } from "./commands.js";
 import { PER_PAGE, type Repository } from "./repository.js";
 
 export interface Comment {
@@ -40,6 +41,12 @@ interface CommentData {
   readonly html_url: string;
 }
 
+const EDITS = "query ($ids: [ID!]!) { nodes(ids: $ids) { id ... on Comment { lastEditedAt } } }";
+
+interface Edits {
+  readonly nodes: readonly ({ readonly id: string; readonly lastEditedAt: string | null } | null)[];
+}
+
 function commentOf(data: CommentData, thread?: number): Comment {
   return {
     nodeId: data.node_id,
@@ -54,16 +61,32 @@ function commentOf(data: CommentData, thread?: number): Comment {
   };
 }
 
-export async function readComments({ api, name }: Repository, number: number): Promise<Comment[]> {
+/**
+ * Timestamps miss an edit within the same second, and move without one when a pending review is submitted. GraphQL knows
+ * for certain, so it is asked about waivers. Where it gives no answer, the timestamps stand.
+ */
+async function withKnownEdits({ api }: Repository, comments: readonly Comment[]): Promise<Comment[]> {
+  const ids = comments.flatMap(({ nodeId, body, isAutomated }) => (!isAutomated && holdsWaiver(body) ? nodeId : []));
+  const edited = new Map<string, boolean>();
+  for (let from = 0; from < ids.length; from += PER_PAGE) {
+    const answer = await api.graphql<Edits>(EDITS, { ids: ids.slice(from, from + PER_PAGE) }).catch(() => undefined);
+    for (const node of answer?.nodes ?? []) if (node) edited.set(node.id, node.lastEditedAt !== null);
+  }
+  return comments.map((comment) => ({ ...comment, isEdited: edited.get(comment.nodeId) ?? comment.isEdited }));
+}
+
+export async function readComments(repository: Repository, number: number): Promise<Comment[]> {
+  const { api, name } = repository;
   const page = { ...name, per_page: PER_PAGE };
   const [general, inline] = await Promise.all([
     api.paginate(api.rest.issues.listComments, { ...page, issue_number: number }),
     api.paginate(api.rest.pulls.listReviewComments, { ...page, pull_number: number }),
   ]);
-  return [
+  const comments = [
     ...general.map((data) => commentOf(data)),
     ...inline.map((data) => commentOf(data, data.in_reply_to_id ?? data.id)),
   ].sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+  return withKnownEdits(repository, comments);
 }
 
 export async function readConversation(repository: Repository, number: number): Promise<Conversation> {

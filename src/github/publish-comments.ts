@@ -58,8 +58,7 @@ function postReview(repository: Repository, pull: PullRequest, { body, comments 
   return tryWrite(repository, () => api.rest.pulls.createReview({ ...request, event: "COMMENT" }));
 }
 
-/** Safe to repeat: it writes only the difference between the review and what the conversation already holds. */
-export async function publishComments(reviewer: Reviewer, judgement: Judgement): Promise<Published> {
+async function writeComments(reviewer: Reviewer, judgement: Judgement): Promise<Published> {
   const { repository } = reviewer;
   const { pull, review, history } = judgement;
   const warnings = await editThreads(repository, pull.number, planThreadEdits(review, history));
@@ -75,4 +74,19 @@ export async function publishComments(reviewer: Reviewer, judgement: Judgement):
     plan.comments.length > 0 && (await postReview(repository, pull, planReview(findings, review, NO_DIFF, commented)));
   if (!isPostedWhole) warnings.push("GitHub refused the comments, so the findings are only in this report.");
   return { inline: commented, warnings };
+}
+
+/**
+ * Safe to repeat: it writes only the difference between the review and what the conversation already holds. The verdict
+ * does not wait for ever on comments, and the next review posts those that are missing.
+ */
+export async function publishComments(reviewer: Reviewer, judgement: Judgement): Promise<Published> {
+  try {
+    return await writeComments(reviewer, judgement);
+  } catch (error) {
+    const status = statusOf(error);
+    if (!status || reviewer.willRetry(error)) throw error;
+    const warning = `Commenting failed with status ${status}, so some findings may be only in this report.`;
+    return { inline: new Set(judgement.history.threads.keys()), warnings: [warning] };
+  }
 }

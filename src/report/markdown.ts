@@ -1,7 +1,7 @@
 import type { Finding, Review, Unreviewed, Verdict } from "../review/result.js";
 import { SEVERITY_RANK } from "../review/verdict.js";
 import { findingLine, findingSection, hasHistory, place, waivedBy, waivedFindingLine } from "./markdown/finding.js";
-import { waiveCommand, type JudgedReview, type Standing } from "./markdown/standing.js";
+import { waiveCommand, type JudgedReview, type Remembered, type Standing } from "./markdown/standing.js";
 import { blocks, code, fence, fitted, folded, list, prose, type Block } from "./markdown/text.js";
 import { counted } from "./plain.js";
 
@@ -110,6 +110,11 @@ function testRequestOf({ testRequest }: Standing): Block {
   );
 }
 
+function fixedLine({ rule, path }: Remembered): string {
+  const caveat = rule === "repository/secret" ? ". An earlier commit still holds the credential: revoke it." : "";
+  return `${code(rule)} in ${code(path)}${caveat}`;
+}
+
 function settledOf(standing: Standing, limit: number): string {
   const { fixed, waivedFindings, waivedGaps, lapsed } = standing;
   const waived = [
@@ -118,7 +123,7 @@ function settledOf(standing: Standing, limit: number): string {
   ];
   return blocks(
     fixed.length > 0 && "### Fixed",
-    list(fixed, limit, ({ rule, path }) => `${code(rule)} in ${code(path)}`),
+    list(fixed, limit, fixedLine),
     testRequestOf(standing),
     waived.length > 0 && "### Waived",
     list(waived, limit, (line) => line),

@@ -44,6 +44,7 @@ export class Pull {
   readonly issueComments: Comment[] = [];
   /** Every commit that has been its head, oldest first. */
   readonly heads: string[] = [];
+  readonly events: { id: number; event: string; created_at: string }[] = [];
   title = "A change";
   base: string;
   /** The base's tip when the pull request last moved, which is all that GitHub's `base.sha` is. */
@@ -118,6 +119,7 @@ export class Pull {
   retarget(base: string) {
     const changes = { base: { ref: { from: this.base }, sha: { from: this.baseSha } } };
     [this.base, this.baseSha] = [base, this.repo.resolve(base)!];
+    this.events.push({ id: this.repo.github.nextId(), event: "base_ref_changed", created_at: timestamp() });
     return this.announce("edited", { changes });
   }
 

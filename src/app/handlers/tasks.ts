@@ -1,6 +1,6 @@
 import type { Context } from "probot";
 import { subjectOf } from "../../github/check-subject.js";
-import { commandsIn } from "../../github/commands.js";
+import { commandsIn, holdsWaiver } from "../../github/commands.js";
 import type { Task } from "../jobs/task.js";
 
 /** What each event asks for. */
@@ -43,13 +43,15 @@ export function commentTasks(
 ): Task[] {
   const { user, body, node_id: comment } = payload.comment;
   if (user?.type !== "User") return [];
-  const waives = (text = ""): boolean => commandsIn(text).some(({ name }) => name === "waive");
   const command: Task = { kind: "command", number, comment };
   const withdrawal: Task = { kind: "withdrawal", number, author: user.login };
   if (payload.action === "created") return commandsIn(body).length > 0 ? [command] : [];
-  if (payload.action === "deleted") return waives(body) ? [withdrawal] : [];
+  if (payload.action === "deleted") return holdsWaiver(body) ? [withdrawal] : [];
   if (payload.action !== "edited") return [];
-  return [...(waives(payload.changes.body?.from ?? body) ? [withdrawal] : []), ...(waives(body) ? [command] : [])];
+  return [
+    ...(holdsWaiver(payload.changes.body?.from ?? body) ? [withdrawal] : []),
+    ...(holdsWaiver(body) ? [command] : []),
+  ];
 }
 
 export function mergeGroupTasks({ action, merge_group: group }: Context<"merge_group">["payload"]): Task[] {

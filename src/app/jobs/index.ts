@@ -12,28 +12,30 @@ function open(job: Job, context: JobContext): { work: Work; task: Task } {
 }
 
 /** Every task can be run again from its start, after a crash at any step. */
-export const jobRunner: JobRunner = {
-  async run(job, context) {
-    const { work, task } = open(job, context);
-    switch (task.kind) {
-      case "review":
-        return review(work, task);
-      case "retire":
-        return retire(work, task);
-      case "rerun":
-        return rerun(work, task);
-      case "command":
-        return runCommands(work, task);
-      case "withdrawal":
-        return withdrawWaiver(work, task);
-      case "merge-group":
-        return reviewMergeGroup(work, task);
-    }
-  },
+async function run(job: Job, context: JobContext): Promise<void> {
+  const { work, task } = open(job, context);
+  switch (task.kind) {
+    case "review":
+      return review(work, task);
+    case "retire":
+      return retire(work, task);
+    case "rerun":
+      return rerun(work, task);
+    case "command":
+      return runCommands(work, task);
+    case "withdrawal":
+      return withdrawWaiver(work, task);
+    case "merge-group":
+      return reviewMergeGroup(work, task);
+  }
+}
 
-  async giveUp(job, context, error) {
-    const { work, task } = open(job, context);
-    if (task.kind === "review") await failReview(work, task, error);
-    if (task.kind === "merge-group" && !task.destroyed) await work.fail(task, task.head, error);
-  },
-};
+async function giveUp(job: Job, context: JobContext, error: unknown): Promise<void> {
+  const { work, task } = open(job, context);
+  if (task.kind === "review") return failReview(work, task, error);
+  if (task.kind === "merge-group" && !task.destroyed) return work.fail(task, task.head, error);
+  // The rest have no check to fail, and cost no more than reporting would. A withdrawn waiver must outlast an outage.
+  return run(job, context);
+}
+
+export const jobRunner: JobRunner = { run, giveUp };

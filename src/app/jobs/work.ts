@@ -12,7 +12,7 @@ import type { JobContext } from "../ports.js";
 import { jobFor, type Origin, type Task } from "./task.js";
 
 /** After this many, a job does without what it can, instead of waiting for GitHub to recover. */
-const PATIENT_ATTEMPTS = 2;
+const PATIENT_ATTEMPTS = 4;
 
 /** One attempt at a job, with what its tasks have in common. */
 export class Work {

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { timestamp, type Comment, type Pull } from "../pull.js";
-import { found, paged, parsed, Reply, route, type Call } from "../route.js";
+import { found, invalid, paged, parsed, Reply, route, type Call } from "../route.js";
 import { issueCommentJson, reviewCommentJson } from "../shapes.js";
 import { pullOf } from "./pulls.js";
 import { Body } from "./reviews.js";
 
 const Text = z.strictObject({ body: Body.min(1) });
+const OnFile = Text.extend({ commit_id: z.string(), path: z.string(), subject_type: z.literal("file") });
 const Reaction = z.strictObject({
   content: z.enum(["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"]),
 });
@@ -46,6 +47,16 @@ function routesFor<T extends Comment>(
 export const COMMENT_ROUTES = [
   ...routesFor("issues", "issue_number", (pull) => pull.issueComments, issueCommentJson),
   ...routesFor("pulls", "pull_number", (pull) => pull.reviewComments, reviewCommentJson),
+  route("POST /repos/{owner}/{repo}/pulls/{pull_number}/comments", "pull_requests:write", (call) => {
+    const pull = pullOf(call);
+    const { login } = call.token;
+    const { body, commit_id, path } = parsed(OnFile, call.body);
+    if (!pull.files.some(({ filename }) => filename === path)) throw invalid("Path could not be resolved");
+    const reviewId = pull.addReview(login, "", "COMMENTED", commit_id).id;
+    const comment = { ...pull.newComment(login, body), reviewId, commit_id, path, side: "RIGHT" as const };
+    pull.reviewComments.push(comment);
+    return new Reply(201, reviewCommentJson(pull, comment));
+  }),
   route("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", "pull_requests:write", async (call) => {
     const pull = pullOf(call);
     return new Reply(201, issueCommentJson(pull, await pull.comment(call.token.login, parsed(Text, call.body).body)));

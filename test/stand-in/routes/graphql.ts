@@ -1,7 +1,7 @@
 // Queries are recognised by the field that they ask for, not parsed: each answer holds every field that is modelled.
 import { z } from "zod";
 import { allows } from "../credentials.js";
-import type { Pull, ReviewComment } from "../pull.js";
+import type { Comment, Pull, ReviewComment } from "../pull.js";
 import { parsed, route, type Call } from "../route.js";
 
 const Request = z.object({ query: z.string(), variables: z.record(z.string(), z.unknown()).default({}) });
@@ -38,6 +38,19 @@ function answer({ github, token, body }: Call) {
     if (!pull) return NOT_FOUND;
     const first = Object.assign(pull.reviewComments.find(isFirst)!, { resolved: !mutation[1] });
     return { data: { [mutation[0]]: { thread: threadJson(pull, first) } } };
+  }
+
+  if (query.includes("lastEditedAt")) {
+    const comments = pulls.flatMap(({ issueComments, reviewComments }) => [
+      ...issueComments.map((comment) => [`IC_${comment.id}`, comment] as const),
+      ...reviewComments.map((comment) => [`PRRC_${comment.id}`, comment] as const),
+    ]);
+    const byId = new Map<string, Comment>(comments);
+    const nodes = parsed(z.array(z.string()).max(100), argument("ids")).map((id) => {
+      const comment = byId.get(id);
+      return comment ? { id, lastEditedAt: comment.edited ? comment.updated_at : null } : null;
+    });
+    return { data: { nodes } };
   }
 
   if (!query.includes("reviewThreads")) return failure("UNKNOWN", "The stand-in does not know this query");

@@ -6,6 +6,9 @@ export function pullOf({ repo, params }: Call) {
 }
 
 export const PULL_ROUTES = [
+  route("GET /repos/{owner}/{repo}/issues/{issue_number}/events", "pull_requests:read", (call) =>
+    paged(call, pullOf(call).events, (page) => page),
+  ),
   route("GET /repos/{owner}/{repo}/pulls", "pull_requests:read", (call) => {
     const { state = "open", base, head } = Object.fromEntries(call.url.searchParams);
     const pulls = call.repo.pulls

@@ -69,6 +69,14 @@ function history(call: Call) {
 }
 
 export const REPOSITORY_ROUTES = [
+  route("GET /user", "metadata:read", ({ token }) => {
+    if (token.login.endsWith("[bot]")) throw new Refusal(403, "Resource not accessible by integration");
+    return userJson(token.login);
+  }),
+  route("GET /repos/{owner}/{repo}/git/blobs/{file_sha}", "contents:read", ({ repo, params }) => {
+    const bytes = repo.git.blob(params.file_sha!);
+    return { sha: params.file_sha, size: bytes.length, encoding: "base64", content: bytes.toString("base64") };
+  }),
   route("GET /repos/{owner}/{repo}", "metadata:read", ({ repo }) => repositoryJson(repo)),
   route("GET /repos/{owner}/{repo}/compare/{basehead}", "contents:read", compare),
   route("GET /repos/{owner}/{repo}/contents/{path}", "contents:read", contents),
