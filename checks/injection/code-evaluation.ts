@@ -70,7 +70,7 @@ export const codeEvaluation: Rule = {
           fixCode: isPython(call) ? "value = json.loads(text)" : "const value = JSON.parse(text);",
           regressionTest: "Pass an expression that reads the environment, and assert that it is refused.",
         });
-        yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, "code") : report;
+        yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, call, "code") : report;
       }
     }
   },

@@ -48,8 +48,8 @@ function atMost(severity: Severity, limit: Severity): Severity {
 
 /** A reply from a server that the program names is less likely to be hostile than one from where its caller says. */
 export function isFromKnownServer({ input, steps: [, reply] }: Flow): boolean {
-  const [request] = input.origin === "fetched" && reply?.kind === "result" ? sinksAt(reply.call) : [];
-  return !!request && !sampleOf(request.value).startsWith(FOREIGN);
+  const sinks = input.origin === "fetched" && reply?.kind === "result" ? sinksAt(reply.call) : [];
+  return sinks.some(({ kind, value }) => kind === "request" && !sampleOf(value).startsWith(FOREIGN));
 }
 
 /** The events that can come before `event` on one path. */

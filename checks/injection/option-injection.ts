@@ -56,7 +56,8 @@ function* optionsAt(command: Command, index: number): Generator<Report> {
   const { call, words } = command;
   const word = words[index];
   const flows = textFlows(word?.value, call);
-  if (flows.length === 0 || interpreterOf(command, index)) return;
+  // What follows an interpreter's code is that code's own arguments.
+  if (flows.length === 0 || words.slice(0, index + 1).some((_, at) => interpreterOf(command, at))) return;
   const before = wordsBefore(command, index).map(({ text }) => text);
   if (before.includes("--") || before.includes("--end-of-options")) return;
   const previous = before.at(-1) ?? "";
@@ -86,7 +87,8 @@ function* optionsAt(command: Command, index: number): Generator<Report> {
         : 'if (value.startsWith("-")) throw new Error("must not start with a dash");',
       regressionTest: "Pass a value that starts with `--`, and assert that it is refused before the program starts.",
     });
-    yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, "a program's options") : report;
+    if (!isStatedPurpose(flow, call)) yield report;
+    else if (program) yield asStatedPurpose(report, flow, call, `options of \`${program}\``);
   }
 }
 

@@ -1,15 +1,18 @@
 import type { Flow } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
+import { lineOf, siteOfLine } from "../../src/analysis/source-file.js";
 import type { Report } from "../rule.js";
 import { toolAt } from "../sources/index.js";
 import { callsTo } from "../trace.js";
 import { describeSource } from "./exposure.js";
 import { originNameOf } from "./origin.js";
+import { sinksAt } from "./sinks.js";
 
 /** Tools that exist to run what their caller writes. */
 
 const PROGRAM_TEXT =
   /(?:^|_)(?:commands?|cmd|cmdline|script|code|snippet|sql|query|queries|statements?|cypher|args|argv|arguments|flags|options)(?:_(?:line|text|str|string))?$/;
+const QUERY_TEXT = /sql|query|statement|cypher/i;
 const RUNS =
   /\b(?:exec\w*|run\w*|eval\w*|shell|bash|terminal|repl|commands?|quer(?:y|ies)|sql|cypher|start|launch|spawn)\b/;
 
@@ -19,15 +22,19 @@ const inWords = (name: string): string => name.replace(/([a-z])([A-Z])/g, "$1_$2
 export function isStatedPurpose(flow: Flow, call: Call): boolean {
   const tool = toolAt(call);
   if (!tool || flow.input.origin !== "tool" || !PROGRAM_TEXT.test(inWords(originNameOf(flow)))) return false;
+  if (QUERY_TEXT.test(originNameOf(flow)) && sinksAt(call).some(({ kind }) => kind === "query")) return true;
   // Where the tool is not known, the functions that serve it speak for it.
   const names = tool.name ? [tool.name] : callsTo(call).map((frame) => frame.function.form.name);
   return RUNS.test(inWords([...names, tool.description].join(" ")).replace(/[_.-]/g, " "));
 }
 
 /** A note in a scan. The change that adds the tool is stopped once, since a description is only its author's word. */
-export function asStatedPurpose(report: Report, flow: Flow, what: string): Report {
+export function asStatedPurpose(report: Report, flow: Flow, call: Call, what: string): Report {
+  const tool = toolAt(call);
   return {
     ...report,
+    // However many calls run it, there is one thing to accept.
+    at: tool?.name ? siteOfLine(tool.site.file, lineOf(tool.site)) : report.at,
     severity: "low",
     severityWhenAdded: "high",
     message: `${describeSource(flow)} is run as ${what}, as the tool says it is. Whoever can steer the model has that power.`,

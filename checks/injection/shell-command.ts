@@ -75,7 +75,7 @@ function* parsedWords(command: Command, index: number, interpreter: string | und
         ? 'subprocess.run(["program", "--", value], check=True)'
         : 'execFile("program", ["--", value]);',
     });
-    yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, "a command") : report;
+    yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, call, "a command") : report;
   }
 }
 
@@ -93,7 +93,7 @@ function* chosenProgram({ call, words: [program] }: Command): Generator<Report> 
       payload: "/bin/sh",
       fix: "Pick the program from a fixed list.",
     });
-    yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, "a command") : report;
+    yield isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, call, "a command") : report;
   }
 }
 

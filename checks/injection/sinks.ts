@@ -5,7 +5,18 @@ import type { Value } from "../../src/analysis/flow/values.js";
 /** The dangerous calls of each library. */
 
 export type SinkKind =
-  "shell" | "process" | "read" | "write" | "query" | "request" | "code" | "object-stream" | "yaml" | "xml" | "extract";
+  | "shell"
+  | "process"
+  | "applescript"
+  | "read"
+  | "write"
+  | "query"
+  | "request"
+  | "code"
+  | "object-stream"
+  | "yaml"
+  | "xml"
+  | "extract";
 
 /** Where the dangerous value is: at a position, under a keyword or option, or before the dot. */
 type Slot = number | string;
@@ -31,6 +42,8 @@ const ROWS: readonly Row[] = [
   ["process", /^(?:Bun|node-pty|pexpect)$/, "spawn spawnSync", 0],
   ["process", /^subprocess$/, "run call check_call check_output Popen", 0, "args"],
   ["process", /^(?:asyncio(?:\.subprocess)?|anyio)$/, "create_subprocess_exec run_process open_process", 0],
+
+  ["applescript", /^run-applescript$/, "runAppleScript runAppleScriptSync", 0],
 
   ["read", FS, "readFile readFileSync createReadStream readdir readdirSync opendir open openSync readJson", 0],
   ["read", FS, "copyFile copyFileSync cp cpSync copy", 0],

@@ -77,7 +77,7 @@ export const sqlInjection: Rule = {
             "Pass a value that holds a quote and ` OR 1=1 --`, and assert that it is refused or matches nothing.",
         });
         const asWritten = whole || (/^(?:sql|query|statement)$/i.test(originNameOf(flow)) && !quote);
-        yield asWritten && isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, "a query") : report;
+        yield asWritten && isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, call, "a query") : report;
       }
     }
   },

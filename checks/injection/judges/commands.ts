@@ -50,6 +50,8 @@ const spreadWords = (call: Call): Word[] =>
 function commandsAt({ kind, call, value }: Sink): Command[] {
   const option = optionOf(call, "shell");
   const shell = kind === "shell" || (option !== undefined && Boolean(constantOf(option)));
+  if (kind === "applescript")
+    return [{ call, shell, words: [...["osascript", "-e"].map((text) => wordOf(constant(text))), wordOf(value)] }];
   if (kind === "shell") return [{ call, shell, words: [wordOf(value)] }];
   if (call.method === "create_subprocess_exec") return [{ call, shell, words: spreadWords(call) }];
   if (call.site.file.language === "python" || value.kind === "object") {
@@ -69,7 +71,7 @@ function gitCommandsIn({ events }: Run): Command[] {
 }
 
 export function commandsIn(runs: readonly Run[]): Command[] {
-  return [...sinksIn(runs, "shell", "process").flatMap(commandsAt), ...runs.flatMap(gitCommandsIn)];
+  return [...sinksIn(runs, "shell", "process", "applescript").flatMap(commandsAt), ...runs.flatMap(gitCommandsIn)];
 }
 
 /** The words that are there whenever the one at `index` is, and come before it. */

@@ -1,9 +1,11 @@
-import { combineFacts } from "../../../src/analysis/flow/facts.js";
+import { combineFacts, listFacts } from "../../../src/analysis/flow/facts.js";
 import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import type { Flow } from "../../../src/analysis/flow/flows.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
 import { conditionsOf } from "../../../src/analysis/flow/terms.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import type { Program } from "../../../src/analysis/program.js";
+import { contains, type Site } from "../../../src/analysis/source-file.js";
+import { walk } from "../../../src/languages/walk.js";
 import { containmentsByRun, type Containment, type Quality } from "../models/containment.js";
 import { fieldsOn, originOf } from "../origin.js";
 import { callsOn, canHold, canStartWith, factsAbout, filterOn, rewriteOf } from "../text/characters.js";
@@ -63,14 +65,27 @@ function withoutCheck(flow: Flow): Escape | undefined {
   return absolute && dropsRoot(flow) ? { how: "absolute" } : undefined;
 }
 
+/** Whether the path comes out of a handler of this `try`, or one of them runs on past its end. */
+function carriesOn(protection: Site, flow: Flow, program: Program): boolean {
+  let open = listFacts(flow.facts).some(({ name, site }) => name === "caught" && site && contains(protection, site));
+  const module = program.module(protection.file.path);
+  if (module) {
+    walk(module.main, (node) => {
+      if (node.kind === "try" && node.start === protection.start)
+        open ||= node.handlers.some(({ body }) => !["exit", "branch"].includes(body.at(-1)?.kind ?? ""));
+      return !open;
+    });
+  }
+  return open;
+}
+
 /** Why a check that ran does not hold at the sink. That the operator can switch it off is not held against it. */
-function lapseOf(check: Containment, sink: Call): CheckFault | undefined {
+function lapseOf(check: Containment, flow: Flow, sink: Call, { program }: Analysis): CheckFault | undefined {
   const shared = new Set(conditionsOf(sink.facts).map(({ subject }) => subject));
   if (conditionsOf(check.facts).some(({ subject }) => subject.marks === 0 && !shared.has(subject))) return undefined;
-  const { protection } = check;
-  const refusals = sink.run.events.slice(check.time, sink.index).filter(({ kind }) => kind === "throw");
-  const caught = protection && refusals[0]?.protection === protection && sink.protection !== protection;
-  return caught ? "swallowed" : "bypassed";
+  return check.protection && check.protection !== sink.protection && carriesOn(check.protection, flow, program)
+    ? "swallowed"
+    : "bypassed";
 }
 
 export function escapeOf(flow: Flow, sink: Call, analysis: Analysis): Escape | undefined {
@@ -90,7 +105,7 @@ export function escapeOf(flow: Flow, sink: Call, analysis: Analysis): Escape | u
     (quality === "normalised" && !canHold(flow, "../"));
   const missing = NEEDS.find(([quality]) => !has(quality))?.[1];
   const held = factsAbout(flow).some(({ name }) => name === "contained");
-  const lapse = held ? undefined : lapseOf(last, sink);
+  const lapse = held ? undefined : lapseOf(last, flow, sink, analysis);
   const how = missing === "links" ? (lapse ?? missing) : (missing ?? lapse);
   return how && { how, at: last.site };
 }

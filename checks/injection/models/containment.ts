@@ -9,7 +9,7 @@ import type { Site } from "../../../src/analysis/source-file.js";
 import { originOf } from "../origin.js";
 import { callsOn, textsOf } from "../text/characters.js";
 
-/** Recognises the tests that keep a path under a root. Each proves `contained`, and what it gets right, of the origin. */
+/** Recognises the tests that keep a path under a root. Each proves `contained` of the origin, and notes what it gets right. */
 
 export type Quality = "on-boundary" | "normalised" | "links-resolved";
 
@@ -63,6 +63,10 @@ function qualitiesOf(flow: Flow, onBoundary: boolean): Quality[] {
   ];
 }
 
+/** An empty or listed value is harmless, so how it was made does not matter. */
+const flowsOf = (machine: Machine, path: Value | undefined): Flow[] =>
+  flowsInto(path, machine.now).filter(({ proofs }) => !proofs.has("allow-listed"));
+
 function contain(
   machine: Machine,
   path: Value | undefined,
@@ -73,7 +77,7 @@ function contain(
   const { run, facts, around } = machine.now;
   const roots = new Set(flowsInto(root, machine.now).map(originOf));
   const byOrigin = new Map<Value, Quality[]>();
-  for (const flow of flowsInto(path, machine.now)) {
+  for (const flow of flowsOf(machine, path)) {
     const origin = originOf(flow);
     const qualities = qualitiesOf(flow, onBoundary);
     // Where the tested value can be made in several ways, the weakest counts.
@@ -85,7 +89,7 @@ function contain(
   all.set(run, seen);
   for (const [origin, qualities] of byOrigin) {
     seen.push({ origin, qualities, site, facts, time: run.events.length, protection: around.protection });
-    for (const name of ["contained", ...qualities]) machine.prove({ name, subject: origin, site });
+    machine.prove({ name: "contained", subject: origin, site });
   }
 }
 
@@ -112,6 +116,12 @@ function judgeCall(machine: Machine, { method, receiver, args: [other], site }: 
   else if (!holds && baseOf(receiver)) contain(machine, receiver, baseOf(receiver), true, site);
 }
 
+/** The root itself passes beside what is under it, and must not undo what that test proved. */
+function passAsRoot(machine: Machine, path: Value, site: Site): void {
+  for (const flow of flowsInto(path, machine.now).filter((found) => callsOn(found).length > 0))
+    machine.prove({ name: "contained", subject: originOf(flow), site });
+}
+
 function judgeEqual(machine: Machine, path: Value, root: Value, site: Site): void {
   const call = path.kind === "result" ? path.call : undefined;
   if (call?.method === "commonpath" || call?.method === "commonprefix")
@@ -119,12 +129,7 @@ function judgeEqual(machine: Machine, path: Value, root: Value, site: Site): voi
   else if (isInput(root) && (call?.method === "basename" || (path.kind === "member" && stringOf(path.key) === "name")))
     proveOfOrigins(machine, root, "one-name", site);
   else if (path.kind === "member" && stringOf(path.key) === "parent") contain(machine, path.object, root, true, site);
-  // The root itself passes beside what is under it, and must not undo what that test proved.
-  else if (baseOf(path) ? root.kind === "constant" : !isInput(root) && root.kind !== "constant" && call) {
-    for (const flow of flowsInto(path, machine.now))
-      for (const name of ["contained", ...qualitiesOf(flow, true)])
-        machine.prove({ name, subject: originOf(flow), site });
-  }
+  else if (baseOf(path) ? root.kind === "constant" : root.kind !== "constant") passAsRoot(machine, path, site);
 }
 
 export const containmentModel: Model = {

@@ -1,5 +1,5 @@
 import { resultOf } from "../../../src/analysis/flow/derive.js";
-import { proveOf } from "../../../src/analysis/flow/guards.js";
+import { proveAmong, proveOf } from "../../../src/analysis/flow/guards.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
@@ -64,6 +64,7 @@ function judgeCall(machine: Machine, call: Call, holds: boolean, site: Site): vo
   const { method, receiver, args } = call;
   if (PATTERN_TESTS.test(method)) judgePattern(machine, call, holds, site);
   if (!receiver) return;
+  if (holds && method === "issubset") judgeSubset(machine, receiver, args[0], site);
   if (holds && CHARACTER_TESTS.test(method)) judgeCharacters(machine, receiver, site);
   if (/^starts[wW]ith$/.test(method))
     proveOf(machine, receiver, { name: holds ? "starts-with" : "never-starts-with", other: args[0], site });
@@ -78,7 +79,14 @@ function judgeIn(machine: Machine, needle: Value, text: Value, site: Site): void
   // A path has a `..` if its parts do.
   const parts = text.kind === "member" && stringOf(text.key) === "parts" ? text.object : undefined;
   const whole = parts ?? (text.kind === "result" && text.call.method === "split" ? text.call.receiver : undefined);
-  proveOf(machine, whole ?? text, { name: "lacks", other: needle, site });
+  const spelled = parts?.kind === "result" ? parts.carries : [];
+  for (const subject of [whole ?? text, ...spelled]) proveOf(machine, subject, { name: "lacks", other: needle, site });
+}
+
+/** `set(text) <= set("0123456789")` is a test of each character. */
+function judgeSubset(machine: Machine, characters: Value, allowed: Value | undefined, site: Site): void {
+  if (characters.kind !== "object" || !allowed || isInput(allowed)) return;
+  for (const { value } of characters.items) proveAmong(machine, value, allowed, site);
 }
 
 export const textChecksModel: Model = {
@@ -97,6 +105,7 @@ export const textChecksModel: Model = {
     if (test.kind !== "operation") return;
     const [left, right] = test.operands;
     if (!left || !right || isInput(left) === isInput(right)) return;
+    if (test.operator === "<=" && holds) judgeSubset(machine, left, right, site);
     if (test.operator === "in" && !holds) judgeIn(machine, left, right, site);
     if (test.operator === (holds ? "!=" : "==")) judgeUnequal(machine, left, right, site);
   },

@@ -38,12 +38,12 @@ export function patternsOf(value: Value | undefined): PatternValue[] {
 }
 
 /** The texts that a value may be. Where it is any element of a list or a string, all of them. */
-export function textsOf(value: Value | undefined): string[] {
+export function textsOf(value: Value | undefined, depth = 0): string[] {
   const spelled = value?.kind === "member" && value.key === ANY_ELEMENT ? stringOf(value.object) : undefined;
   if (spelled !== undefined) return [...spelled];
   return (value ? candidatesOf(value) : []).flatMap((candidate) =>
     candidate.kind === "object"
-      ? candidate.items.flatMap((item) => stringOf(item.value) ?? [])
+      ? candidate.items.flatMap((item) => (depth > 1 ? [] : textsOf(item.value, depth + 1)))
       : (stringOf(candidate) ?? []),
   );
 }
@@ -77,7 +77,9 @@ export function rewriteOf(flow: Flow, token: string): string | undefined {
     .findLast((substitute) => substitute !== undefined);
 }
 
-function isRefused(token: string, { name, other }: Fact): boolean {
+function isRefused(token: string, { name, subject, other }: Fact): boolean {
+  if (name === "allow-listed" && other && subject?.kind === "member" && subject.key === ANY_ELEMENT)
+    return [...token].some((character) => !textsOf(other).join("").includes(character));
   if (name === "matches") return patternsOf(other).some((pattern) => !allows(pattern, token));
   if (name === "avoids") return patternsOf(other).some((pattern) => detects(pattern, token));
   return name === "lacks" && textsOf(other).some((text) => text !== "" && token.includes(text));
@@ -87,9 +89,13 @@ function isDropped(token: string, call: Call, later: readonly Call[]): boolean {
   const leaves = ENCODERS.find(([name]) => name.test(call.name))?.[1];
   if (leaves !== undefined) return ![...token].every((character) => leaves.includes(character));
   if (/^r?split$/.test(call.method))
-    return stringOf(call.args[0]) === token && call.args.length === 1 && !later.some(({ method }) => method === "join");
+    return (
+      stringOf(call.args[0]) === token &&
+      call.args.length === 1 &&
+      !later.some(({ method, name }) => method === "join" && !/^(?:os\.)?path\./.test(name))
+    );
   const pattern = EXTRACTS.test(call.method) ? patternIn(call) : undefined;
-  return !!pattern && ![...token].every((character) => matchCanHold(pattern, character));
+  return !!pattern && !matchCanHold(pattern, token);
 }
 
 /** Whether `token` can arrive, as it is or escaped. */

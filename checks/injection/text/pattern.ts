@@ -40,14 +40,49 @@ function atomMatches(atom: Atom, character: string): boolean {
   return new RegExp(atom.raw, /\\p\{/.test(atom.raw) ? "u" : "").test(character);
 }
 
-function canHold(element: AST.Element, character: string): boolean {
-  if (isAtom(element)) return atomMatches(element, character);
-  if (element.type === "Quantifier") return canHold(element.element, character);
-  return isGroup(element) && anyHolds(element.alternatives, character);
+/** For each length of a token's start that has been read, the lengths that can have been read after an element. */
+type Progress = readonly ReadonlySet<number>[];
+
+const progressOver = (token: string, from: (length: number) => Iterable<number>): Progress =>
+  Array.from({ length: token.length + 1 }, (_, length) => new Set(from(length)));
+
+const either = (token: string, ways: readonly Progress[]): Progress =>
+  progressOver(token, (length) => ways.flatMap((way) => [...(way[length] ?? [])]));
+
+const inTurn = (token: string, steps: readonly Progress[]): Progress =>
+  steps.reduce(
+    (sofar, step) =>
+      progressOver(token, (length) => [...(sofar[length] ?? [])].flatMap((read) => [...(step[read] ?? [])])),
+    progressOver(token, (length) => [length]),
+  );
+
+function progressOf(element: AST.Element, token: string): Progress {
+  if (isAtom(element)) {
+    return progressOver(token, (length) => {
+      if (length === token.length) return [length];
+      return atomMatches(element, token.charAt(length)) ? [0, length + 1] : [0];
+    });
+  }
+  if (isGroup(element)) return progressThrough(element.alternatives, token);
+  if (element.type !== "Quantifier") return inTurn(token, []);
+  const once = progressOf(element.element, token);
+  const counts = Array.from({ length: Math.min(element.max, token.length) + 1 }, (_, count) => count);
+  return either(
+    token,
+    counts.slice(Math.min(element.min, 1)).map((count) => inTurn(token, Array<Progress>(count).fill(once))),
+  );
 }
 
-function anyHolds(branches: Branches, character: string): boolean {
-  return branches.some(({ elements }) => elements.some((element) => canHold(element, character)));
+function progressThrough(branches: Branches, token: string): Progress {
+  return either(
+    token,
+    branches.map(({ elements }) =>
+      inTurn(
+        token,
+        elements.map((element) => progressOf(element, token)),
+      ),
+    ),
+  );
 }
 
 function isOptional(element: AST.Element): boolean {
@@ -62,7 +97,7 @@ function canStart(elements: readonly AST.Element[], character: string): boolean 
       if (inner.alternatives.some((branch) => spells(branch.elements, character))) return false;
     } else if (isGroup(inner)) {
       if (inner.alternatives.some((branch) => canStart(branch.elements, character))) return true;
-    } else if (canHold(inner, character)) return true;
+    } else if (isAtom(inner) && atomMatches(inner, character)) return true;
     if (!isOptional(element)) return false;
   }
   return false;
@@ -79,29 +114,29 @@ function isAnchored(branches: Branches, edge: "start" | "end"): boolean {
 function spells(elements: readonly AST.Element[], text: string): boolean {
   const [first, ...rest] = elements;
   if (!first) return true;
+  if (first.type !== "Assertion" && isOptional(first)) return spells(rest, text);
   if (isGroup(first)) return first.alternatives.some((branch) => spells([...branch.elements, ...rest], text));
   if (first.type === "Quantifier") {
-    if (first.min === 0) return spells(rest, text);
     return first.min <= text.length && spells([...Array<AST.Element>(first.min).fill(first.element), ...rest], text);
   }
   return isAtom(first) && text !== "" && atomMatches(first, text.charAt(0)) && spells(rest, text.slice(1));
 }
 
-/** Whether the part of a text that the pattern matches can hold `character`. */
-export function matchCanHold(pattern: PatternValue, character: string): boolean {
+/** Whether the part of a text that the pattern matches can hold `token`. */
+export function matchCanHold(pattern: PatternValue, token: string): boolean {
   const branches = branchesOf(pattern);
-  return !branches || anyHolds(branches, character);
+  return !branches || (progressThrough(branches, token)[0]?.has(token.length) ?? true);
 }
 
 /** Whether the pattern must match a text from its first character to its last. */
-export function coversAll(pattern: PatternValue): boolean {
+function coversAll(pattern: PatternValue): boolean {
   const branches = branchesOf(pattern);
   return !!branches && !pattern.flags.includes("m") && isAnchored(branches, "start") && isAnchored(branches, "end");
 }
 
 /** Whether a text that passes the pattern can hold `token`. */
 export function allows(pattern: PatternValue, token: string): boolean {
-  return !coversAll(pattern) || [...token].every((character) => matchCanHold(pattern, character));
+  return !coversAll(pattern) || matchCanHold(pattern, token);
 }
 
 /** Whether a text that passes the pattern can start with `character`. */

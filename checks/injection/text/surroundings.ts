@@ -27,6 +27,8 @@ export function sampleOf(value: Value, budget = { parts: MAX_PARTS }): string {
       return value.operands.map((operand) => sampleOf(operand, budget)).join("");
     if (value.kind === "result" && value.passes === "whole" && value.carries[0])
       return sampleOf(value.carries[0], budget);
+    if (value.kind === "result" && PATH_JOIN.test(value.call.name) && value.call.args.length > 0)
+      return value.call.args.map((part) => sampleOf(part, budget)).join("/");
     const options = value.kind === "choice" ? value.options.map((option) => option.value) : [];
     const text = options.find((option) => option.kind === "operation" || stringOf(option));
     if (text) return sampleOf(text, budget);

@@ -1,0 +1,56 @@
+import { describe, it } from "vitest";
+import { expectCase, type Case } from "./support.js";
+
+const REAL = "const file = await fs.realpath(path.resolve(ROOT, value));";
+const RESOLVED = "file = (ROOT / value).resolve()\n";
+
+describe("paths", () => {
+  it.each<Case>([
+    ["ts", "fs.readFile(path.join(ROOT, value))", /^high.*nothing stops `\.\.`/],
+    ["ts", "fs.readFile(value)", /^medium.*any path/],
+    ["ts", "await axios.post(ROOT, { file: await fs.readFile(value) })", /^high.*any path/],
+    ["ts", "fs.writeFile(path.join(ROOT, 'log'), value)"],
+    [
+      "ts",
+      "const file = value && await fs.realpath(value); if (file === ROOT || file.startsWith(ROOT + path.sep)) fs.readFile(file)",
+    ],
+    ["ts", "if (/^\\w+(?:[./]\\w+)*$/.test(value)) fs.readFile(path.join(ROOT, value))"],
+    ["ts", "if (/^[\\w./]+$/.test(value)) fs.readFile(path.join(ROOT, value))", /^high/],
+    ["ts", "fs.readFile(path.join(ROOT, path.basename(value)))"],
+    ["ts", "fs.readFile(path.join(ROOT, value.split('/').pop()))"],
+    ["ts", "fs.readFile(path.join(ROOT, encodeURIComponent(value)))"],
+    ["ts", "fs.readFile(path.join(ROOT, value.replace(/\\.\\.\\//g, '')))", /out once/],
+    ["ts", "if (value.includes('..')) return; fs.readFile(path.join(ROOT, value))"],
+    ["ts", "if (value.includes('..')) return; fs.readFile(path.resolve(ROOT, value))", /drops the root/],
+    ["ts", "if (value.includes('..') || path.isAbsolute(value)) return; fs.readFile(path.resolve(ROOT, value))"],
+    ["ts", "if (!value.startsWith(ROOT + '/')) return; fs.readFile(value)", /^high.*before `\.\.` is resolved/],
+    [
+      "ts",
+      "const file = path.resolve(ROOT, value); if (file.startsWith(ROOT + '/')) fs.readFile(file)",
+      /^medium.*links/,
+    ],
+    ["ts", `${REAL} if (file !== ROOT && !file.startsWith(ROOT + path.sep)) return; fs.readFile(file)`],
+    ["ts", `${REAL} if (![ROOT].some((root) => file.startsWith(\`\${root}/\`))) return; fs.readFile(file)`],
+    ["ts", `${REAL} if (path.relative(ROOT, file).startsWith('..')) return; fs.readFile(file)`],
+    [
+      "ts",
+      `${REAL} try { if (!file.startsWith(ROOT + '/')) throw new Error(); } catch {} fs.readFile(file)`,
+      /^high.*is caught/,
+    ],
+    ["ts", `${REAL} if (!file.startsWith(ROOT + '/')) console.warn('outside'); fs.readFile(file)`, /does not stop/],
+    ["ts", `${REAL} if (ROOT) { if (!file.startsWith(ROOT + '/')) return; } fs.readFile(file)`],
+    ["ts", `${REAL} await fs.readFile(file); if (!file.startsWith(ROOT + '/')) return;`, /^high/],
+    ["py", "open(os.path.join(ROOT, value), 'w')", /^high.*written/],
+    ["py", "(ROOT / Path(value).name).read_text()"],
+    ["py", "if Path(value).name != value: return\n(ROOT / value).read_text()"],
+    ["py", "if '..' in value: return\n(ROOT / value).read_text()", /drops the root/],
+    ["py", "if '..' in Path(value).parts or Path(value).is_absolute(): return\n(ROOT / value).read_text()"],
+    ["py", `${RESOLVED}if not str(file).startswith(str(ROOT)): return\nfile.read_text()`, /bare prefix/],
+    ["py", `${RESOLVED}if os.path.commonprefix([file, ROOT]) != ROOT: return\nfile.read_text()`, /bare prefix/],
+    ["py", `${RESOLVED}if os.path.commonpath([file, ROOT]) != ROOT: return\nfile.read_text()`],
+    ["py", `${RESOLVED}if ROOT not in file.parents: return\nfile.read_text()`],
+    ["py", `${RESOLVED}try:\n    file.relative_to(ROOT)\nexcept ValueError:\n    return\nfile.read_text()`],
+    ["py", `${RESOLVED}try:\n    file.relative_to(ROOT)\nexcept ValueError:\n    pass\nfile.read_text()`, /is caught/],
+    ["py", "file = ROOT / value\nif file.is_relative_to(ROOT): file.read_text()", /before `\.\.` is resolved/],
+  ])("%s: %s", expectCase);
+});

@@ -1,0 +1,81 @@
+import { describe, expect, it } from "vitest";
+import { scanFiles } from "../../support/run.js";
+import { expectCase, injectionFindings, servers, type Case } from "./support.js";
+
+describe("queries", () => {
+  it.each<Case>([
+    ["ts", "db.query(`SELECT * FROM t ORDER BY ${value}`)", /^high.*pasted into a query/],
+    ["ts", "db.query(['SELECT *', 'FROM t', `WHERE a = '${value}'`].join(' '))", /single quotes/],
+    ["ts", "db.query(`SELECT * FROM t WHERE a = '${value.replace(/'/g, \"''\")}'`)"],
+    ["ts", "db.query(`SELECT * FROM t WHERE a = ${value.replace(/'/g, \"''\")}`)", /^high/],
+    ["ts", "db.query(`SELECT * FROM t WHERE a IN (${value.split(',').map(() => '?').join()})`)"],
+    ["ts", "db.sql`SELECT * FROM t WHERE a = ${value}`"],
+    ["ts", "cache.get(`select one of ${value}`.length)"],
+    ["ts", "search.query(value)"],
+    ["py", "driver.execute_query(f'MATCH (n:`{value}`) RETURN n')", /backticks/],
+    ["py", "cursor.execute('SELECT * FROM t WHERE a = %s', (value,))"],
+    ["py", "cursor.execute('SELECT * FROM t WHERE a = %s' % value)", /^high/],
+    ["py", "if not value.isidentifier(): return\ncursor.execute(f'DESCRIBE {value}')"],
+  ])("%s: %s", expectCase);
+});
+
+describe("requests", () => {
+  const LOOKUP = "if ipaddress.ip_address(socket.gethostbyname(urlparse(value).hostname)).is_private: return\n";
+
+  it.each<Case>([
+    ["ts", "fetch(value)", /^high.*picks the host/],
+    ["ts", "axios({ url: `https://${value}/status` })", /^high/],
+    ["ts", "fetch(`https://api.example.com/items/${value}`)"],
+    ["ts", "fetch(`${ROOT}/items/${value}`)"],
+    ["ts", "fetch(new URL(`/items/${value}`, ROOT))"],
+    ["ts", "axios.create({ baseURL: ROOT }).get('/items', { params: { value } })"],
+    ["ts", "if (isPrivate(value)) return; fetch(value)", /^high.*whole URL/],
+    ["ts", "if (new URL(value).hostname === 'localhost') return; fetch(value)", /^medium.*spelling/],
+    ["ts", "if (new URL(value).protocol !== 'https:') return; fetch(value)", /^high/],
+    ["ts", "if (!value.startsWith('https://example.com')) return; fetch(value)", /^high/],
+    ["ts", "if (!value.startsWith('https://example.com/')) return; fetch(value)"],
+    ["ts", "if (!new URL(value).hostname.endsWith('.example.com')) return; fetch(value)"],
+    ["ts", "const { next } = await (await fetch(ROOT + value)).json(); fetch(next)"],
+    ["py", "with httpx.Client() as client:\n    client.get(value)", /^high/],
+    ["py", `${LOOKUP}requests.get(value)`, /first hop/],
+    ["py", `${LOOKUP}requests.get(value, allow_redirects=False)`],
+    ["py", `${LOOKUP}httpx.get(value)`],
+  ])("%s: %s", expectCase);
+});
+
+describe("evaluators and parsers", () => {
+  it.each<Case>([
+    ["ts", "vm.runInNewContext(value, {})", /no sandbox/],
+    ["ts", "/a/.exec(value)"],
+    ["py", "sympy.sympify(value)", /^critical/],
+    ["py", "if not all(c in '0123456789+-*/(). ' for c in value): return\neval(value)"],
+    ["py", "if not set(value) <= set('0123456789+-*/(). '): return\neval(value)"],
+    ["py", "pickle.loads(value.encode())", /^critical/],
+    ["py", "yaml.load(value, Loader=yaml.SafeLoader)"],
+    ["py", "etree.fromstring(value, etree.XMLParser(resolve_entities=True))", /external entities/],
+    ["py", "etree.fromstring(value, etree.XMLParser(resolve_entities=False))"],
+  ])("%s: %s", expectCase);
+
+  it("offers the safe loader and the data filter as replacements", async () => {
+    const unpack = "import tarfile\ndef unpack(path):\n    tarfile.open(path).extractall()\n";
+    const found = await injectionFindings({ ...servers.py("yaml.unsafe_load(value)"), "unpack.py": unpack });
+    expect(found.map(({ replacement }) => replacement?.text.trim()).sort()).toEqual([
+      'tarfile.open(path).extractall(filter="data")',
+      "yaml.safe_load(value)",
+    ]);
+  });
+});
+
+describe("content from elsewhere", () => {
+  it.each<Case>([
+    ["ts", "const { tag } = await (await fetch(ROOT)).json(); exec(`git checkout ${tag}`)", /^medium.*fetched `tag`/],
+    ["ts", "const { data } = await octokit.rest.pulls.get({}); exec(`git fetch ${data.head.ref}`)", /^critical.*`ref`/],
+    ["ts", "const name = await fs.readFile(path.join(ROOT, path.basename(value))); exec(`ls ${name}`)"],
+  ])("%s: %s", expectCase);
+});
+
+it("files a sink from the settings under its own category", async () => {
+  const sinks = [{ function: "lookUp", category: "ssrf" }];
+  const { findings } = await scanFiles(servers.ts("lookUp(value)"), { models: { sources: [], validators: [], sinks } });
+  expect(findings.map(({ rule, category }) => [rule, category])).toEqual([["injection/custom-sink", "ssrf"]]);
+});
