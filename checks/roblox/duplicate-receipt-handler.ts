@@ -7,7 +7,7 @@ import { headOf, inLanguageOf } from "./data/values.js";
 const isScript = ({ file }: Site): boolean => /\.server\.\w+$/i.test(file.path);
 
 const script = (product: string): string => `MarketplaceService.ProcessReceipt = require(script.Parent.${product})\n`;
-const HANDLER = "return function(receipt)\n\treturn Purchases.grantOnce(receipt)\nend\n";
+const seller = (shop: string): string => `return function(receipt)\n\treturn ${shop}.grantOnce(receipt)\nend\n`;
 
 export const duplicateReceiptHandler: Rule = {
   id: "roblox/duplicate-receipt-handler",
@@ -23,10 +23,10 @@ export const duplicateReceiptHandler: Rule = {
     wrong: {
       "Coins.server.luau": script("SellCoins"),
       "Pets.server.luau": script("SellPets"),
-      "SellCoins.luau": HANDLER,
-      "SellPets.luau": HANDLER,
+      "SellCoins.luau": seller("Coins"),
+      "SellPets.luau": seller("Pets"),
     },
-    right: { "Purchases.server.luau": script("SellAll"), "SellAll.luau": HANDLER },
+    right: { "Purchases.server.luau": script("SellAll"), "SellAll.luau": seller("Products") },
     limits:
       "It is medium where one of the two is a module, which may be unused. It cannot see that a script is disabled in Studio.",
   },

@@ -3,6 +3,7 @@ import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Store } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { lineOf } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { hasFallback, holdsLoaded, keepsDefault, roundTripsOf, type RoundTrip } from "./data/loads.js";
 import { happened, knowsOutcome, tellsOutcome } from "./data/outcome.js";
@@ -113,14 +114,14 @@ export const failedLoadSaved: Rule = {
       if ([load, ...twins].some((twin) => givesUp(twin) || marksOutcome(twin, tested))) continue;
       const at = headOf(load.call.site);
       const name = storeNameOf(load);
+      const saved = trip.save.call.site;
       yield {
         at,
         run: load.call.run,
-        message: `If this read${name ? ` of \`${name}\`` : ""} fails, the game carries on with defaults, and \`${trip.save.call.method}\` then writes them over the real data.`,
+        message: `If this read${name ? ` of \`${name}\`` : ""} fails, the game carries on with defaults, and the \`${trip.save.call.method}\` at \`${saved.file.path}:${lineOf(saved)}\` then writes them over the real data.`,
         trace: [
           { at, note: "the read can fail" },
           ...(trip.holder ? [{ at: headOf(trip.holder.store.site), note: "defaults stand in for the data" }] : []),
-          { at: headOf(trip.save.call.site), note: "saves them" },
         ],
         impact: "A short data store outage wipes saved data for good.",
         reproduction:

@@ -67,7 +67,9 @@ function changedSiteOf(change: Change, { parts, call }: Address): Site | undefin
   const terms = parts.flatMap(termsOf).flatMap((term) => [term, ...candidatesOf(term)]);
   const sites = [...terms.filter(({ kind }) => kind === "constant"), ...terms].flatMap(({ site }) => site ?? []);
   return [...sites, call.site].find((site) =>
-    change.hunksOf(site.file.path).some(({ head }) => head.start <= lineOf(site) && lineOf(site) < head.end),
+    change
+      .hunksOf(site.file.path)
+      .some(({ newStart, newLines }) => newStart <= lineOf(site) && lineOf(site) < newStart + newLines),
   );
 }
 

@@ -1,10 +1,10 @@
-import { findFact } from "../../src/analysis/flow/facts.js";
 import { flowsInto } from "../../src/analysis/flow/flows.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { CALLER, isInput } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
+import { authorityAt } from "./client/authority.js";
 import { formatsOf, isFixed } from "./data/formats.js";
 import { holdsLoaded } from "./data/loads.js";
 import { accessesOf, overwrites, sameRecord, type Access } from "./data/stores.js";
@@ -39,7 +39,7 @@ function severityOf(access: Access, accesses: readonly Access[]): Severity | und
 function chosenByClient(access: Access, accesses: readonly Access[]): Report | undefined {
   const { call, key, opened, mode } = access;
   const { entry } = call.run;
-  if (!entry || findFact(call.facts, "authorized")) return undefined;
+  if (!entry || authorityAt(call)) return undefined;
   const parts = [key, ...(opened?.run === call.run ? opened.args.slice(0, 2) : [])];
   if (parts.some((part) => part && part.marks & CALLER)) return undefined;
   // A key made from a player who is present saves that player's own data.

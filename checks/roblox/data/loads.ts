@@ -1,3 +1,4 @@
+import { combineFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
 import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Store } from "../../../src/analysis/flow/run.js";
@@ -65,8 +66,14 @@ export function roundTripsOf(load: Access, accesses: readonly Access[]): RoundTr
 export function hasFallback(value: Value, at: Pick<Store, "facts">, { call }: Access): boolean {
   return alternativesOf(value, at.facts).some(({ value: option, facts }) => {
     const empty = option.kind === "constant" ? option.value === null || option.value === false : isError(option);
-    return !empty && !happened(call, facts);
+    const triedLoading = combineFacts(facts, call.facts) !== undefined;
+    return !empty && triedLoading && !isLiveState(option) && !happened(call, facts);
   });
+}
+
+/** Another copy of the data, such as a cache's entry, is no default. */
+function isLiveState(value: Value): boolean {
+  return value.kind === "member" && (value.key.kind !== "constant" || isLiveState(value.object));
 }
 
 function isError(value: Value): boolean {

@@ -5,6 +5,8 @@ import type { Site } from "../../../src/analysis/source-file.js";
 
 const MAX_ARGUMENTS = 8;
 const MAX_LABEL = 60;
+/** The client does not get what the handler of one of these returns. */
+const ONE_WAY = /[:.](?:fire|send)\w*\(/i;
 
 /** A listener that a client can call with arguments of its choice. */
 export interface Remote {
@@ -42,7 +44,7 @@ export function addRemote(machine: Machine, site: Site, remote: Remote): void {
     site,
     handler,
     self,
-    details: { trigger },
+    details: { trigger, answers: !ONE_WAY.test(trigger) },
     bind(_, target) {
       const player = caller("player", target.site);
       const inputs = Array.from({ length: playerLast ? 1 : MAX_ARGUMENTS }, () => input("remote", target.site));

@@ -1,7 +1,7 @@
 import { languageOf } from "../../languages/index.js";
 import type { Program } from "../program.js";
-import { folderOf, foldersAbove, isRecord, joinPath, readJson } from "./paths.js";
-import { instancePathsOf, segmentsOf } from "./rojo.js";
+import { baseNameOf, folderOf, foldersAbove, isRecord, joinPath, readJson } from "./paths.js";
+import { mountsOf, segmentsOf } from "./rojo.js";
 
 /** Finds the module that a `require` names. Layouts vary, so the module whose path ends most like the name wins. */
 
@@ -14,7 +14,7 @@ interface Address {
 const lowerCase = (segments: readonly string[]): string[] => segments.map((segment) => segment.toLowerCase());
 
 function addressesOf(program: Program, path: string): Address[] {
-  return [segmentsOf(path), ...instancePathsOf(program, path)].map((segments) => ({
+  return [segmentsOf(path), ...mountsOf(program, path).map(({ instance }) => instance)].map((segments) => ({
     path,
     segments: lowerCase(segments),
   }));
@@ -119,4 +119,15 @@ export function findModulesByString(program: Program, from: string, specifier: s
     from,
     paths.map((path) => lowerCase(path.replace(/\/init$/, "").split("/"))),
   );
+}
+
+/** Whether a file is a committed copy of one of these libraries, named in lower case, or a part of one. */
+export function isInLibrary(program: Program, path: string, libraries: ReadonlySet<string>): boolean {
+  const isNamed = (module: string): boolean => libraries.has(baseNameOf(module).toLowerCase());
+  const isModule = (folder: string): boolean =>
+    ["", "/init", "/src/init", "/lib/init"].some(
+      (stem) => program.has(`${folder}${stem}.lua`) || program.has(`${folder}${stem}.luau`),
+    );
+  if (languageOf(path) !== "luau") return false;
+  return [path.replace(/\.luau?$/, ""), ...foldersAbove(path)].some((module) => isNamed(module) && isModule(module));
 }

@@ -1,0 +1,62 @@
+import { resultOf } from "../../../src/analysis/flow/derive.js";
+import { contentsAt, flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
+import type { Model } from "../../../src/analysis/flow/model.js";
+import { stringOf } from "../../../src/analysis/flow/resolve.js";
+import type { Event } from "../../../src/analysis/flow/run.js";
+import { conditionsOf, eventsBefore } from "../../../src/analysis/flow/terms.js";
+import type { Value } from "../../../src/analysis/flow/values.js";
+import { rows } from "../../../src/analysis/library/rows.js";
+import { sourceOf } from "../../trace.js";
+import { wordsOf } from "../models/locations.js";
+
+/** Text that a player typed, and whether it has been through Roblox's filter. */
+
+const FILTERS = "FilterStringAsync FilterAndTranslateStringAsync FilterStringForBroadcast FilterStringForPlayerAsync";
+const FILTERING = /filter|censor|moderat/i;
+/** Ids and asset names are strings too, so free text is known by what the game calls it. */
+const PROSE =
+  /(?:^| )(?:message|msg|text|chat|description|bio|caption|comment|note|reason|motto|greeting|announcement|nickname|(?:new|custom|display|nick|room|lobby|party|clan|guild|server|group|tribe|crew|house|rp) name)$/;
+const NOT_TEXT = ["allow-listed", "number", "Instance", "table", "Vector3", "CFrame"];
+
+export const filterModel: Model = {
+  platform: "roblox",
+  calls: rows(FILTERS, (call, machine) => resultOf(machine, call)),
+};
+
+/** Whether the event puts the flow's text to the filter. */
+export function filters(event: Event, { input }: Flow): boolean {
+  const isFilter = event.kind === "call" && FILTERS.split(" ").includes(event.method);
+  return isFilter && flowsInto(event.args[0], event).some((flow) => flow.input === input);
+}
+
+/** The keys under which the tables on its way hold it. */
+export function fieldsOf({ steps }: Flow, at: Point): string[] {
+  return steps.flatMap((step, index) =>
+    step.kind === "object"
+      ? contentsAt(step, at).flatMap(({ key, value }) => (value === steps[index - 1] ? (stringOf(key) ?? []) : []))
+      : [],
+  );
+}
+
+export function isProse(flow: Flow): boolean {
+  return flow.input.origin === "chat" || PROSE.test(wordsOf(sourceOf(flow)));
+}
+
+/** Roblox's filter does not run in Studio, so games skip it there. */
+function isStudioOnly({ facts }: Flow): boolean {
+  return conditionsOf(facts).some(
+    ({ subject, holds }) => holds && subject.kind === "result" && subject.call.method === "IsStudio",
+  );
+}
+
+/** The ways in which a client's string is in `value` with no filter having passed it. */
+export function rawFlowsInto(value: Value | undefined, at: Point): Flow[] {
+  return flowsInto(value, at).filter((flow) => {
+    const { proofs, steps, facts } = flow;
+    if (NOT_TEXT.some((name) => proofs.has(name)) || isStudioOnly(flow)) return false;
+    if (steps.some((step) => step.kind === "result" && step.passes === "opaque" && FILTERING.test(step.call.name)))
+      return false;
+    // A game may ask the filter, refuse what it would change, and then use the original.
+    return !eventsBefore(facts).some((event) => filters(event, flow));
+  });
+}
