@@ -4,6 +4,7 @@ import { conditionsOf, labelOf } from "../../src/analysis/flow/terms.js";
 import { CALLER, isInput, type Value } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
+import { isRepeatable } from "./client/gates.js";
 import { examines, guardsOf, isClock, isOrdering, lastNameOf, measuresDistance } from "./client/guards.js";
 import {
   callFor,
@@ -32,6 +33,7 @@ const namesVictory = vocabulary("won win victory finish finished completed kille
 const namesRight = vocabulary(
   "admin vip premium owner owns paid purchased bought verified authorized allowed afford won",
 );
+const namesPurchase = vocabulary("buy purchase bought purchased");
 const namesHit = vocabulary("hit damage hurt");
 
 /** `RaceWon` and `FinishRace` do; `RemoveFinishedHouse` does not. */
@@ -105,8 +107,29 @@ function claimOfReward(change: StateChange): Claim[] {
   ];
 }
 
+/** A purchase that the server never charges for was paid, if at all, in the client's own script. */
+function claimOfPayment(change: StateChange): Claim[] {
+  const { event, label, whose, value } = change;
+  if (whose !== "caller" || !isGrant(change) || isInput(value) || !requestOf(event).some(namesPurchase)) return [];
+  if (!isRepeatable(event) || hasEvidence(event) || isTiedToCaller(event)) return [];
+  const impact = "Any player can have it for nothing.";
+  return [
+    {
+      event,
+      severity: "high",
+      that: `it has paid, and adds to \`${label}\``,
+      impact,
+      refuseIf: "not charge(player, price)",
+    },
+  ];
+}
+
 function claimsIn(run: Run): Claim[] {
-  const claims = changesIn(run).flatMap((change) => [...claimOfHit(change), ...claimOfReward(change)]);
+  const claims = changesIn(run).flatMap((change) => [
+    ...claimOfHit(change),
+    ...claimOfReward(change),
+    ...claimOfPayment(change),
+  ]);
   return oncePerRequest(claims, ({ event }) => authorityAt(event) !== "admin");
 }
 

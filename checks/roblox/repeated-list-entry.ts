@@ -5,7 +5,7 @@ import { ANY_ELEMENT, ANY_KEY, CALLER, isInput, type Value } from "../../src/ana
 import { contains } from "../../src/analysis/source-file.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
-import { gatesOf } from "./client/gates.js";
+import { gatesOf, sharePath } from "./client/gates.js";
 import { callFor, describeRequest, inLanguage, located, oncePerRequest, reproduction } from "./client/requests.js";
 import { changesIn, isGrant, type StateChange } from "./models/state.js";
 
@@ -62,7 +62,7 @@ function repeatsIn(run: Run): Repeat[] {
     const round = run.events.filter((event) => loopsOf(event).includes(loop));
     // The keys of a map cannot repeat.
     const isList = !round.some((event) => event.kind === "test" && termsOf(event.value).some(isKey));
-    if (!isList || remembersEntries(list, round)) return [];
+    if (!isList) return [];
     const isPaid = changesIn(run).some(
       (change) => change.how === "loss" && change.stake === "wealth" && isPerEntry(loop, change),
     );
@@ -70,9 +70,9 @@ function repeatsIn(run: Run): Repeat[] {
       const { event, how, stake, whose, label } = change;
       const pays = whose === "caller" && isGrant(change) && stake === "wealth" && !isPaid;
       const hurts = whose === "chosen" && how === "loss" && stake === "health";
-      return (pays || hurts) && isPerEntry(loop, change) && authorityAt(event) !== "admin"
-        ? [{ event, list, label, severity: "high" }]
-        : [];
+      if (!(pays || hurts) || !isPerEntry(loop, change) || authorityAt(event) === "admin") return [];
+      const sameRound = round.filter((other) => sharePath(event, other));
+      return remembersEntries(list, sameRound) ? [] : [{ event, list, label, severity: "high" }];
     });
   });
 }

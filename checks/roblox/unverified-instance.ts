@@ -47,7 +47,7 @@ function actsIn(run: Run): Act[] {
     const target = event.kind === "store" ? event.object : event.receiver;
     // Damage, and changes to another player's wealth, have rules of their own.
     if (!target || whose !== "chosen" || stake === "health" || path.includes("leaderstats")) return [];
-    return [{ event, target, severity: GRAVE_PROPERTIES.has(path.at(-1) ?? "") ? "high" : "medium", does: "changes" }];
+    return [{ event, target, severity: GRAVE_PROPERTIES.has(path.at(-1) ?? "") ? "high" : "low", does: "changes" }];
   });
   return [...destructions, ...changes];
 }
@@ -61,7 +61,7 @@ function unverified(act: Act): (Act & { flow: Flow })[] {
   );
   if (!flow || (isInput(target) && examines(guardsOf(event.facts), flow.input))) return [];
   // Reaching for a child by name narrows what can be picked to things of one kind.
-  return [{ ...act, flow, severity: pick.isWhole ? act.severity : "medium" }];
+  return [{ ...act, flow, severity: pick.isWhole || act.severity === "low" ? act.severity : "medium" }];
 }
 
 function reportOf({ event, flow, severity, does }: Act & { flow: Flow }): Report {

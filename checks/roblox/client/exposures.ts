@@ -4,11 +4,11 @@ import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../../src/analysis/flow/run.js";
 import { isInput } from "../../../src/analysis/flow/values.js";
 import type { Severity } from "../../rule.js";
-import { ANY, namesOf, slotOf, vocabulary } from "../models/locations.js";
-import { isSaved } from "../models/stakes.js";
+import { ANY, locationOf, namesOf, slotOf, vocabulary, type Location } from "../models/locations.js";
+import { isSaved, stakeOfName } from "../models/stakes.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
 import { memoized } from "./memoized.js";
-import { clientFlows, isExamined, isQuantity, missingFrom, type NumberFact } from "./values.js";
+import { clientFlows, isExamined, isQuantity, missingFrom, subjectOf, type NumberFact } from "./values.js";
 
 /** The places where a client's value arrives without the facts that the place needs. */
 
@@ -63,11 +63,17 @@ export function isAmount(analysis: Analysis, change: StateChange): boolean {
   return isCounted(analysis, change) || (stake === "wealth" && names.some(isSaved) && !namesChoice(names.at(-1)));
 }
 
+/** Whether the last key is directly in a player's record: their attributes, `profile.Data`, `playerData[player]`. */
+function isWholeRecord({ root, path }: Location): boolean {
+  if (path.length === 1) return root.kind === "external";
+  const holder = path.at(-2) === ANY ? (path.at(-3) ?? root.label) : path.at(-2);
+  return /^(?:player|session|user)?_?(?:data|stats|profiles?)$/i.test(holder ?? "");
+}
+
 /** `data[field] = value` lets the client write every field, even if it checks that the field exists. */
 function picksField({ location, event, how }: StateChange): boolean {
   const key = location.keys.at(-1);
-  const isRecord = location.path.length === 1 ? location.root.kind === "external" : isSaved(namesOf(location).at(-1));
-  if (how !== "set" || !isRecord || !isInput(key) || event.kind !== "store") return false;
+  if (how !== "set" || !isInput(key) || event.kind !== "store" || !isWholeRecord(location)) return false;
   const isOpen = (flow: Flow): boolean => {
     const listed = flow.proofs.get("allow-listed");
     return listed
@@ -100,7 +106,7 @@ function judgeStored(change: StateChange, flow: Flow): Judgement | undefined {
   const { how, stake, location } = change;
   const names = namesOf(location);
   const isWhole = flow.steps.every(({ kind }) => kind === "input" || kind === "member" || kind === "choice");
-  if (picksField(change)) return { severity: "critical", missing: ["membership"] };
+  if (isWhole && picksField(change)) return { severity: "critical", missing: ["membership"] };
   if (how === "insert" && stake === "items" && namesAnItem(flow)) return { severity: "high", missing: ["membership"] };
   if (stake === "movement") return { severity: "medium", missing: ["upper-bound", "not-nan"] };
   if (!isWhole || !names.some(isSaved) || flow.proofs.has("length-bound")) return undefined;
@@ -135,7 +141,7 @@ interface Sink {
 const SINKS: readonly Sink[] = [
   { name: /^loadstring$/, argument: 0, severity: "critical", effect: "is run as code" },
   { name: /^require$/, argument: 0, severity: "critical", effect: "picks the module that `require` runs" },
-  { name: /InsertService\.LoadAsset(?:Version)?$/, argument: 0, severity: "high", effect: "picks the asset to load" },
+  { name: /InsertService\.LoadAsset(?:Version)?$/, argument: 0, severity: "medium", effect: "picks the asset to load" },
   {
     name: /HttpService\.(?:Get|Post|Request)Async$/,
     argument: 0,
@@ -155,13 +161,27 @@ function decides({ steps }: Flow): boolean {
   });
 }
 
+/** Whether a saved value is the player's progress, by its own name or its store's, and not a preference. */
+function holdsProgress({ receiver, run }: Call, flow: Flow): boolean {
+  const name = subjectOf(flow).label ?? "";
+  const store = receiver ? namesOf(locationOf(receiver, run)).at(-1) : undefined;
+  return (
+    stakeOfName(name) !== undefined ||
+    stakeOfName(store ?? "") !== undefined ||
+    /^(?:player|save)?_?(?:data|stats)$/i.test(name)
+  );
+}
+
 function exposuresOfCall(event: Call): Exposure[] {
   const sink = event.targets.length === 0 && SINKS.find(({ name }) => name.test(event.name));
   if (!sink) return [];
   return clientFlows(event.args[sink.argument], event)
     .filter((flow) => event.method === "loadstring" || (decides(flow) && !isExamined(flow)))
     .filter((flow) => sink.argument === 0 || !flow.proofs.has("string"))
-    .map((flow) => ({ event, flow, severity: sink.severity, effect: sink.effect, missing: ["membership"] }));
+    .map((flow) => {
+      const severity = sink.argument === 0 || holdsProgress(event, flow) ? sink.severity : "medium";
+      return { event, flow, severity, effect: sink.effect, missing: ["membership"] };
+    });
 }
 
 export function exposuresIn(analysis: Analysis, run: Run): Exposure[] {
