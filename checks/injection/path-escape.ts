@@ -66,6 +66,8 @@ export function* pathEscapes(analysis: Analysis, takes: (flow: Flow) => boolean)
   const sinks = sinksIn(analysis.runs, "read", "write").sort((a, b) => Number(writes(b)) - Number(writes(a)));
   for (const sink of sinks) {
     const { call, value } = sink;
+    // Express confines the path itself when it is given a root.
+    if (optionOf(call, "root")) continue;
     for (const flow of textFlows(value, call).filter(takes)) {
       const escape = escapeOf(flow, call, analysis);
       // A function that touches one path several times needs one fix.

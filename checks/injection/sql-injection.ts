@@ -12,6 +12,7 @@ const STATEMENT =
   /^[\s(\uE000]*(?:select\s|insert\s+(?:into|or)\s|update\s[\s\S]*\sset\s|delete\s+from\s|(?:create|drop|alter|truncate)\s+(?:or|temp\w*|unique|table|index|view|database|schema|user|role|constraint|\()|(?:optional\s+)?(?:match|merge)\s*\(|with\s[\s\S]*\sas\b|unwind\s|pragma\s)/i;
 /** These also start commands and sentences, so only capitals count. */
 const SHORT_STATEMENT = /^\s*(?:SHOW|DESCRIBE|DESC|EXPLAIN|USE|CALL|GRANT|REVOKE|SET|COPY|ATTACH|VACUUM|ANALYZE)\s/;
+const CLAUSE = /\s(?:WHERE|ORDER BY|GROUP BY|LIMIT)\s/;
 const DATABASE =
   /sqlite|^pg\b|mysql|postgres|psycopg|asyncpg|neo4j|duckdb|sqlalchemy|mssql|odbc|oracle|snowflake|clickhouse|(?:cursor|\bdb|\bconn|connection|pool)(?:\(\))?\.(?:execute|query|prepare)\w*$/i;
 
@@ -54,11 +55,13 @@ export const sqlInjection: Rule = {
         const text = before + FOREIGN + after;
         const whole = !before.includes(FOREIGN) && isWholeQuery(flow, call, text) && value.kind !== "object";
         const quote = openQuote(before, "'\"`");
-        if (!(whole || STATEMENT.test(text) || SHORT_STATEMENT.test(text)) || !canBreakOut(flow, quote)) continue;
+        const isSearch = quote !== undefined && /^[jc]ql$/.test(call.method);
+        const isQuery = whole || isSearch || STATEMENT.test(text) || SHORT_STATEMENT.test(text) || CLAUSE.test(before);
+        if (!isQuery || !canBreakOut(flow, quote)) continue;
         const report = reportOf({
           call,
           flow,
-          severity: "high",
+          severity: isSearch ? "medium" : "high",
           problem: whole ? "is run as a query" : "is pasted into a query",
           arrival: "the database parses it",
           payload: whole ? "DELETE FROM users" : `x${quote ?? ""} OR 1=1 --`,

@@ -42,11 +42,13 @@ export const ssrf: Rule = {
         // Following a link in a reply is how most APIs page and download.
         const fault = isFromKnownServer(flow) ? undefined : destinationFaultOf(flow, call);
         if (!fault) continue;
+        // Opening any page is what a browser tool is for.
+        const browses = call.method === "goto";
         const { fails, payload } = FAULTS[fault.how];
         yield reportOf({
           call,
           flow,
-          severity: fault.how === "spelling" || fault.how === "first-hop" ? "medium" : "high",
+          severity: fault.how === "spelling" || fault.how === "first-hop" || browses ? "medium" : "high",
           problem: "picks the host of a request",
           arrival: "the request is sent",
           payload,

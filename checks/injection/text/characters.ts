@@ -16,6 +16,7 @@ const ENCODERS: readonly (readonly [name: RegExp, leaves: string])[] = [
   [/b64encode$|^btoa$/, "/-"],
   [/^hashlib\.|^uuid\.|\.(?:hex|hexdigest|digest|isoformat|toISOString|strftime|toFixed)$/, ""],
 ];
+const DANGEROUS = [...";&|$`'\"(", "../", "__import__"];
 const EXTRACTS = /^(?:match|fullmatch|search|exec|findall|matchAll)$/;
 
 const factsByFlow = new WeakMap<Flow, Fact[]>();
@@ -128,10 +129,10 @@ export function canStartWith(flow: Flow, character: string): boolean {
   return canHold(flow, character) && !factsAbout(flow).some(refuses) && !callsOn(flow).some(strips);
 }
 
-/** The first check or rewrite of the text on the way, which a finding has to explain. */
+/** The first check or rewrite on the way that is aimed at something dangerous, which a finding has to explain. */
 export function filterOn(flow: Flow): Fact | Call | undefined {
   return (
-    factsAbout(flow).find(({ name }) => name === "matches" || name === "avoids" || name === "lacks") ??
-    callsOn(flow).find(({ method }) => /^(?:replace|replaceAll|sub)$/.test(method))
+    factsAbout(flow).find((fact) => DANGEROUS.some((token) => isRefused(token, fact))) ??
+    callsOn(flow).find((call) => DANGEROUS.some((token) => substituteIn(call, token) !== undefined))
   );
 }
