@@ -3,16 +3,21 @@ import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
 import { constantOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
+import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import { contains, type Site } from "../../src/analysis/source-file.js";
+import type { Expr, Span, Variable } from "../../src/languages/form.js";
+import { walk } from "../../src/languages/walk.js";
 import { toolAt, type Tool } from "../sources/index.js";
 import { itemsOf, optionOf } from "../sources/literals.js";
 import { originalOf } from "../sources/signature.js";
+import { caseAt } from "../sources/tools/identify.js";
 import { callsTo } from "../trace.js";
 
 /** Questions about what a tool does, which several rules ask. */
 
 const MAX_NESTING = 3;
+const COMPARISONS = ["==", "!=", "in"];
 const CHANGING = anyWord(
   "create|add|insert|update|edit|set|write|save|put|patch|post|append|upload|delete|remove|drop|purge|move|rename",
   "approve|reject|cancel|merge|push|commit|assign|transition|change|grant|revoke|send|publish|deploy|install|kill|record",
@@ -64,16 +69,34 @@ export function namedOperandsOf(call: Call): [string, Value][] {
   return [...given, ...given.flatMap(([, value]) => fieldsIn(value, call, 1))].filter(([name]) => name !== "");
 }
 
-/** The line of the tool's own handler that leads to an event: where a mistake about identity is made and mended. */
+/** Whether what a call gives back is compared or branched on, and not only recorded. */
+export function isCompared({ result, run, index, site, stack }: Call): boolean {
+  const holdsCall = ({ start, end }: Span): boolean => start <= site.start && site.end <= end;
+  const holders = new Set<Variable>();
+  const isResult = (operand: Expr): boolean =>
+    holdsCall(operand) || (operand.kind === "name" && holders.has(operand.variable));
+  let compared = false;
+  if (stack)
+    walk(stack.function.form, (node) => {
+      const target = node.kind === "assign" && holdsCall(node) ? node.targets[0] : undefined;
+      if (target?.kind === "name") holders.add(target.variable);
+      compared ||= node.kind === "operation" && COMPARISONS.includes(node.operator) && node.operands.some(isResult);
+      return !compared;
+    });
+  const tests = run.events.slice(index).flatMap((event) => (event.kind === "test" ? [event.value] : []));
+  return compared || (result !== undefined && tests.some((test) => termsOf(test).includes(result)));
+}
+
+/** The line of the tool's own code that leads to an event: where the tool's mistake is made and mended. */
 export function siteInHandler(event: Event): Site {
   const handler = event.run.handler && originalOf(event.run.handler);
-  const sites = [
-    ...callsTo(event)
-      .slice(1)
-      .map(({ site }) => site),
-    event.site,
-  ];
-  return sites.find((site) => handler && contains(handler.site, site)) ?? event.site;
+  const declared = toolAt(event)?.site.file;
+  const sites = [...callsTo(event).slice(1), event].map(({ site }) => site);
+  const picked = caseAt(event);
+  const inCase = picked && sites[callsTo(event).findLastIndex((call) => contains(call.function.site, picked))];
+  const isInHandler = (site: Site): boolean => handler !== undefined && contains(handler.site, site);
+  const near = sites.filter(({ file }) => file === declared);
+  return inCase ?? near.find(isInHandler) ?? near[0] ?? sites.find(isInHandler) ?? event.site;
 }
 
 /** The first line of a site, so that a finding on a declaration neither quotes its body nor changes with it. */

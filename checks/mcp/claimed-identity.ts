@@ -3,13 +3,22 @@ import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
-import { textOf, type Site } from "../../src/analysis/source-file.js";
+import { textOf } from "../../src/analysis/source-file.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
 import { originNameOf } from "../injection/origin.js";
 import type { Report, Rule } from "../rule.js";
 import { toolAt } from "../sources/index.js";
 import { traceTo } from "../trace.js";
-import { callsIn, changesState, namedOperandsOf, namesAChange, siteInHandler, toolNameAt, toolRuns } from "./calls.js";
+import {
+  callsIn,
+  changesState,
+  isCompared,
+  namedOperandsOf,
+  namesAChange,
+  siteInHandler,
+  toolNameAt,
+  toolRuns,
+} from "./calls.js";
 
 const PRIVILEGE = anyWord(
   "^(?:is |as )?(?:admin|superuser|staff|human|privileged)$",
@@ -28,17 +37,16 @@ interface Claim {
   readonly decides: boolean;
 }
 
-function argumentIn(value: Value | undefined, event: Event, keys = false): Flow | undefined {
-  return flowsInto(value, event, { keys }).find(({ input }) => input.origin === "tool");
+function argumentIn(value: Value | undefined, event: Event): Flow | undefined {
+  return flowsInto(value, event).find(({ input }) => input.origin === "tool");
 }
 
 function claimsAt(call: Call, names: Vocabulary): Claim[] {
   if (!call.args.some(isInput) && !call.named) return [];
   if (call.targets.length > 0 && means(call.method, "classifyActor", names) && phraseOf(call.method) !== "classify") {
     const flow = argumentIn(call.args[0], call);
-    return flow
-      ? [{ event: call, flow, use: `\`${call.method}\` takes to decide what kind of actor this is`, decides: true }]
-      : [];
+    const use = `\`${call.method}\` takes to decide what kind of actor this is`;
+    return flow ? [{ event: call, flow, use, decides: isCompared(call) }] : [];
   }
   if (!namesAChange(call.method)) return [];
   return namedOperandsOf(call).flatMap(([name, value]) => {
@@ -64,23 +72,16 @@ function privilegesIn(run: Run): Claim[] {
     ...run.events.filter(({ kind }) => kind === "throw"),
     ...run.returns.flatMap(({ facts, site }) => (facts && site ? [{ facts, site }] : [])),
   ];
-  const isDenial = (site: Site): boolean => DENIAL.test(textOf(site));
-  return exits
-    .filter(({ site }) => isDenial(site))
-    .flatMap(({ facts, site }) => {
-      const test = run.events.findLast(
-        (event) =>
-          event.kind === "test" &&
-          event.site.file === site.file &&
-          event.site.end <= site.start &&
-          conditionsOf(facts).some(({ subject }) => subject === event.value),
-      );
-      if (test?.kind !== "test") return [];
-      const flow = termsOf(test.value)
-        .flatMap((term) => (term.kind === "member" || term.kind === "input" ? (argumentIn(term, test) ?? []) : []))
-        .find((way) => PRIVILEGE.test(phraseOf(originNameOf(way))) && !/role/i.test(toolAt(test)?.name ?? ""));
-      return flow ? [{ event: test, flow, use: "decides whether the call is refused", decides: true }] : [];
-    });
+  const denials = exits.filter(({ site }) => DENIAL.test(textOf(site)));
+  return denials.flatMap(({ facts }) => {
+    const guards = conditionsOf(facts).map(({ subject }) => subject);
+    const test = run.events.findLast((event) => event.kind === "test" && guards.includes(event.value));
+    if (test?.kind !== "test" || /role/i.test(toolAt(test)?.name ?? "")) return [];
+    const flow = termsOf(test.value)
+      .flatMap((term) => (term.kind === "member" || term.kind === "input" ? (argumentIn(term, test) ?? []) : []))
+      .find((way) => PRIVILEGE.test(phraseOf(originNameOf(way))));
+    return flow ? [{ event: test, flow, use: "decides whether the call is refused", decides: true }] : [];
+  });
 }
 
 function reportOn({ event, flow, use, decides }: Claim): Report {

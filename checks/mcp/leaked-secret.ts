@@ -1,3 +1,4 @@
+import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { findFact } from "../../src/analysis/flow/facts.js";
 import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
@@ -10,6 +11,7 @@ import { isSecretName, isSecretVariable } from "./secrets.js";
 
 const ENVIRONMENT = /^(?:process\.env|Bun\.env|os\.environ)$/;
 const READS_VARIABLE = /^(?:os\.getenv|os\.environ\.get|Deno\.env\.get)$/;
+const GIVES_SECRETS = /^(?:(?:get|print|show|list) )?(?:\w+ )?(?:env|environment|token|credentials|connection string)$/;
 const CONFIGURATION = /config|settings|credentials|options|^\?(?:self|this)\b/i;
 
 /** What secret a value is, as a message names it. */
@@ -52,10 +54,14 @@ export const leakedSecret: Rule = {
       const secret = secretIn(shown.value);
       // On the path where it is unset there is nothing to show.
       if (!secret || findFact(shown.facts, "false", shown.value)) continue;
+      const tool = toolAt(shown);
+      const byDesign = GIVES_SECRETS.test(phraseOf(tool?.name ?? ""));
       yield {
+        // Its name is only its author's word, so a person accepts it once.
+        ...(byDesign && { severity: "low", severityWhenAdded: "high" }),
         at: headOf(shown.site),
         run: shown.run,
-        identity: [toolAt(shown)?.name ?? ""],
+        identity: [tool?.name ?? ""],
         message: `${toolNameAt(shown)} gives ${secret} to its caller.`,
         trace: [
           { at: shown.value.site ?? shown.site, note: "the secret is read" },

@@ -11,6 +11,8 @@ const LOGGER =
 const LOGS = /\b(?:console|_?log|logging|\w*logger)\.(?:log|trace|debug|info|warn|error|exception|critical)/i;
 const MENTIONS_SECRET =
   /passw|secret|_?token\b|api_?key|private_?key|auth\w*header|auth_header|connection_?string|process\.env\b[^.[]|os\.environ\b[^.[]/i;
+/** Records that say something about each setting, under the setting's name. */
+const DESCRIBES_FIELDS = /(?:source|origin|name|label|field|error|message|check|statu|result|path|type)s?$/i;
 
 type Assignments = ReadonlyMap<Variable, Expr | undefined>;
 
@@ -53,6 +55,7 @@ function namedSecret(expression: Expr, assignments: Assignments): string | undef
   const name = lastNameOf(expression);
   if (expression.kind === "member" && isEnvironment(expression.object))
     return isSecretVariable(name) ? `\`${name}\`` : undefined;
+  if (expression.kind === "member" && DESCRIBES_FIELDS.test(lastNameOf(expression.object))) return undefined;
   const assigned = expression.kind === "name" ? assignments.get(expression.variable) : undefined;
   const harmless =
     assigned?.kind === "constant" ||

@@ -8,7 +8,7 @@ import type { Report, Rule } from "../rule.js";
 import { toolAt, toolsOf } from "../sources/index.js";
 import { shapeAppliedBy } from "../sources/schemas/parsing.js";
 import { shapesIn, type Shape } from "../sources/schemas/shape.js";
-import { callsIn, headOf, toolRuns } from "./calls.js";
+import { callsIn, headOf, siteInHandler, toolRuns } from "./calls.js";
 import { looseningOf } from "./loosening.js";
 import { uncheckedUses } from "./unenforced-schema.js";
 
@@ -114,7 +114,7 @@ export const loosenedSchema: Rule = {
       if (before && !head.has(tool.name) && !alreadyUnchecked.has(tool.name))
         yield {
           ...reportOn(tool.name, "", "is no longer enforced"),
-          at: call.site,
+          at: siteInHandler(call),
           run: call.run,
           removed: before.site,
         };

@@ -12,12 +12,12 @@ const MIN_SIBLINGS = 2;
 const STARTS_PROCESSES = /\bchild_process\b|\bexeca\b|^\s*import (?:subprocess|pty)\b/m;
 const PROCESS_INPUT = /^(?:subprocess|child_process)\..*\.(?:stdin\.write|communicate)$/;
 
-/** The gate that at least two thirds of some siblings pass. */
+/** The gate that at least half of some siblings pass. */
 function customaryGate(siblings: readonly Iterable<string>[]): { gate: string; count: number } | undefined {
   const counts = new Map<string, number>();
   for (const gates of siblings) for (const gate of gates) counts.set(gate, (counts.get(gate) ?? 0) + 1);
   const [gate, count] = [...counts].sort(([, a], [, b]) => b - a)[0] ?? ["", 0];
-  return count >= MIN_SIBLINGS && count * 3 >= siblings.length * 2 ? { gate, count } : undefined;
+  return count >= MIN_SIBLINGS && count * 2 >= siblings.length ? { gate, count } : undefined;
 }
 
 /** Whether the caller's own text is a command, or is fed to one. */
@@ -80,7 +80,7 @@ export const skippedGate: Rule = {
     wrong: `${EXAMPLE}server.tool("delete_note", (args) => notes.delete(args));\n`,
     right: `${EXAMPLE}server.tool("delete_note", (args) => { requireWriteAccess(); return notes.delete(args); });\n`,
     limits:
-      "Gates are recognised by name, and `names.gate` in the settings adds more. At least two siblings, and two thirds of them, must use the same one. A tool with any gate of its own is not reported.",
+      "Gates are recognised by name, and `names.gate` in the settings adds more. At least two siblings, and half of those that make such changes, must use the same one. A tool with any gate of its own is not reported.",
   },
   *checkRuns(analysis, { names }) {
     const unit = [

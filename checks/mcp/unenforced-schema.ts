@@ -8,7 +8,7 @@ import { toolAt, type Tool } from "../sources/index.js";
 import { shapeAppliedBy } from "../sources/schemas/parsing.js";
 import { dispatchOf } from "../sources/tools/dispatch.js";
 import { traceTo } from "../trace.js";
-import { callsIn, toolRuns } from "./calls.js";
+import { callsIn, siteInHandler, toolRuns } from "./calls.js";
 
 const CHECKED = ["parsed", "typed", "number", "allow-listed", "matches", "vetted"];
 const COERCION = /^(?:String|str|Boolean|bool)$/;
@@ -84,7 +84,7 @@ server.setRequestHandler("tools/call", ({ params }) => {
     for (const { tool, call, flow } of toolRuns(analysis).flatMap(uncheckedUses)) {
       const argument = originNameOf(flow);
       yield {
-        at: call.site,
+        at: siteInHandler(call),
         run: call.run,
         identity: [tool.name],
         message: `\`${tool.name}\` uses \`${argument}\` unchecked: nothing holds its arguments to a schema.`,

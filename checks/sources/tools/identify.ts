@@ -1,7 +1,8 @@
-import type { Facts } from "../../../src/analysis/flow/facts.js";
+import type { Fact, Facts } from "../../../src/analysis/flow/facts.js";
 import { candidatesOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Run, Stack } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
 import { callsTo } from "../../trace.js";
 import { entriesOf, optionOf, proseOf } from "../literals.js";
 import { dispatchOf, type Dispatch } from "./dispatch.js";
@@ -16,25 +17,32 @@ interface Point {
 
 const comparable = (name: string): string => name.replace(/[^a-z0-9]/gi, "").toLowerCase();
 
-const choices = new WeakMap<Facts, Value | undefined>();
+const choices = new WeakMap<Facts, Fact | undefined>();
 
-/** What the requested name was last found equal to, or found in. Paths share their facts, so each is looked at once. */
-function matchedBy(name: Value, facts: Facts): Value | undefined {
+/** The test that found the requested name equal to a text, or in a table. Paths share facts, so each is looked at once. */
+function matchOf(name: Value, facts: Facts): Fact | undefined {
   const unseen: Facts[] = [];
   let node: Facts | undefined = facts;
   for (; node && !choices.has(node); node = node.rest) unseen.push(node);
-  let matched = node && choices.get(node);
+  let match = node && choices.get(node);
   for (const next of unseen.reverse()) {
-    const { subject, other, name: proved } = next.fact;
-    if (subject === name && proved === "allow-listed" && stringOf(matched) === undefined) matched = other;
-    choices.set(next, matched);
+    const { fact } = next;
+    if (fact.subject === name && fact.name === "allow-listed" && stringOf(match?.other) === undefined) match = fact;
+    choices.set(next, match);
   }
-  return matched;
+  return match;
+}
+
+/** Where a low-level handler picked the tool that is running, if it did so by comparing names. */
+export function caseAt({ run, facts }: Point): Site | undefined {
+  const dispatch = dispatchOf(run);
+  const match = dispatch && matchOf(dispatch.name, facts);
+  return stringOf(match?.other) === undefined ? undefined : match?.site;
 }
 
 /** The name that was compared with the requested one, or the row of a table whose function is running. */
 function selected({ name, catalog }: Dispatch, { facts, stack }: Point): { name: string; row?: Value } | undefined {
-  const matched = matchedBy(name, facts);
+  const matched = matchOf(name, facts)?.other;
   const literal = stringOf(matched);
   if (literal !== undefined) return { name: literal };
   const running = callsTo({ stack }).map((call) => call.function.form);
