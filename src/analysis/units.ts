@@ -4,6 +4,7 @@ import type { Unit } from "./flow/analyse.js";
 import { Models, type Model } from "./flow/model.js";
 import { importsOf } from "./linking/imports.js";
 import { libraryModels } from "./library/index.js";
+import { isInLibrary } from "./linking/luau.js";
 import { platformOf, realmOf } from "./linking/realm.js";
 import type { Program } from "./program.js";
 
@@ -75,6 +76,7 @@ function gameUnits(
     (path) =>
       platformOf(program, path) === "roblox" &&
       mayBeRoot(program, path, changed) &&
+      (changed.has(path) || !isInLibrary(program, path, libraries)) &&
       realmOf(program, path) !== "client",
   );
   // The scripts in a place or model file are a game of their own.
