@@ -14,7 +14,7 @@ function entryFinder(globs: readonly string[]): (path: string | undefined) => st
   return (path) =>
     path === undefined
       ? undefined
-      : entries.find(({ matches, root }) => matches(path) || root.startsWith(`${path.toLowerCase()}/`))?.glob;
+      : entries.find(({ matches, root }) => matches(path) || `${root}/`.startsWith(`${path.toLowerCase()}/`))?.glob;
 }
 
 function describe({ base, head }: Change, { path, oldPath, status }: ChangedFile): string {

@@ -25,6 +25,8 @@ const STATEMENT = /^\s*(select|insert|update|delete)\b/i;
 const TABLE = /\b(?:from|into|update)\s+"?([\w.]*)/i;
 const PLACEHOLDER = /\?|%s|\$(\d+)|%\((\w+)\)s|(?<![:\w])[:@$]([A-Za-z_]\w*)/g;
 const ORM_WRITE = /^(?:update|updateMany|updateOne|update_one|findOneAndUpdate|set|values|create|insert|upsert)$/;
+/** How many events after a call to look through for the rest of its chain. */
+const MAX_CHAINED = 30;
 const ORM_READ = /^(?:findMany|findFirst|findAll|find|filter|filter_by|where)$/;
 
 function membersOf(value: Value | undefined, at: Event): [string | undefined, Value][] {
@@ -90,9 +92,9 @@ function fromSql(call: Call): Access | undefined {
 
 /** The calls that are chained to this one pick its rows: `.where(…)`, `.filter(…)`. */
 function chainOf(call: Call): string {
-  const chained = call.run.events.findLast(
-    ({ kind, site }) => kind === "call" && site.file === call.site.file && site.start === call.site.start,
-  );
+  const chained = call.run.events
+    .slice(call.index, call.index + MAX_CHAINED)
+    .findLast(({ kind, site }) => kind === "call" && site.file === call.site.file && site.start === call.site.start);
   return textOf((chained ?? call).site);
 }
 

@@ -1,0 +1,51 @@
+import { describe, expect, it } from "vitest";
+import { noise } from "../support/credentials.js";
+import { reviewFiles, scanFiles, type Files } from "../support/run.js";
+
+describe("a blocked path", () => {
+  const POLICY = { "policy/rules.toml": "strict = true\n" };
+
+  it.each<[string, Files, Files]>([
+    ["added", {}, POLICY],
+    ["changed", POLICY, { "policy/rules.toml": "strict = false\n" }],
+    ["deleted", POLICY, {}],
+    ["renamed in", { "draft.toml": "strict = true\n" }, POLICY],
+    ["renamed out", POLICY, { "draft.toml": "strict = true\n" }],
+    ["turned into a link", POLICY, { "policy/rules.toml": "{{link ../draft.toml}}" }],
+    ["supplied by a link in its folder's place", {}, { policy: "{{link drafts}}" }],
+    ["added in another case", {}, { "Policy/rules.toml": "" }],
+  ])("blocks when it is %s, even if ignored", async (_, base, head) => {
+    const result = await reviewFiles(base, head, { blockedPaths: ["policy/*.toml"], ignore: ["policy/**"] });
+    expect(result.verdict).toBe("block");
+    expect(result.surfaces).toContain("blocked-paths");
+  });
+});
+
+describe("a credential", () => {
+  const line = `local token = "ghp_${noise(36)}"\n`;
+
+  it.each(["notes.txt", "main.py", "main.server.luau"])("in %s gives one finding, without its value", async (path) => {
+    const result = await scanFiles({ [path]: path.endsWith(".py") ? line.slice("local ".length) : line });
+    expect(result.findings.map(({ category }) => category)).toEqual(["secret"]);
+    expect(JSON.stringify(result)).not.toContain(noise(12));
+  });
+});
+
+describe("a security test in Python", () => {
+  const test = (above: string, body = "assert not accepts(link)") => ({
+    "tests/test_paths.py": `import pytest\n${above}\ndef test_rejects_symlink():\n    ${body}\n`,
+  });
+
+  it.each([
+    ["skipped", test("@pytest.mark.skip(reason='slow')"), "high"],
+    ["skipped with its module", test("pytestmark = pytest.mark.skip"), "high"],
+    ["skipped from inside", test("", "pytest.skip('later')"), "high"],
+    ["skipped on a constant", test("@pytest.mark.skipif(True, reason='')"), "high"],
+    ["emptied", test("", "pass"), "high"],
+    ["skipped on one platform", test("@pytest.mark.skipif(WINDOWS, reason='')"), "medium"],
+    ["given another mark", test("@pytest.mark.slow"), undefined],
+  ])("that is %s", async (_, head, severity) => {
+    const { findings } = await reviewFiles(test(""), head);
+    expect(findings.find(({ rule }) => rule === "repository/skipped-test")?.severity).toBe(severity);
+  });
+});
