@@ -1,13 +1,17 @@
 import { isInput } from "../../src/analysis/flow/values.js";
 import type { Rule } from "../rule.js";
+import { authorityAt } from "./client/authority.js";
 import { isFixed } from "./data/formats.js";
 import { roundTripsOf } from "./data/loads.js";
 import { accessesOf, type Access } from "./data/stores.js";
 import { headOf, inLanguageOf } from "./data/values.js";
 
 /** A player's own key is written by the one server that they are on. */
-function isShared({ key, opened }: Access): boolean {
-  return isInput(key) || (isFixed(key) && (opened?.args ?? []).every(isFixed) && opened !== undefined);
+function isShared({ key, opened, call }: Access): boolean {
+  return (
+    (isInput(key) && !authorityAt(call)) ||
+    (isFixed(key) && (opened?.args ?? []).every(isFixed) && opened !== undefined)
+  );
 }
 
 const STORE = 'local store = game:GetService("DataStoreService"):GetDataStore("Totals")\n\n';

@@ -7,12 +7,12 @@ import type { Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
-import { outputsOf } from "./data/outputs.js";
+import { publishedFields } from "./data/outputs.js";
 import { fieldsOf, filters, isProse, rawFlowsInto } from "./data/text.js";
-import { headOf, ingredientsOf, inLanguageOf } from "./data/values.js";
+import { headOf, inLanguageOf } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
 import { sendOf } from "./entries/sends.js";
-import { locationOf } from "./models/locations.js";
+import { ANY, locationOf } from "./models/locations.js";
 
 interface Showing {
   readonly flow: Flow;
@@ -22,51 +22,37 @@ interface Showing {
   readonly later?: Site;
 }
 
+const SHOWN_PROPERTIES = new Set(["Text", "DisplayName"]);
+
 const isOnlyCaller = (value: Value | undefined): boolean => value?.marks === CALLER && value.kind !== "member";
 
-/** The fields of the server's shared tables that some client is sent, by table. */
-function publishedFields({ runs }: Analysis): Map<Value, Map<string, Site>> {
-  const published = new Map<Value, Map<string, Site>>();
-  for (const output of runs.flatMap(outputsOf)) {
-    const note = (table: Value, field: string): unknown =>
-      published.set(table, (published.get(table) ?? new Map<string, Site>()).set(field, output.site));
-    for (const value of output.payload) {
-      if (value.kind === "object") note(value, "*");
-      for (const term of ingredientsOf(value, output)) {
-        const { root, keys, path } = locationOf(term, output.run);
-        if (term.kind === "member" && !keys.some(({ marks }) => marks & CALLER) && path.at(-1) !== "*")
-          note(root, path.at(-1) ?? "");
-      }
-    }
-  }
-  return published;
-}
-
-function shownByStore(store: Store, published: () => ReturnType<typeof publishedFields>): Showing[] {
+function shownByStore(store: Store, analysis: Analysis): Showing[] {
   const { root, path } = locationOf(store.object, store.run, store.key);
-  const property = stringOf(store.key);
-  const flows = isInput(store.value) ? rawFlowsInto(store.value, store) : [];
+  const property = stringOf(store.key) ?? "";
   if (root.kind !== "object") {
-    const visible = (property === "Text" || property === "DisplayName") && !path.includes("PlayerGui");
-    return flows
-      .filter((flow) => visible && (isProse(flow) || flow.steps.every(({ kind }) => kind !== "member")))
-      .map((flow) => ({ flow, how: `shown as an instance's \`${property}\`` }));
+    if (!SHOWN_PROPERTIES.has(property) || path.includes("PlayerGui")) return [];
+    // A field of the client's value may be an instance's name, which is not the player's to write.
+    const isText = (flow: Flow): boolean => isProse(flow) || flow.steps.every(({ kind }) => kind !== "member");
+    return rawFlowsInto(store.value, store, isText).map((flow) => ({
+      flow,
+      how: `shown as an instance's \`${property}\``,
+    }));
   }
-  return flows.filter(isProse).flatMap((flow) => {
-    const fields = root.run === store.run ? undefined : published().get(root);
-    const later = [fieldsOf(flow, store)[0] ?? property ?? "", "*"].map((field) => fields?.get(field)).find(Boolean);
+  const fields = root.run === store.run || root.run.kind === "entry" ? undefined : publishedFields(analysis).get(root);
+  return (fields ? rawFlowsInto(store.value, store, isProse) : []).flatMap((flow) => {
+    const later = fields?.get(fieldsOf(flow, store)[0] ?? property) ?? fields?.get(ANY);
     return later ? [{ flow, how: "kept in a table that other players are sent", later }] : [];
   });
 }
 
-function shownBy(event: Event, published: () => ReturnType<typeof publishedFields>): Showing[] {
-  if (event.kind === "store") return shownByStore(event, published);
+function shownBy(event: Event, analysis: Analysis): Showing[] {
+  if (event.kind === "store") return isInput(event.value) ? shownByStore(event, analysis) : [];
   if (event.kind !== "call") return [];
   const send = sendOf(event);
   const isBubble = event.name === "game.Chat.Chat";
   const payload = isBubble ? event.args.slice(1) : send && !isOnlyCaller(send.to) ? send.payload : [];
   return payload
-    .flatMap((value) => rawFlowsInto(value, event).filter(isProse))
+    .flatMap((value) => rawFlowsInto(value, event, isProse))
     .map((flow) => ({ flow, how: "sent to other players" }));
 }
 
@@ -101,12 +87,10 @@ export const unfilteredText: Rule = {
       "A string that is sent to clients counts as text only if its name says so, such as `message` or `roomName`. It does not follow text through a data store or from another service. An admin's text is low.",
   },
   *checkRuns(analysis) {
-    let fields: ReturnType<typeof publishedFields> | undefined;
-    const published = (): ReturnType<typeof publishedFields> => (fields ??= publishedFields(analysis));
     for (const run of clientRuns(analysis, ["remote", "chat"])) {
       const reported = new Set<string>();
       for (const event of run.events) {
-        const showing = shownBy(event, published).find(({ flow }) => !reported.has(sourceOf(flow)));
+        const showing = shownBy(event, analysis).find(({ flow }) => !reported.has(sourceOf(flow)));
         if (!showing || !run.entry) continue;
         const { flow, how, later } = showing;
         reported.add(sourceOf(flow));

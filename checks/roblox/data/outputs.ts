@@ -1,18 +1,47 @@
+import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
+import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
 import { sendOf, type Send } from "../entries/sends.js";
-import { eventsOf } from "./values.js";
+import { ANY, locationOf } from "../models/locations.js";
+import { eventsOf, ingredientsOf } from "./values.js";
 
 /** Something that reaches a client: an event that is fired, or a remote function's answer. */
-export type Output = Send & Pick<Event, "run" | "site" | "facts"> & { readonly event?: Event };
+export type Output = Send & Pick<Event, "run" | "site" | "facts">;
 
 export function outputsOf(run: Run): Output[] {
   const fired = eventsOf(run, "call").flatMap((event) => {
     const send = sendOf(event);
-    return send ? [{ ...send, run, site: event.site, facts: event.facts, event }] : [];
+    return send ? [{ ...send, run, site: event.site, facts: event.facts }] : [];
   });
   const returns = run.entry?.kind === "remote" && run.entry.details?.answers ? run.returns : [];
   const answers = returns.flatMap(({ value, facts, site }): Output[] =>
     facts && site ? [{ audience: "one", to: undefined, payload: [value], run, site, facts }] : [],
   );
   return [...fired, ...answers];
+}
+
+/** For each table, its fields and where they are sent. `*` is the whole table. */
+type Published = Map<Value, Map<string, Site>>;
+
+const known = new WeakMap<Analysis, Published>();
+
+/** What clients are sent of the server's shared tables, other than each caller's own entry. */
+export function publishedFields(analysis: Analysis): Published {
+  const published = known.get(analysis) ?? new Map<Value, Map<string, Site>>();
+  if (known.has(analysis)) return published;
+  known.set(analysis, published);
+  for (const output of analysis.runs.flatMap(outputsOf)) {
+    const note = (table: Value, field: string): unknown =>
+      published.set(table, (published.get(table) ?? new Map<string, Site>()).set(field, output.site));
+    for (const value of output.payload) {
+      if (value.kind === "object") note(value, ANY);
+      for (const term of [...ingredientsOf(value, output)].filter(({ kind }) => kind === "member")) {
+        const { root, keys, path } = locationOf(term, output.run);
+        const field = path.at(-1) ?? ANY;
+        if (field !== ANY && !keys.some(({ marks }) => marks & CALLER)) note(root, field);
+      }
+    }
+  }
+  return published;
 }

@@ -57,8 +57,8 @@ export function familyOpenedBy(call: Call): Access["family"] | undefined {
   return byLibrary ? "data" : FAMILIES.get(call.method);
 }
 
-/** What the transform of an `UpdateAsync` was given. */
-const oldValues = new WeakMap<Call, Value>();
+/** The calls of `UpdateAsync` whose transform makes no use of the stored value. */
+const blindUpdates = new WeakSet<Call>();
 
 export function accessOf(call: Call): Access | undefined {
   const mode = call.targets.length === 0 ? MODES.get(call.method) : undefined;
@@ -87,9 +87,8 @@ export function isWrite({ mode }: Access): boolean {
 }
 
 /** It replaces what was stored without looking at it. */
-export function overwrites({ mode, call, value }: Access): boolean {
-  const old = oldValues.get(call);
-  return mode === "set" || (old !== undefined && !ingredientsOf(value, call).has(old) && !old.tested);
+export function overwrites({ mode, call }: Access): boolean {
+  return mode === "set" || blindUpdates.has(call);
 }
 
 export function storeNameOf({ opened }: Pick<Access, "opened">): string | undefined {
@@ -115,8 +114,9 @@ const update: CallModel = (call, machine) => {
   const [, transform] = call.args;
   if (!transform) return undefined;
   const old = resultOf(machine, call);
-  oldValues.set(call, old);
-  return callValue(machine, transform, { args: [old] }, call.site);
+  const stored = callValue(machine, transform, { args: [old] }, call.site);
+  if (!old.tested && !ingredientsOf(stored, call).has(old)) blindUpdates.add(call);
+  return stored;
 };
 
 export const storesModel: Model = {

@@ -50,10 +50,10 @@ function isStudioOnly({ facts }: Flow): boolean {
 }
 
 /** The ways in which a client's string is in `value` with no filter having passed it. */
-export function rawFlowsInto(value: Value | undefined, at: Point): Flow[] {
+export function rawFlowsInto(value: Value | undefined, at: Point, isText: (flow: Flow) => boolean): Flow[] {
   return flowsInto(value, at).filter((flow) => {
     const { proofs, steps, facts } = flow;
-    if (NOT_TEXT.some((name) => proofs.has(name)) || isStudioOnly(flow)) return false;
+    if (!isText(flow) || NOT_TEXT.some((name) => proofs.has(name)) || isStudioOnly(flow)) return false;
     if (steps.some((step) => step.kind === "result" && step.passes === "opaque" && FILTERING.test(step.call.name)))
       return false;
     // A game may ask the filter, refuse what it would change, and then use the original.
