@@ -20,6 +20,8 @@ export interface LoopParts {
 /** How often to look for jobs that another process added or that have fallen due. */
 const POLL_MS = 100;
 const RENEWALS_PER_LEASE = 6;
+/** Webhooks are answered on this thread, so while it is busier than this, no job joins those that are running. */
+const MAX_UTILISATION = 0.5;
 /** How long interrupted jobs have to go back to the queue. After that, their leases simply run out. */
 const HAND_BACK_MS = 3000;
 
@@ -33,6 +35,8 @@ async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
 export class JobLoop {
   private readonly running = new Map<AbortController, Promise<void>>();
   private readonly loop: Promise<void>;
+  private sample = performance.eventLoopUtilization();
+  private utilisation = 0;
   private stopping = false;
   private onWake: (() => void) | undefined;
 
@@ -59,11 +63,11 @@ export class JobLoop {
   }
 
   private async poll(): Promise<void> {
-    const { config, queue, log } = this.parts;
+    const { queue, log } = this.parts;
     while (!this.stopping) {
       const woken = new Promise<void>((resolve) => (this.onWake = resolve));
       try {
-        const claim = this.busy < config.GATEHOUSE_JOBS ? await queue.claim() : undefined;
+        const claim = this.hasRoom() ? await queue.claim() : undefined;
         if (claim) this.start(claim);
         // SQLite answers without yielding, so a long run of claims would otherwise hold up webhooks.
         await waitAtMost(claim ? 0 : POLL_MS, woken);
@@ -72,6 +76,12 @@ export class JobLoop {
         await waitAtMost(10 * POLL_MS, woken);
       }
     }
+  }
+
+  private hasRoom(): boolean {
+    const { idle, active, utilization } = performance.eventLoopUtilization(this.sample);
+    if (idle + active >= POLL_MS) [this.sample, this.utilisation] = [performance.eventLoopUtilization(), utilization];
+    return this.busy < this.parts.config.GATEHOUSE_JOBS && (this.busy === 0 || this.utilisation < MAX_UTILISATION);
   }
 
   private start(claim: Claim): void {

@@ -85,6 +85,8 @@ export class Service {
   private async open(): Promise<void> {
     const { config, log, queue, metrics } = this;
     const routes = { ...statusRoutes(config, queue, metrics), ...(await this.webhookRoutes()) };
+    // Node loads fetch on first use, which would hold up the first deliveries.
+    await fetch("data:,");
     this.listener = await listen(config.HOST, config.PORT, routes, (err) => log.error({ err }, "A request failed"));
     this.url = this.listener.url;
     this.loop = this.startJobs();
