@@ -1,4 +1,5 @@
 import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { weakenings } from "./weakenings.js";
 import type { Pack } from "../rule.js";
 import { sourceModels } from "../sources/index.js";
 import { meaning, triggeredBy } from "../workflow/names.js";
@@ -18,7 +19,7 @@ const TRIGGERS = [
 
 export const approval: Pack = {
   name: "approval",
-  rules: [looseActorClass, unguardedApproval, incompleteApproval, uncheckedDispatch, unlabelledComments],
+  rules: [...weakenings, looseActorClass, unguardedApproval, incompleteApproval, uncheckedDispatch, unlabelledComments],
   models: (settings) => [
     ...sourceModels(settings),
     triggeredBy(TRIGGERS, settings, ["approved", "classifyActor", "dispatch", "prompt"]),

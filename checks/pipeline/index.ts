@@ -1,4 +1,5 @@
 import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { weakenings } from "./weakenings.js";
 import type { Pack } from "../rule.js";
 import { sourceModels } from "../sources/index.js";
 import { meaning, triggeredBy } from "../workflow/names.js";
@@ -29,6 +30,7 @@ const TRIGGERS = [
 export const pipeline: Pack = {
   name: "pipeline",
   rules: [
+    ...weakenings,
     unverifiedContent,
     timingLeak,
     unfencedWrite,

@@ -35,6 +35,13 @@ function isKnownVariant(old: Atom, now: Atom): boolean {
   }
   if (now.operands.every(shares) && (old.relation !== now.relation || old.relation === "<" || old.relation === "in"))
     return true;
+  const accumulates = ({ operands }: Atom): boolean =>
+    operands.some(({ operator, parts }) => operator === "+" && parts.some((part) => part.operator === "loop"));
+  if (
+    accumulates(old) &&
+    now.operands.some((operand) => old.operands.some((total) => total.parts.some(({ key }) => key === operand.key)))
+  )
+    return !accumulates(now);
   const subject = before?.subject ?? (old.relation === "in" ? old.operands[0] : undefined);
   if (now.relation === "in" && subject && second?.key === subject.key) return true;
   return now.operands.some((operand) => {

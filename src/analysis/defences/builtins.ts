@@ -37,7 +37,7 @@ function converted(call: Invocation, first: Term): Term | undefined {
 export function builtin(call: Invocation): Term | undefined {
   const { name, method, receiver, args, named, site } = call;
   const [first, second] = args;
-  if (!first) return undefined;
+  if (!first) return COLLECTION.test(name) ? list([], false, site) : undefined;
   const fallback = second ?? named.get("default");
   if (SETTING.test(name) && fallback?.value !== undefined) return fallback;
   if (name === "float" && /^inf/i.test(first.text ?? "")) return constant(Infinity, site);

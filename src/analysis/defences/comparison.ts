@@ -1,7 +1,7 @@
 import { aliasesFor } from "./alignment.js";
 import { atomsOf, and, type Atom } from "./formula.js";
 import type { Outcome, Profile } from "./profile.js";
-import { matchUp, overlap, wordsOf, type Matched } from "./similarity.js";
+import { matchUp, overlap, sharedCount, wordsOf, type Matched } from "./similarity.js";
 import { Solver } from "./solver.js";
 import type { Setting } from "./topics.js";
 
@@ -40,10 +40,13 @@ export class Comparison {
     this.solver = new Solver(aliases);
     this.vanished = new Set(gone.filter((atom) => !aliased.has(atom)).map(({ key }) => key));
     this.fresh = new Set(added.map(({ key }) => key).filter((key) => !aliases.has(key)));
-    const score = (a: Outcome, b: Outcome): number => overlap(namesIn(a), namesIn(b));
+    const score = (a: Outcome, b: Outcome): number => {
+      const [old, now] = [namesIn(a), namesIn(b)];
+      return (overlap(old, now) + sharedCount(old, now) / Math.max(1, Math.min(old.size, now.size))) / 2;
+    };
     this.outcomes = matchUp(base.outcomes, head.outcomes, [
       { by: detailOf },
-      { by: labelOf, score, least: 0.3 },
+      { by: labelOf, score, least: 0.35 },
       {
         by: (outcome) => (outcome.kind === "bind" || outcome.kind === "return" ? labelOf(outcome) : detailOf(outcome)),
       },

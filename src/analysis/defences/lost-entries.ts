@@ -33,7 +33,8 @@ const PEOPLE = anyWord(
 const COMMANDS = anyWord("commands?", "executables?", "binaries", "shell");
 const HOSTS = anyWord("hosts?", "domains?", "schemes?", "ranges", "networks", "ips", "origins?");
 const SECRETS = anyWord("secrets?", "credentials?", "sensitive", "pii");
-const GATED_STATE = /^(?:approved|running|in[_ -]?(?:progress|development)|executing|dispatched)$/i;
+const GATED_STATE =
+  /^(?:approved|running|in[_ -]?(?:progress|development)|executing|dispatched|committed|published|promoted)$/i;
 const FINAL_STATE = /^(?:done|cancell?ed|completed|rejected|closed|succeeded|merged)$/i;
 
 interface Kind {
@@ -107,6 +108,12 @@ function covers(wider: Term, entry: Term): boolean {
 
 const stateOf = ({ text, tip }: Term): string => text ?? tip;
 
+/** A table from each state to the states that may follow it. */
+function isStateTable({ fields = new Map<string, Term>() }: Term): boolean {
+  const targets = [...fields.values()].flatMap(({ items }) => items?.map(stateOf) ?? [""]);
+  return targets.length > 2 && targets.every((state) => fields.has(state));
+}
+
 function* openedTransitions(name: string, before: Term, after: Term): Generator<Loss> {
   for (const [from, targets] of after.fields ?? []) {
     const old = before.fields?.get(from);
@@ -118,7 +125,7 @@ function* openedTransitions(name: string, before: Term, after: Term): Generator<
       if (
         old?.items?.some((item) => stateOf(item) === to) ||
         !known.has(to) ||
-        !(GATED_STATE.test(to) || FINAL_STATE.test(from))
+        !(GATED_STATE.test(to) || FINAL_STATE.test(from) || old?.items?.length === 0)
       )
         continue;
       yield {
@@ -141,7 +148,7 @@ export function* lostEntries(
   setting: Setting,
   isElsewhere: (text: string) => boolean,
 ): Generator<Loss> {
-  if (!setting.roblox && new Wording([name], setting).has(STATES, /\bnext states\b/) && before.fields)
+  if (!setting.roblox && before.fields && (new Wording([name], setting).has(STATES) || isStateTable(before)))
     return yield* openedTransitions(name, before, after);
   const [olds, news] = [entriesOf(before), entriesOf(after)];
   const kind = olds && news && kindOf(name, setting);

@@ -84,31 +84,28 @@ function lossOf(guard: Guard, topic: Topic, { outcome, bypass }: Leak, { vanishe
   const added = atomsOf(outcome.when)
     .filter(({ key }) => fresh.has(key))
     .reverse();
-  const written = [...new Set((gone.length > 0 ? gone : tests).map(({ site }) => quote(site)))].slice(0, 3).join(", ");
+  const written = [...new Set((gone.length > 0 && tests.length > 3 ? gone : tests).map(({ site }) => quote(site)))]
+    .slice(0, 3)
+    .join(" with ");
   const result =
     outcome.name === "nothing"
       ? "finish normally"
       : `return ${outcome.name === "a result" ? outcome.name : quote(outcome.name)}`;
   const does =
-    outcome.kind === "return" ? result : outcome.kind === "query" ? "take the row" : `reach ${quote(outcome.site)}`;
-  const refusal =
-    guard.manner === "query"
-      ? "The query required"
-      : guard.manner === "rejects"
-        ? "It refused on"
-        : "It went ahead only after";
+    outcome.kind === "return" ? result : guard.manner === "query" ? "take a row" : `reach ${quote(outcome.site)}`;
+
   const stillTested =
     gone.length === 0 &&
     head.guards.some(({ refuses }) => atomsOf(refuses).some((atom) => tests.some(({ key }) => key === atom.key)));
   const how = bypass
     ? "A new path goes round that test"
     : stillTested
-      ? "The test is still there, but no longer stops every such case"
+      ? "The test is still made, but no longer always stops it"
       : "That test is gone or looser";
   return {
     topic,
-    held: `${refusal} ${guard.manner === "query" ? "" : "the test "}${written}.`,
-    now: `${how}: a case that it kept out can now ${does}.`,
+    held: `Before, ${written} decided whether it could ${does}.`,
+    now: `${how}, so what it kept out now gets through.`,
     witness: `the test ${written} used to refuse`,
     before: [...sitesOf(gone), ...guard.calls, ...sitesOf(tests), guard.site, ...(guard.exit ? [guard.exit] : [])],
     after: [...(bypass ? [outcome.site] : []), ...sitesOf(added), outcome.site, ...outcome.calls],
@@ -135,7 +132,8 @@ export function* lostGuards(comparison: Comparison, hasMoved: (refuses: Formula)
           ? firm
           : kind === "query"
             ? guard.manner === "query"
-            : !holdsSome && (firm || comparison.setting.roblox || guard.manner === "leaves")),
+            : (!holdsSome || guard.manner === "filters") &&
+              (firm || comparison.setting.roblox || guard.manner === "leaves")),
     );
     const leak = serious.find(({ outcome }) => outcome.weight === "acts") ?? serious[0];
     if (leak && !hasMoved(guard.refuses)) yield lossOf(guard, topic, leak, comparison);

@@ -1,7 +1,7 @@
 import type { Comparison } from "./comparison.js";
 import { amountOf, limitNamed, toleranceOf } from "./limits.js";
 import { lostEntries } from "./lost-entries.js";
-import type { Outcome } from "./profile.js";
+import { RETRIED, type Outcome } from "./profile.js";
 import { isPrivileged } from "./roles.js";
 import { lostConstraints } from "./schemas.js";
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
@@ -54,6 +54,13 @@ function changedOption({ name, before, after }: Slot): Finding | undefined {
   const option = OPTIONS.find(({ pattern, safe }) => safe.includes(before.value) && pattern.test(phraseOf(name)));
   const unsafe = after ? after.value !== undefined && !option?.safe.includes(after.value) : !option?.byDefault;
   return option && unsafe ? { topic: option.topic, now: "That protection is now off." } : undefined;
+}
+
+function widenedRetry({ name, before, after }: Slot): Finding | undefined {
+  const isAll = (kinds: Term | undefined): boolean => /^(?:Base)?Exception$/.test(kinds?.tip ?? "");
+  return name === RETRIED && isAll(after) && !isAll(before)
+    ? { topic: "promotion", held: `Only ${quote(before.site)} was retried.`, now: "Every error is now retried alike." }
+    : undefined;
 }
 
 function loosenedLimit({ name, before, after, base }: Slot, setting: Setting): Finding | undefined {
@@ -224,6 +231,7 @@ export function* lostValues(
         (setting.roblox
           ? undefined
           : (changedOption(slot) ??
+            widenedRetry(slot) ??
             changedActor(slot, setting) ??
             lostField(slot, setting) ??
             narrowedHash(slot, setting) ??

@@ -1,6 +1,7 @@
 import type { FunctionExpr } from "../../languages/form.js";
 import type { Vocabulary } from "../../settings/settings.js";
 import type { Program } from "../program.js";
+import { textOf } from "../source-file.js";
 import { lastPart, mentionsIn, sourceOf, type Definition } from "./definitions.js";
 import type { Pair, Pairing } from "./pairing.js";
 import type { Profile } from "./profile.js";
@@ -11,8 +12,9 @@ import { groupBy } from "./similarity.js";
 
 /** A longer function that both sides have is taken as a whole, not read into its caller. */
 const MAX_HELPER_LENGTH = 3_000;
-/** In a longer function, such as one that registers every handler, callbacks that did not change are passed over. */
-const LONG_FUNCTION = 6_000;
+const MIN_HANDLER_LENGTH = 120;
+/** In a longer function, such as a router, the handlers that did not change are passed over. */
+const LONG_FUNCTION = { callback: 6_000, branch: 15_000 };
 
 export function profileOf(program: Program, { file, form }: Definition, plan: Plan): Profile {
   const name = plan.oldNames.get(form) ?? form.name;
@@ -91,11 +93,11 @@ export function plansFor(pair: Pair, pairing: Pairing, names: Vocabulary): Recor
           ? undefined
           : only;
       },
-      shouldSkip: (callback) => {
-        const source = sourceOf(callback);
+      shouldSkip: (part, kind) => {
+        const source = textOf(part);
         return (
-          other.length > LONG_FUNCTION &&
-          source.length > 200 &&
+          Math.min(other.length, sourceOf(pair[side]).length) > LONG_FUNCTION[kind] &&
+          source.length > MIN_HANDLER_LENGTH &&
           other.includes(source) &&
           ![...editedConstants].some((name) => source.includes(name))
         );

@@ -2,6 +2,9 @@ import type { Site } from "../source-file.js";
 import type { Formula } from "./formula.js";
 import type { Term, Use } from "./terms.js";
 
+/** The name under which a profile keeps the kinds of error after which a function waits and tries again. */
+export const RETRIED = "retried errors";
+
 /** Where something was found while a function was read. */
 export interface Whereabouts {
   readonly site: Site;

@@ -1,5 +1,5 @@
 import type { CallExpr } from "../../languages/form.js";
-import type { Site } from "../source-file.js";
+import { siteOf, type Site } from "../source-file.js";
 import { builtin, type Invocation } from "./builtins.js";
 import { truthOf, verdict } from "./conditions.js";
 import { requiredPath, writtenName, type Definition } from "./definitions.js";
@@ -10,11 +10,12 @@ import { readBody } from "./read-statements.js";
 import type { Frame, Reading } from "./reading.js";
 import { isAction, isCheck, isLog, isPredicate, passingAnswer } from "./roles.js";
 import { readSql } from "./sql.js";
-import { choice, combine, constant, itemOf, list, record, term, type Term } from "./terms.js";
+import { choice, combine, concatenation, constant, itemOf, list, record, term, type Term } from "./terms.js";
 
 const MAX_CALL_DEPTH = 4;
 const MAX_TRACKED_ITEMS = 16;
 const ITERATORS = new Set(["some", "every", "filter", "find", "map", "flatMap", "forEach"]);
+const READS = /^_?(?:read|[fl]?stat(?:Sync)?$)/;
 const ENDS_PROCESS = /^(?:process\.exit|sys\.exit|os\._exit|abort)$/;
 
 interface Context {
@@ -45,7 +46,9 @@ function enter(
     ...changes,
   };
   reading.profile.helpers.add(form);
+  const waiting = reading.callbacks.splice(0);
   const { exits } = reading.region(true, () => readBody(reading, call.args, call.named), inner);
+  reading.callbacks.push(...waiting);
   const thrown = detached ? [] : exits.filter(({ how }) => how === "throw");
   reading.resume([], thrown, not(or(...thrown.map(({ when }) => when))), call.site);
   const returned = exits.filter(({ how }) => how === "return");
@@ -59,7 +62,16 @@ function mayEnter({ frame, plan }: Reading, helper: Definition | undefined): hel
   if (!helper || frame.calls.length >= MAX_CALL_DEPTH) return false;
   return helper.form.name
     ? !frame.within.includes(helper.form.name) && plan.shouldEnter(helper)
-    : helper.form !== frame.form && !plan.shouldSkip(helper);
+    : helper.form !== frame.form && !plan.shouldSkip(siteOf(helper.file, helper.form), "callback");
+}
+
+/** Reads the callbacks that a statement made and handed to no call: returned, stored or listed. */
+export function readLooseCallbacks(reading: Reading): void {
+  for (const callback of reading.callbacks.splice(0)) {
+    const site = siteOf(callback.file, callback.form);
+    if (!reading.profile.helpers.has(callback.form) && mayEnter(reading, callback))
+      enter(reading, callback, { args: [], named: new Map(), site }, { outermost: true }, true);
+  }
 }
 
 function iterate(reading: Reading, { method, receiver, args: [callback], site }: Invocation): Term | undefined {
@@ -111,10 +123,10 @@ function noteQuery(reading: Reading, { method, receiver, args, site }: Invocatio
   return true;
 }
 
-/** A second check after something was done is a defence of its own, so it gets a key of its own. */
+/** A second read, or a second check after something was done, can give another answer: it gets a key of its own. */
 function asNewCheck(reading: Reading, result: Term): Term {
   const earlier = reading.checked.get(result.key);
-  const round = earlier ? earlier.round + Number(earlier.actions < reading.actions) : 0;
+  const round = earlier ? earlier.round + Number(READS.test(result.tip) || earlier.actions < reading.actions) : 0;
   reading.checked.set(result.key, { actions: reading.actions, round });
   return { ...result, key: result.key + "'".repeat(round) };
 }
@@ -145,7 +157,16 @@ function invocationOf(reading: Reading, expr: CallExpr): { call: Invocation; cal
   const receiver = written && evaluate(reading, written.object);
   const callee =
     receiver && written ? readMember(reading, receiver, writtenName(written), site) : evaluate(reading, expr.callee);
-  const { items: args, fields: named } = readEntries(reading, expr.args);
+  const { items, fields: named } = readEntries(reading, expr.args);
+  const args =
+    expr.style === "tag"
+      ? [
+          concatenation(
+            items.map((item, index) => (index % 2 === 0 ? item : { ...item, text: undefined, value: undefined })),
+            site,
+          ),
+        ]
+      : items;
   const method = (callee.definition && callee.tip) || writtenName(expr.callee) || callee.tip;
   return {
     callee,
@@ -183,7 +204,7 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
   if (known) return marked(known);
 
   const helper = expr.style === "decorator" ? undefined : (callee.definition ?? reading.plan.unpairedNamed(method));
-  const entered = mayEnter(reading, helper);
+  const entered = mayEnter(reading, helper) && (!READS.test(method) || reading.plan.isUnpaired(helper));
   const checks = isCheck(method) && expr.style !== "new" && expr.style !== "decorator";
   const queries = noteQuery(reading, call) || (entered && reading.plan.isUnpaired(helper));
   const inert = queries || checks || isLog(name) || expr.style === "new";
@@ -201,7 +222,11 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
       {},
       helper.form.async === true && !awaited && statement,
     );
-    return marked({ ...value, names: [method, ...value.names], tip: value.tip || method });
+    return marked({
+      ...value,
+      names: value.value === undefined ? [...result.names, ...value.names] : value.names,
+      tip: value.tip || method,
+    });
   }
   for (const { definition } of [
     ...args.flatMap((arg) => [arg, ...(arg.fields?.values() ?? [])]),
@@ -216,7 +241,7 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
         !/transaction/i.test(method),
       );
   }
-  if (isPredicate(method)) result = asNewCheck(reading, result);
+  if (isPredicate(method) || READS.test(method)) result = asNewCheck(reading, result);
   if (checks && (statement || !/^check/i.test(method))) noteCheck(reading, result, site);
   return marked(expr.style === "decorator" && args[0] ? { ...args[0], via: result.via } : result);
 }

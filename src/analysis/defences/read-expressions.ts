@@ -200,6 +200,7 @@ export function evaluate(reading: Reading, expr: Expr): Term {
     case "call":
       return readCall(reading, expr, {});
     case "function": {
+      if (!expr.name && !reading.muted) reading.callbacks.push({ file: site.file, form: expr });
       const name = reading.plan.oldNames.get(expr) ?? lastPart(expr.name);
       return term(name || "function", site, [], {
         tip: name,

@@ -1,11 +1,12 @@
 import type { AssignStmt, BranchStmt, ExitStmt, Handler, LoopStmt, Stmt, TryStmt } from "../../languages/form.js";
 import { walk } from "../../languages/walk.js";
-import type { Site } from "../source-file.js";
+import { textOf, type Site } from "../source-file.js";
 import { truthOf } from "./conditions.js";
 import { writtenName } from "./definitions.js";
 import { and, atom, not, or, type Formula } from "./formula.js";
-import { itemIn, readCall } from "./read-calls.js";
+import { itemIn, readCall, readLooseCallbacks } from "./read-calls.js";
 import { evaluate } from "./read-expressions.js";
+import { RETRIED } from "./profile.js";
 import type { Exit, Reading, Region } from "./reading.js";
 import { noteRefusal, noteResult } from "./refusals.js";
 import { combine, constant, list, term, unknown, type Term } from "./terms.js";
@@ -22,6 +23,7 @@ export function noteBinding(reading: Reading, name: string, value: Term, site: S
 function readAssign(reading: Reading, { targets, values, ...span }: AssignStmt): void {
   const site = reading.site(span);
   const held = values.map(({ value }) => evaluate(reading, value));
+  readLooseCallbacks(reading);
   targets.forEach((target, index) => {
     const last = held.at(-1);
     const value = held[index] ?? (last ? combine(`result ${index}`, [last], site) : constant(null, site));
@@ -46,6 +48,11 @@ function readAssign(reading: Reading, { targets, values, ...span }: AssignStmt):
 }
 
 function readBranch(reading: Reading, statement: BranchStmt): void {
+  const whole = reading.site(statement);
+  const isHandler =
+    statement.otherwise.length === 0 && statement.then.at(-1)?.kind === "exit" && statement.then.length > 1;
+  if (isHandler && reading.plan.shouldSkip(whole, "branch"))
+    return reading.outcome({ kind: "call", name: textOf(whole), fields: new Map(), weight: "acts" }, whole);
   const test = evaluate(reading, statement.test);
   const site = reading.site({ start: statement.start, end: Math.max(statement.start, statement.test.end) });
   const holds = truthOf(test, reading.site(statement.test));
@@ -115,13 +122,9 @@ function catches(reading: Reading, { catches: kinds }: Handler, { value }: Exit)
 
 function readTry(reading: Reading, statement: TryStmt): void {
   const site = reading.site(statement);
-  const { outcomes } = reading.profile;
-  const before = outcomes.length;
+
   const body = reading.region(true, () => readBlock(reading, statement.body));
-  const tried = outcomes
-    .slice(before)
-    .filter(({ kind }) => kind === "call")
-    .map(({ name }) => name);
+  const tried = body.outcomes.filter(({ kind }) => kind === "call").map(({ name }) => name);
   const attempt = term(`try ${tried[0] ?? ""}`, site, [], { tip: tried[0], names: tried.slice(0, MAX_TRIED_CALLS) });
   const finishes = or(
     body.when,
@@ -134,6 +137,13 @@ function readTry(reading: Reading, statement: TryStmt): void {
     uncaught = uncaught.filter((exit) => !taken.includes(exit));
     failures = [...failures, fails];
     const region = reading.region(or(anyOf(taken), and(finishes, fails)), () => readBlock(reading, handler.body));
+    if (region.outcomes.some(({ name }) => /sleep|backoff/i.test(name)))
+      noteBinding(
+        reading,
+        RETRIED,
+        handler.catches ? evaluate(reading, handler.catches) : unknown("Exception", site),
+        reading.site(handler),
+      );
     if (tried.length <= MAX_TRIED_CALLS && region.when === false)
       noteRefusal(reading, fails, attempt.names, reading.site(handler), region, body);
     return region;
@@ -150,6 +160,7 @@ function readTry(reading: Reading, statement: TryStmt): void {
 function readExit(reading: Reading, { how, values, ...span }: ExitStmt): void {
   const site = reading.site(span);
   const held = values.map(({ value }) => evaluate(reading, value));
+  readLooseCallbacks(reading);
   const [first = constant(null, site)] = held;
   // `return false, "reason"` and its kin: the first value is the answer.
   const value =

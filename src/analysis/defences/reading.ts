@@ -20,7 +20,8 @@ export interface Plan {
   readonly shouldEnter: (helper: Definition) => boolean;
   /** The helper of that name among those that the change adds or deletes. */
   readonly unpairedNamed: (name: string) => Definition | undefined;
-  readonly shouldSkip: (callback: Definition) => boolean;
+  /** Whether a callback or a branch can be taken as a whole, being the same on both sides. */
+  readonly shouldSkip: (part: Site, kind: "callback" | "branch") => boolean;
 }
 
 export interface Frame extends Omit<Whereabouts, "site"> {
@@ -48,6 +49,7 @@ export interface Exit extends Way {
 
 export interface Region extends Way {
   readonly exits: readonly Exit[];
+  readonly outcomes: readonly Outcome[];
 }
 
 /** The state of one pass through a function. Every path is read at once, each under its condition. */
@@ -57,12 +59,13 @@ export class Reading {
   /** For each check that was made, how many actions had been done by then. */
   checked = new Map<string, { readonly actions: number; readonly round: number }>();
   actions = 0;
+  readonly callbacks: Definition[] = [];
   variables: Variables = new Map();
   /** What holds here, since the start of the innermost region. */
   path: Formula = true;
   private outer: Formula = true;
   private exits: Exit[] = [];
-  private muted = false;
+  muted = false;
   private steps = 0;
 
   constructor(
@@ -94,8 +97,14 @@ export class Reading {
       checked: new Map(checked),
       frame,
     });
+    const before = this.profile.outcomes.length;
     if (condition !== false) read();
-    const region = { when: this.path, variables: this.variables, exits: this.exits };
+    const region = {
+      when: this.path,
+      variables: this.variables,
+      exits: this.exits,
+      outcomes: this.profile.outcomes.slice(before),
+    };
     Object.assign(this, { outer, path, exits, variables, checked, frame: caller });
     return region;
   }

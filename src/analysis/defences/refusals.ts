@@ -6,6 +6,9 @@ import type { Exit, Reading, Region } from "./reading.js";
 import { isErrorValue, isPrivileged, wordingOf } from "./roles.js";
 import type { Term } from "./terms.js";
 
+/** A longer branch is work of its own, and what it logs says nothing of why it was taken. */
+const MAX_REFUSAL_STEPS = 4;
+
 function grants({ frame, plan }: Reading, value: Term): boolean {
   return (
     isPrivileged(value, plan.names) ||
@@ -33,13 +36,24 @@ export function noteRefusal(
       ? other.exits.find(({ value }) => grants(reading, value))
       : undefined;
   let manner: Guard["manner"] = "skips";
-  if (exit && side.exits.some(({ value }) => grants(reading, value))) return;
-  if (exit) manner = side.exits.every((each) => rejects(reading, each)) ? "rejects" : "leaves";
+  // Acknowledging a receipt early is how a repeat is turned away.
+  if (exit && side.exits.some(({ value }) => grants(reading, value) && value.tip !== "PurchaseGranted")) return;
+  const reports =
+    exit && side.outcomes.length <= MAX_REFUSAL_STEPS
+      ? side.outcomes.flatMap(({ fields }) => [...fields.values()].filter(({ text }) => text))
+      : [];
+  if (exit)
+    manner = reports.some(isErrorValue) || side.exits.every((each) => rejects(reading, each)) ? "rejects" : "leaves";
   // Going on after a refusal is not a refusal itself.
   else if (other.when === false && other.exits.every((each) => rejects(reading, each))) return;
   else if (granted && isPrivileged(granted.value, reading.plan.names)) manner = "rejects";
   const shown = exit ?? granted;
-  reading.guard(taken, site, { manner, tested, said: shown ? wordingOf(shown.value) : [], exit: shown?.site });
+  reading.guard(taken, site, {
+    manner,
+    tested,
+    said: shown ? [shown.value, ...reports].flatMap(wordingOf) : [],
+    exit: shown?.site,
+  });
 }
 
 /** Notes a `return`. A condition that is returned is a branch between the two answers. */

@@ -30,7 +30,8 @@ const SAFEGUARDS: readonly Safeguard[] = [
     topic: "promotion",
     effect: "flushed to disk",
     written: "call",
-    pattern: /\bf(?:data)?sync\b|\b(?:handle|fh|fd|file|dir) (?:data)?sync$|\bsync (?:dir|directory|file|parent)\b/,
+    pattern:
+      /\bf(?:data)?sync\b|^(?:\w+ handle|handle|fh|fd|file) (?:data)?sync$|\bsync (?:dir|directory|file|parent)\b/,
     step: true,
     instead: WRITE,
     before: RENAME,

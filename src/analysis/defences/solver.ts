@@ -1,4 +1,5 @@
 import { and, not, or, type Atom, type Formula } from "./formula.js";
+import { groupBy } from "./similarity.js";
 import type { Term } from "./terms.js";
 
 const MAX_STEPS = 300_000;
@@ -21,16 +22,22 @@ export function againstConstant({ relation, operands }: Atom): { subject: Term; 
   return constant && subject && { subject, constant };
 }
 
-/** What the meaning of `==` and `<` rules out for two atoms. */
+/** Equal for atoms that compare the same values. */
+function subjectOf(test: Atom): string {
+  if (test.relation !== "==" && test.relation !== "<") return test.key;
+  return (
+    againstConstant(test)?.subject.key ??
+    test.operands
+      .map(({ key }) => key)
+      .sort()
+      .join(" with ")
+  );
+}
+
+/** What the meaning of `==` and `<` rules out for two atoms with one subject. */
 function lawFor(first: Atom, second: Atom): Formula {
   const [a, b] = [againstConstant(first), againstConstant(second)];
-  if (!a || !b) {
-    const compares = [first, second].every(({ relation }) => relation === "==" || relation === "<");
-    const same = first.operands.every(({ key }) => second.operands.some((operand) => operand.key === key));
-    return compares && same && !a && !b ? not(and(first, second)) : true;
-  }
-  if (a.subject.key !== b.subject.key) return true;
-  if (first.relation === "==" && second.relation === "==") return not(and(first, second));
+  if (!a || !b || (first.relation === "==" && second.relation === "==")) return not(and(first, second));
   if (second.relation === "==") return lawFor(second, first);
   const below = Number(a.constant.value) < Number(b.constant.value);
   if (first.relation === "==") return or(not(first), below ? second : not(second));
@@ -44,6 +51,7 @@ export class Solver {
   private readonly combined = new Map<string, number>();
   private readonly compiled = new Map<Formula, number>();
   private readonly variables = new Map<string, number>();
+  private readonly answers = new Map<string, boolean>();
   private readonly atoms: Atom[] = [];
   private steps = 0;
 
@@ -55,14 +63,19 @@ export class Solver {
     const premise = this.compile(given);
     let target = this.compile(goal);
     for (const free of whatever) target = this.forAll(target, this.variableOf(free), new Map());
+    const key = `${premise} ${target}`;
+    if (!this.answers.has(key)) this.answers.set(key, this.canBoth(premise, target));
+    return this.answers.get(key) === true;
+  }
+
+  private canBoth(premise: number, target: number): boolean {
     let both = this.choose(premise, target, NEVER);
     if (both === NEVER) return false;
     const involved = [...new Set([...this.support(premise), ...this.support(target)])];
-    for (const [index, first] of involved.entries()) {
-      for (const second of involved.slice(index + 1)) {
-        const law = lawFor(first, second);
-        if (law !== true) both = this.choose(both, this.compile(law), NEVER);
-      }
+    for (const related of groupBy(involved, subjectOf).values()) {
+      for (const [index, first] of related.entries())
+        for (const second of related.slice(index + 1))
+          both = this.choose(both, this.compile(lawFor(first, second)), NEVER);
     }
     return both !== NEVER;
   }

@@ -253,7 +253,7 @@ function pipelineTopic({ guard, tested, said, within, firm, compares }: Evidence
       : tested.has("idempotencyKey")
         ? "promotion"
         : undefined;
-  if (tested.has("idempotencyKey")) return "promotion";
+  if (tested.has("idempotencyKey") || (firm && tested.has(/\b(?:transient|retry?i?able)\b/))) return "promotion";
   if (
     firm &&
     ((tested.has("hash") && (compares("==") || tested.has(/^(?:verify|check|validate|assert)/))) || said.has(MISMATCH))
