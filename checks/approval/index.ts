@@ -12,9 +12,9 @@ import { unlabelledComments } from "./unlabelled-comments.js";
 
 const TRIGGERS = [
   /(?:state|status|stage)["'\]]{0,2}\s*[!=:,]{1,3}\s*(?:["']|\w+\.)approved\b/,
-  /[[(,]\s*["']approved["']\s*[\])]|approved_?(?:by|at)|dispatchable/,
+  /[[(,]\s*["']approved["']\s*[\])]|dispatchable/,
   /classify_?(?:actor|caller|user|author)|(?:actor|caller)_?(?:class|kind)/,
-  /(?:build|make|render)_?\w{0,12}prompt\([^)]{0,200}\bcomments/,
+  /(?:build|make|render)_?\w{0,12}prompt\([^]{0,3000}\bcomments\b/,
 ];
 
 export const approval: Pack = {

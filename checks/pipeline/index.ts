@@ -20,7 +20,7 @@ import { unverifiedContent } from "./unverified-content.js";
 
 const TRIGGERS = [
   /createHmac|\bhmac\.(?:new|digest)\(|expected_?(?:sha|hash|digest|checksum|md5)/,
-  /fenc(?:e|ing)_?token|acquire_?lease|[(,]\s*lease\s*[,:)]|\bleases?\s+SET\b|\bSET\s[^;]{0,200}generation\w*\s*=/,
+  /acquire_?lease|leases?\.acquire|(?:def|function) \w+\([^)]{0,200}\blease\b|[(,]\s*lease: |\bleases?\s+SET\b|\bSET\s[^;]{0,200}generation\w*\s*=/,
   /\bos\.(?:replace|rename)\(|\brename(?:Sync)?\(|te?mp\w*\.replace\([\w.]+\)/,
   /["'`/](?:CURRENT|ACTIVE|LATEST)["'`][^\n]{0,80}(?:write|["']w)|(?:write|open)\w*\([^\n]{0,80}["'`/](?:CURRENT|ACTIVE|LATEST)["'`]/,
   /pointer_?(?:path|file)|[/,+] ?["'`]\/?CURRENT["'`]|manifest[^\n]{0,20}\.write_|writeFile\w*\([^\n]{0,60}manifest/,

@@ -6,6 +6,8 @@ import { siteOf, type SourceFile } from "../../src/analysis/source-file.js";
 import type { Rule, Settings } from "../rule.js";
 
 const MANUAL = /\.(?:mdx?|rst|adoc|example|sample|template|snap)$|(?:^|\/)(?:docs?|examples?|samples?)\//i;
+/** A test of code that hides credentials needs lifelike ones. */
+const MASKS = /redact|saniti[sz]|scrub|\bmask/i;
 
 /** `roblox/exposed-secret` knows whether a script reaches players, so it speaks for them. */
 function isLeftToRobloxPack({ path, language }: SourceFile, program: Program, { packs, rules }: Settings): boolean {
@@ -26,14 +28,15 @@ export const secret: Rule = {
     wrong: "GITHUB_TOKEN=ghp_{{noise 36}}\n",
     right: "GITHUB_TOKEN=${DEPLOY_TOKEN}\n",
     limits:
-      "It never asks a provider whether a credential is live. It misses short or wordy passwords, values that are split or encoded, binary files, and what an earlier commit of the branch added and a later one removed. In tests and manuals, kinds that are often made up are medium.",
+      "It never asks a provider whether a credential is live. It misses short or wordy passwords, values that are split or encoded, binary files, and what an earlier commit of the branch added and a later one removed. In tests and manuals, kinds that are often made up are medium, as is any credential in a test of redaction.",
   },
   *checkFile(file, program, settings) {
     const credentials = findCredentials(file.text);
     if (credentials.length === 0 || isLeftToRobloxPack(file, program, settings)) return;
     const isIllustration = isTest(file.path) || MANUAL.test(file.path);
+    const testsMasking = isTest(file.path) && MASKS.test(file.text);
     for (const credential of credentials) {
-      const isDoubtful = credential.oftenHarmless && isIllustration;
+      const isDoubtful = testsMasking || (credential.oftenHarmless && isIllustration);
       yield {
         at: siteOf(file, credential),
         severity: isDoubtful ? "medium" : "high",

@@ -29,6 +29,13 @@ describe("a credential", () => {
     expect(result.findings.map(({ category }) => category)).toEqual(["secret"]);
     expect(JSON.stringify(result)).not.toContain(noise(12));
   });
+
+  it("stops a change from a test, unless that is a test of redaction", async () => {
+    const verdictOn = async (call: string) =>
+      (await scanFiles({ "a.test.ts": `${call}("ghp_${noise(36)}");` })).verdict;
+    expect(await verdictOn("signIn")).toBe("fix-first");
+    expect(await verdictOn("redact")).toBe("ship");
+  });
 });
 
 describe("a security test in Python", () => {
