@@ -2,6 +2,7 @@ import { extendsFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
 import { constantOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../../src/analysis/flow/run.js";
+import { partsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, constant, type Value, type Write } from "../../../src/analysis/flow/values.js";
 import { optionOf, sinksIn, type Sink } from "../sinks.js";
 import { sampleOf } from "../text/surroundings.js";
@@ -23,28 +24,48 @@ export interface Command {
 
 const GIT_PYTHON = /^git\.(?:Repo\b.*\.git|(?:cmd\.)?Git(?:\(\))?)\.\w+$/;
 const SIMPLE_GIT = /^simple-git\b.*\.(?:raw|diff|show|checkout|fetch|pull|push|clone|reset)$/;
-const MAX_VARIANTS = 8;
+const MAX_VARIANTS = 16;
+const MAX_DEPTH = 4;
 
 const wordOf = (value: Value, many = false): Word => ({ value, many, text: sampleOf(value) });
+
+/** The engine keeps a list that is spread from one of several as a choice of their items, in order. */
+function unfolded(item: Omit<Word, "text">, depth = 0): Word[] {
+  const { value, facts, many } = item;
+  if (!many || value.kind !== "choice" || depth > MAX_DEPTH) return [{ ...item, text: sampleOf(value) }];
+  return value.options.flatMap((option) =>
+    unfolded({ value: option.value, facts: option.facts ?? facts, many }, depth + 1),
+  );
+}
+
+/** Python's `+` joins texts as well as lists. */
+function isList(value: Value, depth = 0): boolean {
+  const parts = value.kind === "choice" || value.kind === "operation" ? partsOf(value) : [];
+  return value.kind === "object" || (depth < MAX_DEPTH && parts.some((part) => isList(part, depth + 1)));
+}
 
 /** The words that a list may hold. A list that is not the program's own stands for any number of them. */
 function variantsOf(list: Value | undefined, call: Call, many: boolean): Word[][] {
   if (!list) return [[]];
   return alternativesOf(list, call.facts)
     .slice(0, MAX_VARIANTS)
-    .map(({ value }) => {
-      if (value.kind === "tuple") return value.items.map((item) => wordOf(item));
-      if (value.kind !== "object") return [wordOf(value, many)];
-      const items = contentsAt(value, call).filter(({ key }) => key === ANY_ELEMENT);
-      return items.map((item) => ({ ...item, text: sampleOf(item.value) }));
+    .flatMap(({ value }): Word[][] => {
+      if (value.kind === "tuple") return [value.items.map((item) => wordOf(item))];
+      if (value.kind === "object")
+        return [
+          contentsAt(value, call)
+            .filter(({ key }) => key === ANY_ELEMENT)
+            .flatMap((item) => unfolded(item)),
+        ];
+      if (value.kind !== "operation" || value.operator !== "+" || !isList(value)) return [[wordOf(value, many)]];
+      const [heads = [], tails = []] = value.operands.map((part) => variantsOf(part, call, true));
+      return heads.flatMap((head) => tails.map((tail) => [...head, ...tail])).slice(0, MAX_VARIANTS);
     });
 }
 
 const spreadWords = (call: Call): Word[] =>
-  call.args.flatMap((arg) =>
-    arg === call.moreArgs && arg.kind === "choice"
-      ? arg.options.map((option) => ({ ...option, text: sampleOf(option.value) }))
-      : (variantsOf(arg, call, arg === call.moreArgs)[0] ?? []),
+  call.args.flatMap((value) =>
+    value === call.moreArgs ? unfolded({ value, many: true }) : (variantsOf(value, call, false)[0] ?? []),
   );
 
 function commandsAt({ kind, call, value }: Sink): Command[] {

@@ -59,6 +59,11 @@ describe("options", () => {
       /^high.*split on spaces/,
     ],
     ["py", "subprocess.run(['git', 'clone'] + [value])", /^high/],
+    ["py", "extra = ['--context', value] if value else []\nsubprocess.run(['kubectl'] + extra + ['get', 'pods'])"],
+    ["py", "head = ['oc'] if ROOT else ['kubectl']\nsubprocess.run(head + (['-n', value] if value else []))"],
+    ["py", "head = ['oc'] if ROOT else ['kubectl']\nsubprocess.run(head + (['get', value] if value else []))", /^high/],
+    ["ts", "execFile('git', ['log', ...(value ? ['--author', value] : [])])"],
+    ["ts", "execFile('git', ['log', ...(ROOT ? ['--author', 'me'] : []), ...(value ? [value] : [])])", /^high/],
     ["py", "subprocess.run(shlex.split(f'git log x{value}'))", /^high.*split on spaces/],
     ["py", "subprocess.run(['git', 'clone', value.lstrip('-')])"],
   ])("%s: %s", expectCase);
