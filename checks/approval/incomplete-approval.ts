@@ -4,11 +4,11 @@ import { isNil } from "../../src/analysis/flow/values.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { weakDigestIn } from "../workflow/digests.js";
-import { areCompatible, mayBeCheckedByCaller, namesChecked, outermostRuns } from "../workflow/evidence.js";
+import { areCompatible, mayBeCheckedByCaller, namesChecked, originOf, outermostRuns } from "../workflow/evidence.js";
 import { meaning } from "../workflow/names.js";
 import { hasHumanApproval, uses } from "../workflow/project.js";
 import { accessesIn, writtenTo, type Access } from "../workflow/records.js";
-import { approves } from "./states.js";
+import { approves, wordsOf } from "./states.js";
 
 const RECORDED: readonly (readonly [Concept, string])[] = [
   ["approvedBy", "the real actor"],
@@ -21,8 +21,11 @@ function records(writes: readonly Access[], concept: Concept, settings: Settings
   return writes.some((write) => {
     const value = writtenTo(write, meaning(settings, concept));
     if (!value || isNil(value)) return false;
-    // A name that is written into the statement is not the caller's.
-    if (concept === "approvedBy") return stringOf(value) === undefined || value.label !== undefined;
+    if (concept === "approvedBy") {
+      // A fixed name can be an agent's own, but it is not the person who approved.
+      const actorClass = writtenTo(write, meaning(settings, "approvedByClass"));
+      return stringOf(value) === undefined || !actorClass || !wordsOf(actorClass).includes("human");
+    }
     return concept !== "approvedHash" || !weakDigestIn(value);
   });
 }
@@ -57,6 +60,7 @@ export const incompleteApproval: Rule = {
         yield {
           at: event.site,
           run,
+          identity: [originOf(run)],
           severity: missing.some(([concept]) => uses(program, settings, concept)) ? "high" : "medium",
           trace: traceTo(event, "the item is approved"),
           message: `This approval does not record ${new Intl.ListFormat("en", { type: "disjunction" }).format(missing.map(([, what]) => what))}.`,

@@ -9,6 +9,7 @@ import { hasHumanApproval, hasName, ownSources, uses } from "../workflow/project
 import { accessesIn } from "../workflow/records.js";
 import { isApprovedState, stateWrittenBy, wordsOf } from "./states.js";
 
+const RUNS_WORK = /\bto (?:run|execute)$|\b(?:run|execute|start|launch) (?:all |next )?approved\b/;
 const LOCK_COLUMN = /\b(?:locked|claimed|leased) (?:by|at)\b/;
 const LOCK = /\b(?:lock|locked|claimed|leased?)\b/;
 const BLOCKER_TABLE = /\b(?:depends on|blocked by)\b/;
@@ -76,7 +77,8 @@ export const uncheckedDispatch: Rule = {
   },
   *checkRuns(analysis, settings) {
     const { program } = analysis;
-    const isDispatcher = meaning(settings, "dispatch");
+    const isDispatcher = (name: string): boolean =>
+      meaning(settings, "dispatch")(name) || RUNS_WORK.test(phraseOf(name));
     for (const run of outermostRuns(analysis).filter(({ functions }) =>
       [...functions.keys()].some(({ name }) => isDispatcher(name)),
     )) {
@@ -104,20 +106,18 @@ export const uncheckedDispatch: Rule = {
       const missing = needsOf(program, settings).filter(
         ({ isCheck, isKept }) => isKept && !checked.some(isCheck) && !mayBeInCaller(isCheck),
       );
-      for (const { what } of missing) {
-        yield {
-          at: selection.site,
-          run,
-          identity: [what],
-          trace: traceTo(selection, "approved items are chosen"),
-          message: `\`${name}\` takes an approved item without checking ${what}.`,
-          impact:
-            "An agent can be started on work that no person approved as it now stands, or that is not free to run.",
-          reproduction: `Store an approved item for which it is false ${what}, then call \`${name}\`: it is taken.`,
-          fix: `Check ${what} before handing it on, and leave it out otherwise.`,
-          regressionTest: `Store such an item and expect \`${name}\` to leave it out.`,
-        };
-      }
+      if (missing.length === 0) continue;
+      const what = new Intl.ListFormat("en").format(missing.map((need) => need.what));
+      yield {
+        at: selection.site,
+        run,
+        trace: traceTo(selection, "approved items are chosen"),
+        message: `\`${name}\` takes an approved item without checking ${what}.`,
+        impact: "An agent can be started on work that no person approved as it now stands, or that is not free to run.",
+        reproduction: `Store an approved item that would fail such a check, then call \`${name}\`: it is taken.`,
+        fix: `Before handing an item on, check ${what}.`,
+        regressionTest: `Store an item that fails each check and expect \`${name}\` to leave them all out.`,
+      };
     }
   },
 };

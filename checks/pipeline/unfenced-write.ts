@@ -75,7 +75,7 @@ export const unfencedWrite: Rule = {
         run,
         severity: checked.some(isToken) ? "medium" : "high",
         trace: traceTo(write, "the write is made"),
-        message: `This write is made under a lease, and nothing checks the lease's ${missing.join(" or ")}.`,
+        message: `This write is made under a lease, and nothing checks the lease's ${new Intl.ListFormat("en", { type: "disjunction" }).format(missing)}.`,
         impact: "A worker whose lease has passed to another can still overwrite that one's work.",
         reproduction: "Take the lease, let it expire, have another worker take it, then make this write as the first.",
         fix: "Make the write conditional on the owner, the fencing token and the expiry, and fail if it changes nothing.",

@@ -49,7 +49,8 @@ function namesCheckedBy(event: Event): string[] {
   const isGuard = GUARD_CALL.test(phraseOf(event.method));
   // A call that was followed speaks through its own tests.
   const unseen = isGuard && (event.targets.length === 0 || event.result?.kind === "result");
-  return [...(unseen ? namesAt(event.site) : []), ...ofTerms(comparisonsIn(event.result))];
+  const bodies = event.targets.flatMap(({ site }) => (unseen && site ? namesIn(textOf(site)) : []));
+  return [...(unseen ? namesAt(event.site) : []), ...bodies, ...ofTerms(comparisonsIn(event.result))];
 }
 
 /** Whether two events can be on one path. */
@@ -109,4 +110,9 @@ export function outermostRuns(analysis: Analysis): readonly Run[] {
     outermost.set(analysis, runs);
   }
   return runs;
+}
+
+/** The tool, route or function that a run starts from. A new way to an old write is a new flaw. */
+export function originOf({ entry, handler }: Run): string {
+  return entry?.label ?? handler?.form.name ?? "";
 }
