@@ -6,6 +6,7 @@ import { UserError } from "../errors.js";
 import { CommitTree } from "../git/commit-tree.js";
 import { fetchCommits } from "../git/fetch.js";
 import { judgePullRequest, type Commits, type Judgement, type Reviewer } from "../github/assess.js";
+import { fetchWhole } from "../github/fetch-whole.js";
 import { withWarnings } from "../github/judge.js";
 import { publishComments } from "../github/publish-comments.js";
 import { isSameChange, readPullRequest } from "../github/pull-requests.js";
@@ -73,7 +74,12 @@ export async function reviewPullRequest(
   if (!owner || !repo) throw new UserError(`--pr takes OWNER/REPO#NUMBER, such as acme/game#12, not "${reference}".`);
   const token = env.GITHUB_TOKEN || env.GH_TOKEN;
   if (!token) throw new UserError("--pr needs GITHUB_TOKEN: a token that can read the repository.");
-  const api = new Octokit({ auth: token, baseUrl: apiUrlOf(env)?.replace(/\/$/, ""), log: QUIET });
+  const api = new Octokit({
+    auth: token,
+    baseUrl: apiUrlOf(env)?.replace(/\/$/, ""),
+    log: QUIET,
+    request: { fetch: fetchWhole },
+  });
   const repository: Repository = { api, name: { owner, repo }, beforeWrite: () => Promise.resolve() };
   try {
     const pull = await readPullRequest(repository, Number(number));

@@ -40,9 +40,10 @@ export function historyOf({ comments, reviews }: Conversation, self: string): Hi
 }
 
 export function remembered(finding: Finding): Remembered {
-  const { fingerprint, rule, path, confidence } = finding;
+  const { fingerprint, rule, path, confidence, category } = finding;
   // A removed credential or an untouched path leaves no behaviour to test.
-  const needsTest = isSerious(finding) && confidence === "confirmed" && !rule.startsWith("repository/");
+  const isTestable = !/secret|blocked-path/.test(category);
+  const needsTest = isSerious(finding) && confidence === "confirmed" && isTestable;
   return { fingerprint, rule, path, needsTest };
 }
 

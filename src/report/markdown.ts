@@ -1,3 +1,4 @@
+import { rules } from "../../checks/index.js";
 import type { Finding, Review, Unreviewed, Verdict } from "../review/result.js";
 import { SEVERITY_RANK } from "../review/verdict.js";
 import { findingLine, findingSection, hasHistory, place, waivedBy, waivedFindingLine } from "./markdown/finding.js";
@@ -30,7 +31,7 @@ function outcomeOf({ findings, unreviewed }: Review, standing?: Standing): strin
   const waived = standing ? standing.waivedFindings.length + standing.waivedGaps.length : 0;
   const request = standing?.testRequest;
   const parts = [
-    severities.length > 0 && `${severities.join(", ")} ${findings.length === 1 ? "finding" : "findings"}`,
+    severities.join(", "),
     gaps < unreviewed.length && "the change was not reviewed",
     gaps > 0 && `${counted(gaps, "file")} not reviewed`,
     request?.required && !request.waiver && "a regression test is missing",
@@ -111,8 +112,9 @@ function testRequestOf({ testRequest }: Standing): Block {
 }
 
 function fixedLine({ rule, path }: Remembered): string {
-  const caveat = rule === "repository/secret" ? ". An earlier commit still holds the credential: revoke it." : "";
-  return `${code(rule)} in ${code(path)}${caveat}`;
+  const { title = rule, category = "" } = rules.find(({ id }) => id === rule) ?? {};
+  const caveat = category.includes("secret") ? "<br>An earlier commit still holds the credential: revoke it." : "";
+  return `${prose(title)} · ${code(path)}${caveat}`;
 }
 
 function settledOf(standing: Standing, limit: number): string {
@@ -135,13 +137,13 @@ function settledOf(standing: Standing, limit: number): string {
 
 function scopeOf({ files, surfaces, checked, notFollowed }: Review, limit: number): string {
   const counts = [
-    `${counted(files.source, "source file")} read`,
-    files.other > 0 && `${counted(files.other, "other file")} not analysed as code`,
+    `${files.source} source`,
+    files.other > 0 && `${files.other} not analysed as code`,
     files.ignored > 0 && `${files.ignored} ignored by the settings`,
   ].filter(Boolean);
   return blocks(
     "---",
-    `**Surfaces touched:** ${surfaces.map(code).join(", ") || "none"} · ${counts.join(", ")}`,
+    `**Surfaces touched:** ${surfaces.map(code).join(", ") || "none"}<br>**Files:** ${counts.join(", ")}`,
     notFollowed.length > 0 && "**Not followed**",
     list(notFollowed, limit, ({ path, kind }) => `${code(path)} (${kind})`),
     checked.length > 0 &&
@@ -161,12 +163,12 @@ export function renderMarkdown(review: Review | JudgedReview): string {
       leadOf(review, standing),
       standing && progressOf(review, standing),
       standing && nextStepOf(review, standing),
-      ...(standing?.warnings ?? []).slice(0, limit).map((warning) => `> **Note.** ${prose(warning)}`),
       findingsOf(findings, limit, standing),
       gapsOf(review, limit, standing),
       standing && settledOf(standing, limit),
       addedIgnores.length > 0 && `### New ${code("gatehouse-ignore")} comments`,
       list(addedIgnores, limit, (added) => `${place(added, standing)} ${code(added.rule)}: ${prose(added.reason)}`),
+      ...(standing?.warnings ?? []).slice(0, limit).map((warning) => `> **Note.** ${prose(warning)}`),
       !unreviewed.some(({ path }) => path === "") && scopeOf(review, limit),
     );
     return `${page}\n`;

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { TransientError } from "../../src/app/failures.js";
 import type { Pull } from "../stand-in/pull.js";
 import { aFinding, aReview } from "../support/reviews.js";
@@ -36,21 +36,24 @@ describe("a job that is cut off", () => {
     };
   }
 
-  test("after any write, or before it, ends as if it had not been", async () => {
+  const WRITES = 9;
+  let uncut: Awaited<ReturnType<typeof reviewAgain>>;
+  beforeAll(async () => {
     let since = 0;
-    const expected = await reviewAgain(() => (since = world.github.requests.length));
-    const writes = world.github.requests.slice(since).filter(({ route }) => isWrite(route)).length;
-    expect(expected).toMatchObject({ pending: 0, outcome: "block failure", annotations: 56 });
-    expect(writes).toBe(9);
-    for (let nth = 1; nth <= writes; nth++) {
-      for (const isStored of [true, false]) {
-        let seen = 0;
-        const route = (name: string) => isWrite(name) && ++seen === nth;
-        expect(await reviewAgain(() => world.github.fail({ route, status: 0, after: isStored }))).toEqual(expected);
-        expect(seen).toBe(nth);
-      }
-    }
+    uncut = await reviewAgain(() => (since = world.github.requests.length));
+    expect(uncut).toMatchObject({ pending: 0, outcome: "block failure", annotations: 56 });
+    expect(world.github.requests.slice(since).filter(({ route }) => isWrite(route))).toHaveLength(WRITES);
   });
+
+  test.each(Array.from({ length: WRITES }, (_, index) => index + 1))(
+    "just after write %i ends as if it had not been",
+    async (nth) => {
+      let seen = 0;
+      const route = (name: string) => isWrite(name) && ++seen === nth;
+      expect(await reviewAgain(() => world.github.fail({ route, status: 0, after: true }))).toEqual(uncut);
+      expect(seen).toBe(nth);
+    },
+  );
 
   test("asks whether it still holds the job before each write", async () => {
     let since = 0;

@@ -118,8 +118,15 @@ describe("a summary", () => {
     const page = renderMarkdown(
       aReview({ findings, unreviewed: [{ path: "a.luau", line: 2, reason: "does not parse", digest: "0" }] }),
     );
-    expect(page).toMatch(/^## .*Block: 1 critical, 1 low findings; 1 file not reviewed/);
+    expect(page).toMatch(/^## .*Block: 1 critical, 1 low; 1 file not reviewed/);
     expect(page).toMatch(/src\/tools.ts:3[^]*Some hardening[^]*`a.luau:2` does not parse[^]*mcp-tools[^]*Checked for/);
+  });
+
+  test("names the change behind a finding in an untouched file", () => {
+    const finding = aFinding({ anchor: { path: "src/check.ts", line: 8, side: "base" } });
+    expect(renderMarkdown(aReview({ findings: [finding] }))).toContain("deleting line 8 of `src/check.ts`");
+    expect(findingComment(finding, COMMIT)).toContain("causes a flaw at [`src/tools.ts:3`]");
+    expect(findingComment(aFinding({ anchor: { ...finding, side: "head" } }), COMMIT)).not.toContain("causes");
   });
 
   test("offers no waiver outside a pull request", () => {

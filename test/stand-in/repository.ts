@@ -125,8 +125,12 @@ export class Repository {
 
   rerunSuite(sha: string) {
     const run = this.checkRuns.findLast(({ head_sha }) => head_sha === sha)!;
-    const { check_suite, app } = checkRunJson(this, run);
-    return this.deliver("check_suite", "maintainer", { action: "rerequested", check_suite: { ...check_suite, app } });
+    const { check_suite, app, pull_requests } = checkRunJson(this, run);
+    const head_branch = pull_requests[0]?.head.ref ?? null;
+    return this.deliver("check_suite", "maintainer", {
+      action: "rerequested",
+      check_suite: { ...check_suite, app, pull_requests, head_sha: sha, head_branch },
+    });
   }
 
   /** Queues pull requests for merging, each on top of the one before, and asks for checks on the last. */

@@ -64,7 +64,14 @@ export function commitJson(repo: Repository, sha: string) {
 export function checkRunJson(repo: Repository, { login, annotations, output, ...run }: CheckRun) {
   // GitHub does not tie a check to a fork's pull request.
   const pulls = repo.pulls.filter(({ headSha, fork, state }) => headSha === run.head_sha && !fork && state === "open");
-  const pull_requests = pulls.map(pullJson).map(({ id, number, url, head, base }) => ({ id, number, url, head, base }));
+  const side = ({ ref, sha, repo: { id, name } }: ReturnType<typeof pullJson>["base"]) => ({
+    ref,
+    sha,
+    repo: { id, name },
+  });
+  const pull_requests = pulls
+    .map(pullJson)
+    .map(({ id, number, url, head, base }) => ({ id, number, url, head: side(head), base: side(base) }));
   return {
     ...run,
     actions: undefined,
@@ -72,12 +79,7 @@ export function checkRunJson(repo: Repository, { login, annotations, output, ...
     output: { ...output, annotations_count: annotations.length },
     app: appJson(repo.github, login),
     pull_requests,
-    check_suite: {
-      id: crc32(run.head_sha),
-      head_sha: run.head_sha,
-      head_branch: pulls[0]?.headRef ?? null,
-      pull_requests,
-    },
+    check_suite: { id: crc32(run.head_sha) },
   };
 }
 

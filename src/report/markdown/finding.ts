@@ -1,4 +1,4 @@
-import type { Finding, TraceStep } from "../../review/result.js";
+import type { Anchor, Finding, TraceStep } from "../../review/result.js";
 import { waiveCommand, type Progress, type Standing, type Waiver } from "./standing.js";
 import { blocks, code, codeBlock, fence, folded, link, prose, type Block } from "./text.js";
 
@@ -47,7 +47,7 @@ function excerptOf({ excerpt, line, endLine, path }: Finding): Block {
 
 function traceOf({ trace }: Finding, commit?: Commit): Block {
   const stepOf = (step: TraceStep): string =>
-    `${place(step, commit)} ${prose(step.note)}${step.code ? `<br>${code(step.code)}` : ""}`;
+    `${place(step, commit)}: ${prose(step.note)}${step.code ? `<br>${code(step.code)}` : ""}`;
   const half = MAX_TRACE_STEPS / 2;
   const steps =
     trace.length > MAX_TRACE_STEPS
@@ -87,12 +87,24 @@ function waiverOffer({ digest }: Finding): string {
   return blocks("To accept this as it is, a maintainer comments:", fence(waiveCommand(digest)));
 }
 
+/** The changed line behind a finding, if that is not the finding's own. */
+function distantCause({ anchor, path, line }: Finding): Anchor | undefined {
+  return anchor?.side === "head" && anchor.path === path && anchor.line === line ? undefined : anchor;
+}
+
+/** Without this, a reader wonders why a file that the change never touched is flagged. */
+function causeOf(finding: Finding, commit?: Commit): Block {
+  const cause = distantCause(finding);
+  if (cause?.side !== "base") return cause && `Caused by the change at ${place(cause, commit)}.`;
+  return `Caused by deleting line ${cause.line} of ${code(cause.path)}.`;
+}
+
 /** A finding in full, for a page that does not show the code beside it. */
 export function findingSection(finding: Finding, standing?: Standing): string {
   return blocks(
     `### ${headline(finding)}`,
     [place(finding, standing), code(finding.rule), progressOf(finding, standing)].filter(Boolean).join(" · "),
-    prose(finding.message),
+    [prose(finding.message), causeOf(finding, standing)].filter(Boolean).join(" "),
     `**Fix.** ${prose(finding.fix)}`,
     folded(
       standing ? "Code, evidence and how to waive" : "Code and evidence",
@@ -104,28 +116,25 @@ export function findingSection(finding: Finding, standing?: Standing): string {
   );
 }
 
+/** A low finding has no comment, so its line says what is wrong. Any other's line gives its waiver. */
 export function findingLine(finding: Finding, standing?: Standing): string {
-  return [
-    headline(finding),
-    place(finding, standing),
-    progressOf(finding, standing),
-    standing && finding.severity !== "low" && code(waiveCommand(finding.digest)),
-  ]
+  const title = [headline(finding), place(finding, standing), progressOf(finding, standing)]
     .filter(Boolean)
     .join(" · ");
+  const detail = standing && finding.severity !== "low" ? code(waiveCommand(finding.digest)) : prose(finding.message);
+  return `${title}<br>${detail}`;
 }
 
 export function waivedFindingLine(finding: Finding, waiver: Waiver, commit: Commit): string {
-  return `${headline(finding)} · ${place(finding, commit)}<br>Waived ${waivedBy(waiver)}`;
+  return `${prose(finding.title)} (${finding.severity}) · ${place(finding, commit)}<br>Waived ${waivedBy(waiver)}`;
 }
 
 /** A finding as a comment on the diff. `suggestion` replaces the lines that the comment is on. */
 export function findingComment(finding: Finding, commit: Commit, suggestion?: string): string {
-  const { anchor, path, line } = finding;
-  const isElsewhere = anchor !== undefined && (anchor.side === "base" || anchor.path !== path || anchor.line !== line);
+  const cause = distantCause(finding);
   return blocks(
     `**${headline(finding)}** · ${code(finding.rule)}`,
-    isElsewhere && `The change here causes a flaw at ${place(finding, commit)}.`,
+    cause && `${cause.side === "base" ? "Deleting this" : "This change"} causes a flaw at ${place(finding, commit)}.`,
     finding.instance && blocks(`In ${place(finding, commit)}:`, excerptOf(finding)),
     prose(finding.message),
     `**Fix.** ${prose(finding.fix)}`,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { withCredentials } from "../../support/credentials.js";
 import { aFinding, aReview } from "../../support/reviews.js";
 import {
   FIXED,
@@ -159,6 +160,13 @@ describe("the regression test", () => {
     expect(outcomeOf(pull)).toBe("fix-first failure");
     await after(pull.comment("maintainer", waiverIn(summaryOf(pull))));
     expect(outcomeOf(pull)).toBe("ship success");
+  });
+
+  test("is not asked for when a credential is removed, which must be revoked instead", async () => {
+    const pull = await open({ "deploy.py": withCredentials('TOKEN = "ghp_{{noise 36}}"\n') });
+    await after(pull.push({ "deploy.py": "TOKEN = None\n" }));
+    expect(summaryOf(pull)).toContain("revoke it");
+    expect(summaryOf(pull)).not.toContain("regression test");
   });
 
   test("is not asked for when the change was taken back", async () => {
