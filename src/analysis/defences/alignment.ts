@@ -1,5 +1,6 @@
 import type { Atom } from "./formula.js";
 import { toleranceOf } from "./limits.js";
+import { isPredicate } from "./roles.js";
 import { overlap, sharedCount, wordsOf } from "./similarity.js";
 import { againstConstant } from "./solver.js";
 import { piecesOf, type Term } from "./terms.js";
@@ -8,6 +9,7 @@ import type { Setting } from "./topics.js";
 /** How the tests of the head stand to those of the base that are no longer there word for word. */
 
 const PARTIAL = /^(?:starts_?with|ends_?with|slice|substring|substr|sub|find|search|match|test)$/i;
+const ANSWER = /^(?:ok|success|changes|rowcount)$/;
 const namesOf = ({ operands }: Atom): Set<string> => wordsOf(operands.flatMap(({ names }) => names));
 
 /** A test without the spelling of its variables, by which it is known in another function. */
@@ -22,13 +24,22 @@ const isPartOf = (whole: Term, piece: Term): boolean =>
   whole.key !== piece.key && piecesOf(whole, 2).some(({ key }) => key === piece.key);
 
 /** Whether `now` tests the same values as `old` in a way that is known to let more through, or that the solver can judge. */
-function isKnownVariant(old: Atom, now: Atom): boolean {
+export function isKnownVariant(old: Atom, now: Atom): boolean {
   const [first, second] = now.operands;
   if (!first) return false;
   if (first.key === second?.key) return true;
   const shares = (value: Term): boolean => old.operands.some(({ key }) => key === value.key);
   const [before, after] = [againstConstant(old), againstConstant(now)];
-  if (before && after && before.subject.key === after.subject.key) return true;
+  if (
+    before &&
+    after &&
+    (before.subject.key === after.subject.key ||
+      (before.subject.tip === after.subject.tip && before.constant.key !== after.constant.key))
+  )
+    return true;
+  const onlyPresent =
+    now.relation === "true" && first.operator !== "call" && !isPredicate(first.tip) && !ANSWER.test(first.tip);
+  if (onlyPresent && (old.relation !== "true" || old.operands[0]?.operator === "call")) return true;
   if (old.relation === "true" || old.relation === "throws") {
     const [call] = old.operands;
     return now.relation === "true" && call?.operator === "call" && first.operator !== "call" && isPartOf(call, first);

@@ -86,7 +86,9 @@ function compare(change: Change, { names, guarded }: Settings): Defences {
   const isUsed = ({ form }: Definition): boolean =>
     texts.reduce((count, text) => count + text.split(lastPart(form.name)).length - 1, 0) > 1;
   for (const added of comparisons.length > 0 ? pairing.added.filter((each) => defends(each) && isUsed(each)) : []) {
-    for (const profile of withinBudget(added, () => [profileOf(change.head, added, shallowPlan(pairing, names))]))
+    for (const profile of withinBudget(added, () => [
+      profileOf(change.head, added, shallowPlan(names, pairing.oldNames)),
+    ]))
       moves.note(added.form, undefined, profile, settingOf(added));
   }
   const weakenings = comparisons.flatMap(({ pair, comparison }) =>

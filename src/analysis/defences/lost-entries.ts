@@ -98,11 +98,16 @@ function covers(wider: Term, entry: Term): boolean {
       words.every((word) => pattern.includes(word)) && (words.length > 0 || Math.abs(pattern.length - text.length) < 10)
     );
   }
-  const folder = pattern.replace(/\/?\**$/, "/");
+  return matchesPath(pattern, text);
+}
+
+/** Whether a blocked list's entry, a folder or a glob, takes in a path. */
+export function matchesPath(pattern: string, path: string): boolean {
+  const unanchored = (text: string): string => text.replace(/^\*+/, "");
   return (
-    `${text}/`.startsWith(folder) ||
-    picomatch.isMatch(text, pattern, { dot: true, bash: true }) ||
-    text.replace(/^\*+/, "") === pattern.replace(/^\*+/, "")
+    `${path}/`.startsWith(pattern.replace(/\/?\**$/, "/")) ||
+    picomatch.isMatch(path, pattern, { dot: true, bash: true }) ||
+    unanchored(path) === unanchored(pattern)
   );
 }
 

@@ -3,14 +3,14 @@ import { amountOf, limitNamed, toleranceOf } from "./limits.js";
 import { lostEntries } from "./lost-entries.js";
 import { RETRIED, type Outcome } from "./profile.js";
 import { isPrivileged } from "./roles.js";
-import { lostConstraints } from "./schemas.js";
+
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
 import { Wording, type Setting } from "./topics.js";
 import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 
 /** One argument, column or setting on both sides. `after` is absent where the head leaves it out. */
-export interface Slot {
+interface Slot {
   readonly name: string;
   readonly before: Term;
   readonly after: Term | undefined;
@@ -63,11 +63,16 @@ function widenedRetry({ name, before, after }: Slot): Finding | undefined {
     : undefined;
 }
 
-function loosenedLimit({ name, before, after, base }: Slot, setting: Setting): Finding | undefined {
+function loosenedLimit({ name, before, after, base, head }: Slot, setting: Setting): Finding | undefined {
   const limit = limitNamed(name, setting);
   if (!limit || before.value === null) return undefined;
+  const renamed = [...head.fields].some(
+    ([other, { key }]) => !base.fields.has(other) || (other !== name && key !== base.fields.get(other)?.key),
+  );
   if (!after)
-    return base.kind === "call" ? { topic: limit.topic, now: "The call is now made with no such limit." } : undefined;
+    return base.kind === "call" && !renamed && before.value !== 0
+      ? { topic: limit.topic, now: "The call is now made with no such limit." }
+      : undefined;
   const [was, is] = [amountOf(before), amountOf(after)];
   if (was === undefined) return is === Infinity ? { topic: limit.topic, now: "It now has no limit." } : undefined;
   if (is === undefined || was <= 0) return undefined;
@@ -234,8 +239,7 @@ export function* lostValues(
             widenedRetry(slot) ??
             changedActor(slot, setting) ??
             lostField(slot, setting) ??
-            narrowedHash(slot, setting) ??
-            lostConstraints(slot)));
+            narrowedHash(slot, setting)));
       if (!found) continue;
       const subject = /^\d/.test(name) ? `An argument of ${quote(base.name)}` : quote(name);
       yield {

@@ -16,6 +16,7 @@ import { matchUp, overlap } from "./similarity.js";
 /** The share of words that two functions must have in common to be one, renamed. */
 const RENAME_SIMILARITY = 0.6;
 const MAX_USER_FILES = 20;
+const SAMPLE = /(?:^|\/)(?:examples?|samples?|benchmarks?)\//i;
 
 export interface Pair {
   readonly base: Definition;
@@ -33,7 +34,8 @@ export interface Pairing {
   readonly editedConstants: ReadonlySet<string>;
 }
 
-export const isOwnCode = (path: string): boolean => !isTest(path) && !isVendored(path) && !isGenerated(path);
+export const isOwnCode = (path: string): boolean =>
+  !isTest(path) && !isVendored(path) && !isGenerated(path) && !SAMPLE.test(path);
 
 const wordsIn = (definition: Definition): Set<string> => new Set(sourceOf(definition).match(/\w+/g));
 

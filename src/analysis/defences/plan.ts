@@ -1,14 +1,16 @@
-import type { FunctionExpr } from "../../languages/form.js";
+import type { Expr, FunctionExpr } from "../../languages/form.js";
 import type { Vocabulary } from "../../settings/settings.js";
 import type { Program } from "../program.js";
 import { textOf } from "../source-file.js";
-import { lastPart, mentionsIn, sourceOf, type Definition } from "./definitions.js";
+import { lastPart, mentionsIn, sourceOf, type Definition, type Outline } from "./definitions.js";
 import type { Pair, Pairing } from "./pairing.js";
 import type { Profile } from "./profile.js";
+import { evaluate } from "./read-expressions.js";
 import { readBody } from "./read-statements.js";
 import { Reading, type Plan } from "./reading.js";
 import { passingAnswer } from "./roles.js";
 import { groupBy } from "./similarity.js";
+import type { Term } from "./terms.js";
 
 /** A longer function that both sides have is taken as a whole, not read into its caller. */
 const MAX_HELPER_LENGTH = 3_000;
@@ -16,7 +18,7 @@ const MIN_HANDLER_LENGTH = 120;
 /** In a longer function, such as a router, the handlers that did not change are passed over. */
 const LONG_FUNCTION = { callback: 6_000, branch: 15_000 };
 
-export function profileOf(program: Program, { file, form }: Definition, plan: Plan): Profile {
+function readingOf(program: Program, { file, form }: Definition, plan: Plan): Reading {
   const name = plan.oldNames.get(form) ?? form.name;
   const frame = {
     file,
@@ -27,13 +29,22 @@ export function profileOf(program: Program, { file, form }: Definition, plan: Pl
     outermost: true,
     passes: passingAnswer(name),
   };
-  const reading = new Reading(program, plan, frame);
+  return new Reading(program, plan, frame);
+}
+
+/** The value of an expression at a file's top level. */
+export function constantOf(program: Program, { file, module }: Outline, expr: Expr, plan: Plan): Term {
+  return evaluate(readingOf(program, { file, form: module.main }, plan), expr);
+}
+
+export function profileOf(program: Program, definition: Definition, plan: Plan): Profile {
+  const reading = readingOf(program, definition, plan);
   readBody(reading, [], new Map());
   return reading.profile;
 }
 
 /** Reads a function without its helpers. */
-export function shallowPlan({ oldNames }: Pairing, names: Vocabulary): Plan {
+export function shallowPlan(names: Vocabulary, oldNames: Plan["oldNames"] = new Map()): Plan {
   return {
     names,
     oldNames,

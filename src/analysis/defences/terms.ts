@@ -92,6 +92,16 @@ export function called(name: string, held: Term): Term {
 
 export function member(object: Term, name: string, site: Site): Term {
   const names = [name, ...object.names.slice(0, 1)];
+  if (object.options?.every((option) => option.term.operator === "record")) {
+    const fieldOf = ({ fields }: Term): Term => fields?.get(name) ?? constant(null, site);
+    return called(
+      name,
+      choice(
+        object.options.map(({ when, term }) => ({ when, term: fieldOf(term) })),
+        site,
+      ),
+    );
+  }
   const field = object.fields?.get(name);
   // A field that starts as 0, false or empty is state, and is changed later.
   if (

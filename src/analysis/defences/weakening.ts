@@ -18,7 +18,6 @@ export type Topic =
   | "request"
   | "archive"
   | "gate"
-  | "schema"
   | "cooldown"
   | "admin"
   | "receipt";
