@@ -32,28 +32,38 @@ function protectedBy(guard: Guard, { base, solver }: Comparison): Outcome[] {
   return acts ? behind.filter(({ weight }) => weight !== "ends") : behind;
 }
 
-function leaksOf(guard: Guard, topic: Topic,,
-  comparison: Comparison,
-): { leaks: Leak[]; holdsSome: boolean } {
+function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: Leak[]; holdsSome: boolean } {
   const { base, head, solver, vanished, fresh, setting } = comparison;
   const refused = and(guard.path, guard.refuses);
   const lost = atomsOf(refused).filter(({ key }) => vanished.has(key));
   // A check that was thrown away and written anew, for the same purpose or in a new helper, cannot be compared.
   const replaced = atomsOf(guard.refuses).every(({ key }) => vanished.has(key));
-  const successors = replaced ? head.guards.filter((other) => other.manner === "rejects" && (other.calls.length > guard.calls.length || topicOf(other, setting) === topic)) : [];
-  const rewritten = new Set(successors.flatMap(({ refuses }) => atomsOf(refuses)).filter((now) => !lost.some((old) => isKnownVariant(old, now))).map(({ key }) => key));
+  const successors = replaced
+    ? head.guards.filter(
+        (other) =>
+          other.manner === "rejects" && (other.calls.length > guard.calls.length || topicOf(other, setting) === topic),
+      )
+    : [];
+  const rewritten = new Set(
+    successors
+      .flatMap(({ refuses }) => atomsOf(refuses))
+      .filter((now) => !lost.some((old) => isKnownVariant(old, now)))
+      .map(({ key }) => key),
+  );
   const happens = ({ when }: Outcome): boolean => {
     const doubtful =
       lost.length === 0
         ? []
         : atomsOf(when).filter(
-            (now) => fresh.has(now.key) && (rewritten.has(now.key) || lost.some((old) => mayRestate(old, now) || restatesCount(old, now))),
+            (now) =>
+              fresh.has(now.key) &&
+              (rewritten.has(now.key) || lost.some((old) => mayRestate(old, now) || restatesCount(old, now))),
           );
     return solver.allows(refused, when, doubtful);
   };
   const leaks: Leak[] = [];
   let holdsSome = false;
-  for (const [label, kept] of groupBy(protectedBy(guard, comparison),, labelOf)) {
+  for (const [label, kept] of groupBy(protectedBy(guard, comparison), labelOf)) {
     const [before, after] = [base, head].map(({ outcomes }) =>
       outcomes.filter((outcome) => labelOf(outcome) === label),
     ) as [Outcome[], Outcome[]];
@@ -123,7 +133,7 @@ export function* lostGuards(comparison: Comparison, hasMoved: (refuses: Formula)
   for (const guard of comparison.base.guards) {
     const topic = guard.inherited ? undefined : topicOf(guard, comparison.setting);
     if (!topic) continue;
-    const { leaks, holdsSome } = leaksOf(guard, topic,, comparison);
+    const { leaks, holdsSome } = leaksOf(guard, topic, comparison);
     const firm = guard.manner === "rejects" || guard.manner === "query" || topic === "dispatch" || topic === "prompt";
     // A harmless step may move above a check, and a mere `if` is a defence only where it stands before an action.
     const serious = leaks.filter(
