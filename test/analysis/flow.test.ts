@@ -161,6 +161,7 @@ describe("carriers", () => {
       ),
     ],
     ["a variable set in a closure", luau("local held pcall(function() held = `{x}` end) sink(held)")],
+    ["a map of handlers", ts("handlers.get(y)(x)", "const handlers = new Map(); handlers.set(Ids.A, (v) => sink(v));")],
     ["push, spread and join", ts("const parts = ['git']; parts.push(...x.files); sink([...parts].join(' '))")],
     ["an object's keys", ts("sink(Object.keys(x).map((k) => `${k} = ?`).join())")],
     ["a spread over defaults", ts("const { a } = { a: 1, ...x }; sink(a)")],

@@ -46,6 +46,18 @@ function runUncalled(machine: Machine): void {
   while (machine.closures.length > 0) machine.closures.splice(0).reverse().forEach(runIfUncalled);
 }
 
+/** Tells apart the closures that one wrapper makes round different handlers, but not those made twice the same way. */
+function capturedBy({ frame, snapshot }: FunctionValue): string {
+  const captured = snapshot ?? (frame.form.depth > 0 ? frame.slots : []);
+  return captured
+    .map((value) =>
+      value?.kind === "function" || value?.kind === "object"
+        ? `${value.site?.file.path ?? ""}:${value.site?.start ?? ""}`
+        : "",
+    )
+    .join();
+}
+
 function runEntries(machine: Machine, done: Set<string>): void {
   const run = (entry: Entry, handler: FunctionValue): void => {
     const key = [
@@ -56,7 +68,7 @@ function runEntries(machine: Machine, done: Set<string>): void {
       entry.site.start,
       handler.site.file.path,
       handler.site.start,
-      handler.frame.form.depth > 0 && entry.label === "" ? handler.id : "",
+      entry.label === "" ? capturedBy(handler) : "",
     ].join("\0");
     if (done.has(key)) return;
     done.add(key);

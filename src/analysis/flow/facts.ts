@@ -72,26 +72,49 @@ export function extendsFacts(facts: Facts, earlier: Facts): boolean {
 /** Being one of the program's own values is as good as any check of the value. */
 const NOT_IMPLIED_BY_ALLOW_LIST = new Set(["true", "false", "owned"]);
 
+/** The facts of one subject or event that hold on both paths, each name once. */
+function sharedFacts(first: readonly Fact[], second: readonly Fact[]): Iterable<Fact> {
+  const shared = new Map<string, Fact>();
+  const keep = (facts: readonly Fact[], others: readonly Fact[]): void => {
+    const listed = others.some(({ name }) => name === "allow-listed");
+    for (const fact of facts) {
+      const implied = listed && !NOT_IMPLIED_BY_ALLOW_LIST.has(fact.name);
+      if (!shared.has(fact.name) && (implied || others.some(({ name }) => name === fact.name)))
+        shared.set(fact.name, fact);
+    }
+  };
+  keep(first, second);
+  keep(second, first);
+  return shared.values();
+}
+
+/** Groups the facts above `tail` by what they are about, newest group first. With `among`, only its groups. */
+function bySubject(facts: Facts, tail: Facts, among?: ReadonlyMap<unknown, unknown>): Map<unknown, Fact[]> {
+  const groups = new Map<unknown, Fact[]>();
+  for (let node: Facts | undefined = facts; node && node !== tail; node = node.rest) {
+    const { fact } = node;
+    const key = fact.event ?? fact.subject;
+    if (among && !among.has(key)) continue;
+    const group = groups.get(key);
+    if (group) group.unshift(fact);
+    else groups.set(key, [fact]);
+  }
+  return groups;
+}
+
 function joinTwo(first: Facts, second: Facts): Facts {
   const tail = commonTail(first, second);
   if (!tail) return first;
   if (tail === first || tail === second) return tail;
-  const others = new Map<unknown, Fact[]>();
-  for (const fact of listFacts(second, tail)) {
-    const key = fact.event ?? fact.subject;
-    const known = others.get(key);
-    if (known) known.push(fact);
-    else others.set(key, [fact]);
-  }
+  // One side is usually a line or two, and the other all that a call did.
+  const firstIsShorter = first.size <= second.size;
+  const few = bySubject(firstIsShorter ? first : second, tail);
+  const many = bySubject(firstIsShorter ? second : first, tail, few);
   let joined = tail;
-  for (const fact of listFacts(first, tail)) {
-    const twins = others.get(fact.event ?? fact.subject);
-    if (!twins) continue;
-    const implied = !NOT_IMPLIED_BY_ALLOW_LIST.has(fact.name) && twins.some((twin) => twin.name === "allow-listed");
-    if (implied || twins.some((twin) => twin.name === fact.name)) joined = withFact(joined, fact);
-    else if (fact.name === "allow-listed") {
-      joined = twins.filter((twin) => !NOT_IMPLIED_BY_ALLOW_LIST.has(twin.name)).reduce(withFact, joined);
-    }
+  for (const [key, facts] of [...many].reverse()) {
+    const others = few.get(key) ?? [];
+    for (const fact of firstIsShorter ? sharedFacts(others, facts) : sharedFacts(facts, others))
+      joined = withFact(joined, fact);
   }
   return joined;
 }

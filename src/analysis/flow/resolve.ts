@@ -6,6 +6,10 @@ import { ANY_ELEMENT, ANY_KEY, isNil, type FunctionValue, type MemberValue, type
 const MAX_DEPTH = 24;
 /** Values looked at for one question. Tables that hold each other would otherwise take exponential time. */
 const MAX_WORK = 1_500;
+/** On a map of handlers these are the map's own methods, not entries under a key that is not known. */
+const COLLECTION_METHODS = new Set<unknown>(
+  "get set has delete add clear keys values entries items forEach pop update setdefault".split(" "),
+);
 const NONE: readonly Write[] = [];
 
 let work = 0;
@@ -43,6 +47,7 @@ function membersOf({ object, key }: MemberValue, depth: number): Value[] {
       (name !== undefined && !(owner.kind === "object" && (owner.open || typeof name === "number")))
     )
       continue;
+    if (COLLECTION_METHODS.has(name)) continue;
     for (const write of contentsOf(owner)) {
       const mayMatch =
         name === undefined || (write.key === ANY_ELEMENT ? typeof name === "number" : write.key.kind !== "constant");
