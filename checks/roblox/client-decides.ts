@@ -4,7 +4,7 @@ import { conditionsOf, labelOf } from "../../src/analysis/flow/terms.js";
 import { CALLER, isInput, type Value } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
-import { isRepeatable } from "./client/gates.js";
+import { consumes, isRepeatable, isTimed } from "./client/gates.js";
 import { examines, guardsOf, isClock, isOrdering, lastNameOf, measuresDistance } from "./client/guards.js";
 import {
   callFor,
@@ -16,7 +16,7 @@ import {
   requestOf,
 } from "./client/requests.js";
 import { isTiedToCaller } from "./client/targets.js";
-import { vocabulary, wordsOf } from "./models/locations.js";
+import { namesOf, vocabulary, wordsOf } from "./models/locations.js";
 import { changesIn, isGrant, type StateChange } from "./models/state.js";
 
 /** Something that the server takes the client's word for. */
@@ -34,6 +34,7 @@ const namesRight = vocabulary(
   "admin vip premium owner owns paid purchased bought verified authorized allowed afford won",
 );
 const namesPurchase = vocabulary("buy purchase bought purchased");
+const PRIVILEGE = /^(?:is|has|owns)?_?(?:admin|moderator|staff|vip|premium|gamepass|god_?mode)$/i;
 const namesHit = vocabulary("hit damage hurt");
 
 /** `RaceWon` and `FinishRace` do; `RemoveFinishedHouse` does not. */
@@ -49,8 +50,10 @@ function claimOfHit(change: StateChange): Claim[] {
   const guards = guardsOf(event.facts);
   if (measuresDistance(guards)) return [];
   const refuseIf = "not isInReach(player, target)";
-  if (whose === "chosen" && isInput(location.root) && !isTiedToCaller(event)) {
-    const severity = examines(guards, location.root) && [...guards.terms].some(isClock) ? "medium" : "high";
+  if (whose === "chosen" && !isTiedToCaller(event)) {
+    // A target from the server's own list of enemies, or one hit at a fair pace, is a lesser flaw.
+    const isLimited = !isInput(location.root) || (examines(guards, location.root) && [...guards.terms].some(isClock));
+    const severity = isLimited ? "medium" : "high";
     const impact = "Any player can hurt anyone from anywhere on the map.";
     return [
       { event, severity, that: "it hit its target, with no check of distance or line of sight", impact, refuseIf },
@@ -124,11 +127,23 @@ function claimOfPayment(change: StateChange): Claim[] {
   ];
 }
 
+/** The client switches on a privilege of its own: `player:SetAttribute("IsVip", true)`. */
+function claimOfPrivilege({ event, label, whose, how, value, location }: StateChange): Claim[] {
+  const isFlag = whose === "caller" && how === "set" && PRIVILEGE.test(namesOf(location).at(-1) ?? "");
+  if (!isFlag || !(constantOf(value) === true || value.kind === "input")) return [];
+  if (hasEvidence(event) || consumes(event) || isTimed(event) || authorityAt(event) || isTiedToCaller(event)) return [];
+  const impact = "Any player can give themselves this privilege.";
+  return [
+    { event, severity: "high", that: `it is entitled to \`${label}\``, impact, refuseIf: "not isEntitled(player)" },
+  ];
+}
+
 function claimsIn(run: Run): Claim[] {
   const claims = changesIn(run).flatMap((change) => [
     ...claimOfHit(change),
     ...claimOfReward(change),
     ...claimOfPayment(change),
+    ...claimOfPrivilege(change),
   ]);
   return oncePerRequest(claims, ({ event }) => authorityAt(event) !== "admin");
 }

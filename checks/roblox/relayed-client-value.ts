@@ -70,6 +70,8 @@ function factorsOf(amount: Value): Value[] {
 /** What the comparisons on the reader's own path prove of what it read. */
 function provedByReader({ event }: StateChange, factor: Value): NumberFact[] {
   return conditionsOf(event.facts).flatMap(({ subject, holds }): NumberFact[] => {
+    const isEqual = subject.kind === "operation" && subject.operator === (holds ? "==" : "!=");
+    if (isEqual && subject.operands.every((operand) => termsOf(operand).includes(factor))) return ["not-nan"];
     const side = isOrdering(subject) ? subject.operands.findIndex((operand) => termsOf(operand).includes(factor)) : -1;
     if (side < 0 || !isOrdering(subject)) return [];
     const isLesser = (subject.operator.startsWith("<") === holds) === (side === 0);

@@ -1,5 +1,6 @@
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import { nameOf } from "../../src/analysis/flow/resolve.js";
+import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import { contentsOf, nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { CALLER, isInput, type Value } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
@@ -7,10 +8,11 @@ import { sourceOf } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
 import { examines, guardsOf } from "./client/guards.js";
 import { callFor, describeRequest, located, refusal, reproduction, requestOf, worstOfEach } from "./client/requests.js";
+import { memoized } from "./client/memoized.js";
 import { isTiedToCaller } from "./client/targets.js";
 import { isCleared } from "./client/values.js";
-import { locationOf } from "./models/locations.js";
-import { changesIn } from "./models/state.js";
+import { locationOf, slotOf } from "./models/locations.js";
+import { changesIn, type StateChange } from "./models/state.js";
 
 interface Act {
   readonly event: Event;
@@ -64,6 +66,28 @@ function unverified(act: Act): (Act & { flow: Flow })[] {
   return [{ ...act, flow, severity: pick.isWhole || act.severity === "low" ? act.severity : "medium" }];
 }
 
+/** The tables whose records say which player they belong to. */
+const ownedTablesIn = memoized(({ runs }: Analysis) => {
+  const hasOwner = ({ value }: StateChange): boolean =>
+    value.kind === "object" && contentsOf(value).some((field) => /^owner/i.test(stringOf(field.key) ?? ""));
+  const records = runs
+    .flatMap(changesIn)
+    .filter((change) => change.location.root.kind === "object" && hasOwner(change));
+  return new Set(records.map(({ location }) => slotOf(location)));
+});
+
+/** Such a record is removed by its id, by a caller who is not compared with it and pays nothing for it. */
+function removalsIn(analysis: Analysis, run: Run): (Act & { flow: Flow })[] {
+  return changesIn(run).flatMap(({ event, whose, how, location }) => {
+    const id = location.keys.at(-1);
+    if (whose !== "chosen" || how !== "remove" || !id || !ownedTablesIn(analysis).has(slotOf(location))) return [];
+    const [flow] = flowsInto(id, event);
+    const isPaid = changesIn(run).some((change) => change.whose === "caller" && change.how === "loss");
+    if (!flow || isPaid || isTiedToCaller(event) || authorityAt(event)) return [];
+    return [{ event, flow, target: id, severity: "medium", does: "removes" }];
+  });
+}
+
 function reportOf({ event, flow, severity, does }: Act & { flow: Flow }): Report {
   const source = sourceOf(flow);
   return {
@@ -96,7 +120,7 @@ export const unverifiedInstance: Rule = {
   },
   *checkRuns(analysis) {
     for (const run of clientRuns(analysis, ["remote"])) {
-      const acts = actsIn(run).flatMap(unverified);
+      const acts = [...actsIn(run).flatMap(unverified), ...removalsIn(analysis, run)];
       yield* worstOfEach(acts, ({ event, flow }) => `${flow.input.id} ${requestOf(event).join()}`).map(reportOf);
     }
   },

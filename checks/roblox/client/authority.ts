@@ -22,6 +22,8 @@ const namesOwner = vocabulary("owner host leader master captain rank role access
 /** The caller, or their id or name. */
 export function isCallerIdentity(value: Value): boolean {
   if (value.marks !== CALLER) return false;
+  // The speaker of a chat line can be any one of `Players:GetPlayers()`.
+  if (value.kind === "member" && !((value.object.marks | value.key.marks) & CALLER)) return true;
   if (value.kind === "member") return IDENTIFIER.test(lastNameOf(value) ?? "") && isCallerIdentity(value.object);
   if (value.kind === "choice") return value.size <= 4 && value.options.some((option) => isCallerIdentity(option.value));
   if (value.kind !== "result") return value.kind === "external";

@@ -2,11 +2,13 @@ import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import { flowsInto, type Flow } from "../../../src/analysis/flow/flows.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../../src/analysis/flow/run.js";
+import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { isInput } from "../../../src/analysis/flow/values.js";
 import type { Severity } from "../../rule.js";
 import { ANY, locationOf, namesOf, slotOf, vocabulary, type Location } from "../models/locations.js";
 import { isSaved, stakeOfName } from "../models/stakes.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
+import { guardsOf, isOrdering } from "./guards.js";
 import { memoized } from "./memoized.js";
 import { clientFlows, isExamined, isQuantity, missingFrom, subjectOf, type NumberFact } from "./values.js";
 
@@ -39,7 +41,8 @@ export function numberNeeds({ how, whose, stake }: StateChange): NumberFact[] {
 export function severityOfAmount({ stake, whose }: StateChange, missing: readonly Need[]): Severity {
   const onlyNan = missing.every((need) => need === "not-nan");
   if (stake === "health") return onlyNan ? "medium" : "high";
-  if (stake === "session" || stake === "movement") return onlyNan ? "low" : "medium";
+  if (stake === "session" || stake === "movement" || (stake === "saved" && whose !== "caller"))
+    return onlyNan ? "low" : "medium";
   return onlyNan || whose === "shared" ? "high" : "critical";
 }
 
@@ -90,10 +93,27 @@ function namesAnItem(flow: Flow): boolean {
   return record.lasting?.some(({ key, value }) => value === flow.steps.at(-2) && namesItem(stringOf(key))) ?? false;
 }
 
+/** A price that a loop adds up, one round for each unit, limits the amount in a way that no fact records. */
+function countsRounds(flow: Flow, { event }: StateChange): boolean {
+  const subject = subjectOf(flow);
+  const isLoopTest = (test: Event): boolean =>
+    test.kind === "test" &&
+    test.loop !== undefined &&
+    isOrdering(test.value) &&
+    test.value.operands.slice(1).some((limit) => termsOf(limit).includes(subject));
+  return (
+    event.loop === undefined &&
+    [...guardsOf(event.facts).terms].some(isOrdering) &&
+    event.run.events.slice(0, event.index).some(isLoopTest)
+  );
+}
+
 function judgeValue(analysis: Analysis, change: StateChange, flow: Flow): Judgement | undefined {
   const { how, whose } = change;
   if (isAmount(analysis, change) && isQuantity(flow)) {
-    const missing = missingFrom(flow, numberNeeds(change));
+    const missing = missingFrom(flow, numberNeeds(change)).filter(
+      (need) => need !== "upper-bound" || !countsRounds(flow, change),
+    );
     return missing.length > 0 ? { missing, severity: severityOfAmount(change, missing) } : undefined;
   }
 

@@ -3,7 +3,7 @@ import type { Flow } from "../../../src/analysis/flow/flows.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
 
-import { isInput, type Value } from "../../../src/analysis/flow/values.js";
+import { CHOSEN, isInput, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import type { Report, Severity } from "../../rule.js";
 import { callsTo, traceTo } from "../../trace.js";
@@ -12,7 +12,7 @@ import { subjectOf } from "./values.js";
 
 /** The request behind an event: what it is called, how a client makes it, and how to report it once. */
 
-const WORD = /^[\w-]{1,40}$/;
+const WORD = /^[/!:;]?[\w-]{1,40}$/;
 const RANK: readonly Severity[] = ["low", "medium", "high", "critical"];
 
 type Selectors = ReadonlyMap<Value, string>;
@@ -47,7 +47,9 @@ function pickedHandlers(event: Event): string[] {
   const { run } = event;
   let sites = dispatches.get(run);
   if (!sites) {
-    const calls = run.events.filter((call) => call.kind === "call" && call.targets.length > 1);
+    const calls = run.events.filter(
+      (call) => call.kind === "call" && call.targets.length > 1 && call.callee.marks & CHOSEN,
+    );
     dispatches.set(run, (sites = new Set(calls.map(({ site }) => site))));
   }
   return callsTo(event).flatMap(({ site, function: { form, owner } }) => {
@@ -65,7 +67,8 @@ export function requestOf(event: Event): string[] {
 /** The request in prose: "`Shop` (`buy`)". */
 export function describeRequest(event: Event): string {
   const [label, ...actions] = requestOf(event);
-  const name = label ? `\`${label}\`` : `this ${event.run.entry?.kind ?? "call"}`;
+  const name =
+    label && event.run.entry?.kind !== "chat" ? `\`${label}\`` : `this ${event.run.entry?.kind ?? "remote"} handler`;
   return actions.length > 0 ? `${name} (\`${actions.join(" ")}\`)` : name;
 }
 

@@ -1,0 +1,138 @@
+import { describe, expect, it } from "vitest";
+import { reviewFiles, scanFiles } from "../../support/run.js";
+
+const CATEGORY = /^(?:remote-|server-authority)/;
+
+const game = (name, params, body, setUp = "") => ({
+  "Game.server.luau": `local Players = game:GetService("Players")
+local Remotes = game:GetService("ReplicatedStorage").Remotes
+local profiles, lastUse = {}, {}
+${setUp}
+Remotes.${name}.OnServerEvent:Connect(function(${["player", ...params].join(", ")})
+local data = profiles[player].Data
+${body}
+end)`,
+});
+
+async function findingsIn(files) {
+  const { findings, unreviewed } = await scanFiles(files);
+  expect(unreviewed).toEqual([]);
+  return findings.filter(({ category }) => CATEGORY.test(category));
+}
+
+const summaryOf = async (files) =>
+  (await findingsIn(files)).map(({ severity, rule }) => `${severity} ${rule.slice(7)}`);
+
+describe("client: values", () => {
+  const critical = ["critical unvalidated-remote"];
+  const high = ["high unvalidated-remote"];
+
+  it.each([
+    ["a currency of any name", "data.Acorns += x", critical],
+    ["a counter that is set outright", "data.Acorns = x", critical],
+    ["a balance and its display", "data.Coins += x player.leaderstats.Coins.Value = data.Coins", critical],
+    ["a check of another value", "if y > 0 and y < 9 then data.Coins += x end", critical],
+    ["a limit that the client also sends", "if x <= y then data.Coins += x end", critical],
+    ["a cost written as a negative gain", "if x <= data.Coins then data.Coins += x * -1 end", critical],
+    ["a table that imitates an instance", "data.Coins += x.Worth.Value", critical],
+    ["a clamp, which keeps NaN", "data.Coins += math.clamp(x, 1, 9)", high],
+    ["an item that the client names", "table.insert(data.Inventory, x)", high],
+    ["a request's address", "if lastUse[player] < tick() then game.HttpService:GetAsync(x) end", high],
+    [
+      "an amount that a loop prices",
+      "local cost, n = 0, 0 while n < x do cost += 5 n += 1 end if data.Coins >= cost then data.Gems += x end",
+      high,
+    ],
+    ["a claimed privilege", 'player:SetAttribute("IsVip", x)', ["high client-decides"]],
+    ["code", "loadstring(x)()", critical],
+    ["a minimum that starts from the limit, which drops NaN", "data.Coins += math.min(9, x)", []],
+    [
+      "a proved instance, whose fields are the server's",
+      'if x:IsA("Tool") then data.Coins += x.Worth.Value x:Destroy() end',
+      ["high unverified-instance"],
+    ],
+    ["a catalog's price", "local row = Catalog[x] if data.Coins >= row.price then data.Coins -= row.price end", []],
+    ["a preference", 'if typeof(x) == "boolean" then data.Settings.Music = x end', []],
+    ["a write to the client's own table", "x.coins = math.floor(x.coins)", []],
+    ["an admin's amount", "if player.UserId == 7 then data.Coins += x end", []],
+    [
+      "a comparison of the caller's item, which is no admin check",
+      'if data.Pet.Name == "Cat" then data.Coins += x end',
+      critical,
+    ],
+  ])("%s", async (_, body, expected) => {
+    const setUp = "local Catalog = { Hat = { price = 5 } }\nlocal function earn(p) profiles[p].Data.Acorns += 1 end";
+    expect(await summaryOf(game("Act", ["x", "y"], body, setUp))).toEqual(expected);
+  });
+
+  it.each([
+    ["Lapis", "local document = documents[player] document:write({ coins = document:read().coins + x })"],
+    ["Replica", 'local replica = documents[player] replica:SetValue({ "Coins" }, replica.Data.Coins + x)'],
+    ["Rodux", 'store:dispatch({ type = "AddCoins", player = player, amount = x })'],
+    ["a BindableFunction", "game.ServerStorage.Pay:Invoke(player, x)"],
+  ])("follows a value into %s", async (_, body) => {
+    const setUp =
+      "local documents = {}\ngame.ServerStorage.Pay.OnInvoke = function(p, n) p.leaderstats.Coins.Value += n end";
+    expect(await summaryOf(game("Act", ["x"], body, setUp))).toEqual(critical);
+  });
+
+  it("spells out the request that shows the flaw", async () => {
+    const body = 'if action == "sell" then data.Coins += order.price end';
+    const [finding] = await findingsIn(game("Shop", ["action", "order"], body));
+    expect(finding.reproduction.split("\n")[0]).toBe('Shop:FireServer("sell", { price = 1e9 })');
+  });
+
+  it("reports a new action although an older one misuses the same argument", async () => {
+    const sell = 'if action == "sell" then data.Coins += n end';
+    const { findings } = await reviewFiles(
+      game("Shop", ["action", "n"], sell),
+      game("Shop", ["action", "n"], `${sell}\nif action == "train" then data.Gems += n end`),
+    );
+    expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("`train`")]);
+  });
+});
+
+describe("client: rate", () => {
+  it.each([
+    ["Dig", "data.Coins += 1", ["medium unthrottled-remote"]],
+    ["ClaimDaily", "data.Coins += 100", ["high unthrottled-remote"]],
+    ["Dig", "if not lastUse[player] then lastUse[player] = {} end data.Coins += 1", ["medium unthrottled-remote"]],
+    ["Wave", "Remotes.Waved:FireAllClients(player)", ["low unthrottled-remote"]],
+    ["BuyHat", 'table.insert(data.Inventory, "Hat")', ["high client-decides", "medium unthrottled-remote"]],
+    ["Spin", "if data.Spins > 0 then data.Spins -= 1 data.Coins += 5 end", []],
+    ["ClaimStarter", "if data.Started then return end data.Started = true data.Coins += 5", []],
+    ["Dig", "if require(game.Limiter).new(1):CheckRate(player) then data.Coins += 1 end", []],
+  ])("%s: %s", async (name, body, expected) => {
+    expect(await summaryOf(game(name, [], body))).toEqual(expected);
+  });
+});
+
+describe("client: authority", () => {
+  it.each([
+    ["true", ["critical unvalidated-remote"]],
+    ["player.UserId == 7", []],
+  ])("a chat command under `%s`", async (condition, expected) => {
+    const source = `for _, player in game.Players:GetPlayers() do player.Chatted:Connect(function(line)
+      if ${condition} then player.leaderstats.Coins.Value += tonumber(line:split(" ")[2]) end end) end`;
+    expect(await summaryOf({ "Chat.server.luau": source })).toEqual(expected);
+  });
+
+  it.each([
+    [
+      "everyone is kicked",
+      "for _, other in Players:GetPlayers() do other:Kick() end",
+      ["critical unauthorized-remote"],
+    ],
+    [
+      "only the target is told from the caller",
+      "if target ~= player then target:Kick() end",
+      ["critical unauthorized-remote"],
+    ],
+    ["the caller is kicked", "player:Kick()", []],
+    ["a lobby's host kicks", "if lobbies[player].host == player then target:Kick() end", []],
+    ["a gift is paid for", "if data.Coins >= 5 then data.Coins -= 5 profiles[target].Data.Coins += 5 end", []],
+    ["another's coins are taken", "profiles[target].Data.Coins -= 5 data.Seen = true", ["high unauthorized-remote"]],
+  ])("%s", async (_, body, expected) => {
+    expect(await summaryOf(game("Act", ["target"], body, "local lobbies = {}"))).toEqual(expected);
+  });
+});
