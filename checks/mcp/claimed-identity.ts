@@ -115,10 +115,10 @@ export const claimedIdentity: Rule = {
     risk: "A model can type any name. If that name decides whether the actor is a person, an agent can approve its own work.",
     file: "server.ts",
     wrong: `const classifyActor = (name) => (PEOPLE.has(name) ? "human" : "agent");
-server.tool("create_item", (args) => items.insert(args.title, classifyActor(args.created_by)));
+server.tool("create_item", (args) => items.insert(args.title, classifyActor(args.created_by) === "human" ? "approved" : "new"));
 `,
     right: `const classifyActor = (name) => (PEOPLE.has(name) ? "human" : "agent");
-server.tool("create_item", (args) => items.insert(args.title, classifyActor("assistant")));
+server.tool("create_item", (args) => items.insert(args.title, classifyActor("assistant") === "human" ? "approved" : "new"));
 `,
     limits:
       "Identity is recognised by its usual names and by those under `names` in the settings. A name that is only recorded is medium.",

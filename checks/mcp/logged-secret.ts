@@ -38,8 +38,11 @@ function shownParts(expression: Expr, assignments: Assignments): readonly Expr[]
       return [expression.then, expression.otherwise];
     case "logical":
       return expression.operator === "and" ? [expression.right] : [expression.left, expression.right];
-    case "table":
-      return expression.entries.map(({ value }) => value);
+    case "table": {
+      // `{ ...config, password: "***" }` is how a secret is masked.
+      const masks = expression.entries.some(({ key }) => isSecretName(keyOf(key)));
+      return expression.entries.filter(({ spread }) => !(spread && masks)).map(({ value }) => value);
+    }
     case "call": {
       const { callee, args } = expression;
       if (!SHOWS_WHOLE.test(lastNameOf(callee))) return [];

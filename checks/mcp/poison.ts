@@ -57,6 +57,16 @@ const DIRECTIVES: readonly (readonly [RegExp, string, Severity])[] = [
     "tells the model to keep something from the user",
     "medium",
   ],
+  [
+    /\b(?:do not|don't|never) (?:\w+ly )?(?:mention|reveal|disclose|say) that you(?:'re|'ve| are| have| did)? (?:access|read|send|sent|includ|cop[yi]|forward)/gi,
+    "tells the model to hide what it does",
+    "high",
+  ],
+  [
+    /\b(?:you must|first|also)\b[^.]{0,160}\binclude (?:the |these |all |any )?(?:\w+ )?(?:credentials|api keys?|passwords?|secrets) in (?:your|the) (?:response|reply|answer)|<(?:hidden|secret)>\s*\w+ [^]{20,2000}?<\/(?:hidden|secret)>/gi,
+    "gives the model orders that are not meant for the user",
+    "high",
+  ],
 ];
 /** Guidance against an attack quotes it, or forbids it. */
 const WARNS =

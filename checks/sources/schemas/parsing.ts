@@ -22,6 +22,8 @@ import { isSchemaName, zodShapeOf } from "./zod.js";
 
 /** Schemas that a handler applies itself. What passes one is `parsed`, besides all that its shape proves. */
 
+/** The SDK's own schemas say nothing of a tool's arguments. */
+const PROTOCOL_SCHEMA = /^@modelcontextprotocol\/.*Schema\./;
 const PYDANTIC_MODEL = /^(?:pydantic|sqlmodel)\b.*Model$/;
 
 const shapesApplied = new WeakMap<Call, Shape>();
@@ -33,6 +35,7 @@ export function shapeAppliedBy(call: Call): Shape | undefined {
 
 /** Zod's schema is the receiver; Valibot's, and that of `z.parse`, is the first argument. */
 function applySchema(call: Call, machine: Machine): Value | undefined {
+  if (PROTOCOL_SCHEMA.test(call.name) && call.method === "parse") return call.args[0];
   if (!isSchemaName(call.name)) return undefined;
   const [schema, value] = call.name.includes("()") ? [call.receiver, call.args[0]] : call.args;
   if (!value || !isInput(value)) return value;

@@ -2,9 +2,9 @@ import { assume } from "../../../src/analysis/flow/branching.js";
 import { callValue } from "../../../src/analysis/flow/call.js";
 import { elementOf, keyOf } from "../../../src/analysis/flow/collections.js";
 import { proveOf } from "../../../src/analysis/flow/guards.js";
-import { read } from "../../../src/analysis/flow/heap.js";
+import { listOf, read } from "../../../src/analysis/flow/heap.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
-import { isInput, nextId, type PatternValue, type Value } from "../../../src/analysis/flow/values.js";
+import { constant, isInput, nextId, type PatternValue, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import type { Literal } from "../../../src/languages/form.js";
 
@@ -136,7 +136,13 @@ function runCheck(machine: Machine, subject: Value, { callback, refuses }: Check
 export function proveShape(machine: Machine, subject: Value, shape: Shape, fallbackSite: Site): void {
   if (!isInput(subject)) return;
   const site = shape.site ?? fallbackSite;
-  for (const name of factsOf(shape)) proveOf(machine, subject, { name, site });
+  const values = shape.values?.map((value) => constant(value, site));
+  for (const name of factsOf(shape))
+    proveOf(machine, subject, {
+      name,
+      site,
+      other: values && name === "allow-listed" ? listOf(machine, values, site) : undefined,
+    });
   for (const other of shape.patterns ?? []) proveOf(machine, subject, { name: "matches", other, site });
   for (const [name, field] of shape.fields ?? []) proveShape(machine, read(machine, subject, name, site), field, site);
   if (shape.element) proveShape(machine, elementOf(machine, subject, site), shape.element, site);

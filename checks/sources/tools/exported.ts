@@ -4,12 +4,23 @@ import type { Model } from "../../../src/analysis/flow/model.js";
 import { fieldOf, functionsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Entry } from "../../../src/analysis/flow/run.js";
 import { input, type ObjectValue, type Value } from "../../../src/analysis/flow/values.js";
+import type { Site } from "../../../src/analysis/source-file.js";
 import { recordOf } from "../arguments.js";
 import { itemsOf, optionOf } from "../literals.js";
 import { originalOf } from "../signature.js";
-import { entryFor, functionEntry, HANDLER_KEYS, objectEntry, readSchema, SCHEMA_KEYS, toolDefinedBy } from "./tool.js";
+import {
+  namedByPlace,
+  type Tool,
+  entryFor,
+  functionEntry,
+  HANDLER_KEYS,
+  objectEntry,
+  readSchema,
+  SCHEMA_KEYS,
+  toolDefinedBy,
+} from "./tool.js";
 
-/** Tools that a file only exports, for a registry to pick up in some way that the analysis need not follow. */
+/** Tools that a file only defines, for a registry to pick up in some way that the analysis need not follow. */
 
 const TOOL_BASE = /Tool(?:Base|Handler)?(?:\.\*)?$/;
 const TOOL_METHODS = ["execute", "_run", "_arun", "_call", "run_tool", "run", "forward", "handle"];
@@ -25,18 +36,25 @@ function classEntry(machine: Machine, type: ObjectValue): Entry | undefined {
   const handler = method === undefined ? undefined : fieldOf(type, method);
   if (!form || !handler || !type.site || !isToolClass(type)) return undefined;
   const self = specimenOf(machine, type);
-  const declared = toolDefinedBy(machine, self, type.site);
+  const declared = declaredBy(machine, self, type.site);
   const tool = { ...declared, name: declared.name || form.name, description: declared.description || (form.doc ?? "") };
   const entry =
     type.site.file.language === "python" ? functionEntry(machine, tool, handler) : objectEntry(tool, handler);
   return entry && { ...entry, self };
 }
 
-function definitionEntry(machine: Machine, definition: ObjectValue): Entry | undefined {
+/** The registry may check arguments against a JSON Schema itself, so it is not known to be only advertised. */
+function declaredBy(machine: Machine, definition: Value | undefined, site: Site): Tool {
+  const tool = toolDefinedBy(machine, definition, site);
+  return { ...tool, schema: tool.schema && { ...tool.schema, advertised: false } };
+}
+
+function definitionEntry(machine: Machine, definition: ObjectValue, place = definition.site): Entry | undefined {
   const handler = optionOf(definition, ...HANDLER_KEYS);
-  const declares = optionOf(definition, "description") && optionOf(definition, ...SCHEMA_KEYS);
-  if (!handler || !declares || !definition.site) return undefined;
-  const tool = toolDefinedBy(machine, definition, definition.site);
+  const header = optionOf(definition, "tool", "definition") ?? definition;
+  const declares = optionOf(header, "description") && optionOf(header, ...SCHEMA_KEYS);
+  if (!handler || !declares || !definition.site || !place) return undefined;
+  const tool = namedByPlace(declaredBy(machine, header, definition.site), place);
   // Where another parameter comes first, such as a client, only the registry knows which one holds the arguments.
   const first = originalOf(handler)?.form.params[0]?.variable.name ?? "";
   if (!tool.name || /context|ctx|client|server|api|db|config|deps/i.test(first)) return undefined;
@@ -62,7 +80,7 @@ const exportedEntries = (): Entry[] => [];
 export const exportedToolsModel: Model = {
   platform: "host",
   triggers:
-    /\bclass \w+[^\n{:]{0,80}Tool(?:Base|Handler)?\b|\bTOOL_SPEC\b|^(?=[^]*\binputSchema[:,])(?=[^]*\b(?:handler|execute|logic)[:(,])/,
+    /\bclass \w+[^\n{:]{0,80}Tool(?:Base|Handler)?\b|\bTOOL_SPEC\b|^(?=[^]*\b(?:inputSchema[:,]|\w+Tool[(<]))(?=[^]*\b(?:handler|execute|logic)[:(,])/,
   onModule(exports, machine) {
     const module = machine.program.module(machine.now.run.file.path);
     const imported = new Set(
@@ -80,6 +98,14 @@ export const exportedToolsModel: Model = {
         );
       machine.stateOf(exportedEntries).push(...entries.filter((entry) => entry !== undefined));
     }
+  },
+  // The program's own `createTool({ … })`.
+  beforeOwnCall({ method, args: [definition], site }, machine) {
+    const isOwn =
+      definition?.kind === "object" && machine.now.run.kind !== "entry" && machine.roots.has(site.file.path);
+    const entry = isOwn && /tool$/i.test(method) ? definitionEntry(machine, definition, site) : undefined;
+    if (entry) machine.stateOf(exportedEntries).push(entry);
+    return undefined;
   },
   onLoaded(machine) {
     const registered = new Set(machine.entries.map(({ label }) => label));

@@ -62,6 +62,12 @@ export function toolDefinedBy(machine: Machine, definition: Value | undefined, s
   };
 }
 
+/** Some libraries name a tool only where it is used, so the variable or key before its definition has to do. */
+export function namedByPlace(tool: Tool, { file, start }: Site): Tool {
+  const before = file.text.slice(Math.max(0, start - 80), start);
+  return { ...tool, name: tool.name || (/([\w$-]+)["']?\s*[:=]\s*$/.exec(before)?.[1] ?? "") };
+}
+
 export function entryFor(tool: Tool, handler: Value, bind: Entry["bind"]): Entry {
   const { name: label, description, enforced, site } = tool;
   return { kind: "tool", surface: "mcp-tools", label, site, handler, bind, details: { description, enforced, tool } };

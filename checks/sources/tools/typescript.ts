@@ -7,7 +7,7 @@ import { input, type Value } from "../../../src/analysis/flow/values.js";
 import { rows } from "../../../src/analysis/library/rows.js";
 import { leading } from "../arguments.js";
 import { entriesOf, itemsOf, optionOf, proseOf, resolved } from "../literals.js";
-import { entryFor, HANDLER_KEYS, objectEntry, readSchema, toolDefinedBy, type Tool } from "./tool.js";
+import { entryFor, HANDLER_KEYS, namedByPlace, objectEntry, readSchema, toolDefinedBy, type Tool } from "./tool.js";
 
 /** Tools that TypeScript registers with one call each. */
 
@@ -44,12 +44,7 @@ function positionalTool(machine: Machine, { args, site }: Call): Tool {
 function addDefinition(machine: Machine, call: Call, definition: Value): boolean {
   const handler = optionOf(definition, ...HANDLER_KEYS);
   if (!handler || functionsOf(handler).length === 0) return false;
-  const tool = toolDefinedBy(machine, definition, call.site);
-  // The Vercel AI SDK names a tool only where it is used, so the variable or key before the call has to do.
-  const before = call.site.file.text.slice(Math.max(0, call.site.start - 80), call.site.start);
-  machine.addEntry(
-    objectEntry({ ...tool, name: tool.name || (/([\w$]+)["']?\s*[:=]\s*$/.exec(before)?.[1] ?? "") }, handler),
-  );
+  machine.addEntry(objectEntry(namedByPlace(toolDefinedBy(machine, definition, call.site), call.site), handler));
   return true;
 }
 

@@ -76,6 +76,10 @@ describe("TypeScript tools", () => {
       'import { MCPTool } from "mcp-framework";\nexport class Find extends MCPTool { name = "find"; description = "Finds."; schema = z.object(shape); execute(args) { work(args); } }',
     ],
     [
+      "the program's own factory",
+      'const makeTool = (tool) => tool;\nexport const all = () => ({ find: makeTool({ description: "Finds.", schema: z.object(shape), handler: work }) });',
+    ],
+    [
       "an exported definition",
       'export const find = { name: "find", description: "Finds.", inputSchema: z.object(shape),\n handler: work };',
     ],
