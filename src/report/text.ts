@@ -22,7 +22,17 @@ function quoted(code: string, { dim }: Colours): string[] {
     .map((line) => `    ${dim("│")} ${line}`);
 }
 
-function renderFinding(finding: Finding, colours: Colours): string[] {
+/** One flawed helper is a finding for each entry point that reaches it. A reader needs the rest only by name. */
+function foldRepeats(findings: readonly Finding[]): [Finding, ...Finding[]][] {
+  const groups = new Map<string, [Finding, ...Finding[]]>();
+  for (const finding of findings) {
+    const key = `${finding.rule} ${placeName(finding)}`;
+    groups.set(key, [...(groups.get(key) ?? []), finding] as [Finding, ...Finding[]]);
+  }
+  return [...groups.values()];
+}
+
+function renderFinding([finding, ...repeats]: readonly [Finding, ...Finding[]], colours: Colours): string[] {
   const { bold, dim } = colours;
   const tone = colours[TONES[finding.severity]];
   const field = (label: string, text: string | undefined): string[] =>
@@ -45,6 +55,7 @@ function renderFinding(finding: Finding, colours: Colours): string[] {
     ...field(finding.title, finding.message),
     ...excerpt,
     ...(trace.length > 0 ? [`  ${bold("Path:")}`, ...trace] : []),
+    ...repeats.flatMap((repeat) => field(`Also from ${placeName(repeat.trace[0] ?? repeat)}`, repeat.message)),
     ...field("Impact", finding.impact),
     `  ${bold("Reproduce:")}`,
     ...quoted(finding.reproduction, colours),
@@ -76,7 +87,7 @@ export function renderText(review: Review, colour: boolean): string {
     dim(`${scope}; ${counted(checked.length, "check")}; surfaces: ${surfaces.join(", ") || "none"}`),
     `${bold(colours[TONES[verdict]](verdict))}: ${tally(review)}`,
   ];
-  return `${[...review.findings.map((finding) => renderFinding(finding, colours)), notes, summary]
+  return `${[...foldRepeats(review.findings).map((group) => renderFinding(group, colours)), notes, summary]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n")}\n`;

@@ -87,12 +87,12 @@ export function findingOf(program: Program, candidate: Candidate, copy: number, 
     .map(placeOf)
     .some((place) => place.path === causedAt?.path && place.line === causedAt.line);
   const fingerprint = sha256(identityOf(candidate), String(copy)).slice(0, FINGERPRINT_LENGTH);
-  const covered = new Set([at, ...steps.map((step) => step.at)].map((place) => coveredCode(program, place)));
   if (causedAt && !isTraced)
     steps.unshift({
       at: causedAt,
       note: cause.anchor.side === "base" ? "lines deleted here open the way" : "this change opens the way",
     });
+  const covered = new Set([at, ...steps.map((step) => step.at)].map((place) => coveredCode(program, place)));
   const masked = (text: string | undefined): string | undefined => text && redact(text);
   return {
     rule: rule.id,

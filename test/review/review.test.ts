@@ -82,6 +82,14 @@ describe("the difference between base and head", () => {
     expect(await digestOf({ ...FLAWED, "git.ts": helper("  console.log(1);\n") })).not.toBe(await digestOf(FLAWED));
   });
 
+  it("lets the digest lapse when the helper that lost its check changes again", async () => {
+    const tool = { "server.ts": server(), "git.ts": `import { need } from "./need.js";\n${helper("  need(name);\n")}` };
+    const need = (body) => ({ ...tool, "need.ts": `export function need(name) {\n${body}  return name;\n}\n` });
+    const digestWith = async (body) =>
+      (await reviewFiles(need(CHECK), need(body))).findings.find(({ rule }) => rule === RULE)!.digest;
+    expect(await digestWith("  console.log(name);\n")).not.toBe(await digestWith(""));
+  });
+
   it.each(["vendor/server.ts", "dist/server.ts", "test/server.test.ts"])(
     "reads %s, about which a scan keeps quiet",
     async (path) => {

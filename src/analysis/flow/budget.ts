@@ -18,6 +18,7 @@ const THRIFTY_STEPS = 80_000;
 /** While loading, a function has shown what it does once it has been run this often and for this long. */
 const LOADING_CALLS = 2;
 const LOADING_STEPS = 400;
+const NEAREST_HELPERS = 2;
 
 /**
  * `essential`: it is passed untrusted data, or is a closure of the code being run. `related`: it is passed the caller,
@@ -57,8 +58,9 @@ export function canAfford(machine: Machine, { form }: FunctionValue, relevance: 
   if (steps > THRIFTY_STEPS || (costs.get(form)?.steps ?? 0) > STEPS[relevance]) return false;
   if (relevance === "related") return true;
   if (incidental >= MAX_INCIDENTAL_DEPTH || steps - incidentalSince > INCIDENTAL_REACH) return false;
-  // Each entry point is judged alone, so what other runs spent must not count there.
-  const spent = run.kind === "entry" ? undefined : machine.stateOf(loadingCosts).get(form);
+  // An entry point is judged alone, and so is a host function with its nearest helpers: other runs must not count there.
+  const alone = run.kind === "entry" || (machine.platform === "host" && incidental < NEAREST_HELPERS);
+  const spent = alone ? undefined : machine.stateOf(loadingCosts).get(form);
   return !spent || spent.calls < LOADING_CALLS || spent.steps < LOADING_STEPS;
 }
 
