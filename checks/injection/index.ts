@@ -15,6 +15,7 @@ import { shellCommand } from "./shell-command.js";
 import { sqlInjection } from "./sql-injection.js";
 import { ssrf } from "./ssrf.js";
 import { unsafeDeserialization } from "./unsafe-deserialization.js";
+import { weakenings } from "./weakenings.js";
 
 export const injection: Pack = {
   name: "injection",
@@ -30,6 +31,7 @@ export const injection: Pack = {
     archiveEscape,
     archiveBomb,
     customSink,
+    ...weakenings,
   ],
   models: (settings) => [
     ...sourceModels(settings),
