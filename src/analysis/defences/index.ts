@@ -47,7 +47,8 @@ function onePerLine(weakenings: readonly Weakening[]): Weakening[] {
   return [...lines.values()];
 }
 
-function compare(change: Change, { names, guarded }: Settings): Defences {
+function compare(change: Change, settings: Settings): Defences {
+  const { names, guarded } = settings;
   const pairing = pairFunctions(change);
   const settingOf = ({ file }: Definition): Setting => ({
     names,
@@ -73,7 +74,7 @@ function compare(change: Change, { names, guarded }: Settings): Defences {
     .filter(({ head }) => defends(head))
     .flatMap((pair) =>
       withinBudget(pair.head, () => {
-        const plans = plansFor(pair, pairing, names);
+        const plans = plansFor(pair, pairing, settings);
         const [base, head] = [
           profileOf(change.base, pair.base, plans.base),
           profileOf(change.head, pair.head, plans.head),

@@ -1,5 +1,5 @@
 import type { Expr, FunctionExpr } from "../../languages/form.js";
-import type { Vocabulary } from "../../settings/settings.js";
+import type { Settings, Vocabulary } from "../../settings/settings.js";
 import type { Program } from "../program.js";
 import { textOf } from "../source-file.js";
 import { lastPart, mentionsIn, sourceOf, type Definition, type Outline } from "./definitions.js";
@@ -47,6 +47,7 @@ export function profileOf(program: Program, definition: Definition, plan: Plan):
 export function shallowPlan(names: Vocabulary, oldNames: Plan["oldNames"] = new Map()): Plan {
   return {
     names,
+    checks: [],
     oldNames,
     isUnpaired: () => false,
     shouldEnter: () => false,
@@ -59,7 +60,7 @@ export function shallowPlan(names: Vocabulary, oldNames: Plan["oldNames"] = new 
  * Plans for the two sides of a pair. A helper is read in place only where the sides differ about it: one side lacks it,
  * or calls it a different number of times. So a check reads the same in a helper as inline, and little else is read.
  */
-export function plansFor(pair: Pair, pairing: Pairing, names: Vocabulary): Record<keyof Pair, Plan> {
+export function plansFor(pair: Pair, pairing: Pairing, { names, guarded }: Settings): Record<keyof Pair, Plan> {
   const { oldNames, editedConstants } = pairing;
   const nameOf = (form: FunctionExpr): string => oldNames.get(form) ?? lastPart(form.name);
   const renamed = new Map(
@@ -90,6 +91,7 @@ export function plansFor(pair: Pair, pairing: Pairing, names: Vocabulary): Recor
       unpaired[side].get(nameOf(form))?.some((helper) => helper.form === form) ?? false;
     return {
       names,
+      checks: guarded.functions,
       oldNames,
       isUnpaired,
       shouldEnter: (helper) =>

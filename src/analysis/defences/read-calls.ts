@@ -8,9 +8,10 @@ import { evaluate, mapped, readEntries } from "./read-expressions.js";
 import { readMember } from "./read-names.js";
 import { readBody } from "./read-statements.js";
 import type { Frame, Reading } from "./reading.js";
-import { isAction, isCheck, isLog, isPredicate, passingAnswer } from "./roles.js";
+import { isAction, isCheck, isLog, isPredicate, onlyRefuses, passingAnswer } from "./roles.js";
 import { readSql } from "./sql.js";
 import { choice, combine, concatenation, constant, itemOf, list, record, term, type Term } from "./terms.js";
+import { isListed } from "./vocabulary.js";
 
 const MAX_CALL_DEPTH = 4;
 const MAX_TRACKED_ITEMS = 16;
@@ -34,7 +35,12 @@ function enter(
 ): Term {
   const { frame, plan } = reading;
   const { file, form } = helper;
-  const ownWork = form.name !== "" && !plan.isUnpaired(helper) && !isPredicate(form.name);
+  const ownWork =
+    form.name !== "" &&
+    !plan.isUnpaired(helper) &&
+    !isPredicate(form.name) &&
+    !onlyRefuses(form) &&
+    !isListed(form.name, plan.checks);
   const inner: Frame = {
     file,
     form,
@@ -205,7 +211,8 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
 
   const helper = expr.style === "decorator" ? undefined : (callee.definition ?? reading.plan.unpairedNamed(method));
   const entered = mayEnter(reading, helper) && (!READS.test(method) || reading.plan.isUnpaired(helper));
-  const checks = isCheck(method) && expr.style !== "new" && expr.style !== "decorator";
+  const checks =
+    (isCheck(method) || isListed(name, reading.plan.checks)) && expr.style !== "new" && expr.style !== "decorator";
   const queries = noteQuery(reading, call) || (entered && reading.plan.isUnpaired(helper));
   const inert = queries || checks || isLog(name) || expr.style === "new";
   const weight = inert ? "none" : isAction(method) ? "acts" : statement ? "minor" : "none";

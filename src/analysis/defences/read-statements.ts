@@ -48,11 +48,15 @@ function readAssign(reading: Reading, { targets, values, ...span }: AssignStmt):
 }
 
 function readBranch(reading: Reading, statement: BranchStmt): void {
-  const whole = reading.site(statement);
-  const isHandler =
-    statement.otherwise.length === 0 && statement.then.at(-1)?.kind === "exit" && statement.then.length > 1;
-  if (isHandler && reading.plan.shouldSkip(whole, "branch"))
-    return reading.outcome({ kind: "call", name: textOf(whole), fields: new Map(), weight: "acts" }, whole);
+  const last = statement.then.at(-1);
+  const handler =
+    statement.then.length > 1 && last?.kind === "exit" && last.how !== "throw"
+      ? reading.site({ start: statement.start, end: last.end })
+      : undefined;
+  if (handler && reading.plan.shouldSkip(handler, "branch")) {
+    reading.outcome({ kind: "call", name: textOf(handler), fields: new Map(), weight: "acts" }, handler);
+    return readBlock(reading, statement.otherwise);
+  }
   const test = evaluate(reading, statement.test);
   const site = reading.site({ start: statement.start, end: Math.max(statement.start, statement.test.end) });
   const holds = truthOf(test, reading.site(statement.test));

@@ -14,6 +14,8 @@ const MAX_STEPS = 400_000;
 /** How far one side of a pair is read. Both sides get the same answers, so that they stay comparable. */
 export interface Plan {
   readonly names: Vocabulary;
+  /** Functions that the settings name as checks. */
+  readonly checks: readonly string[];
   readonly oldNames: ReadonlyMap<FunctionExpr | Variable, string>;
   /** It exists on one side only. */
   readonly isUnpaired: (helper: Definition) => boolean;

@@ -1,5 +1,7 @@
+import type { FunctionExpr } from "../../languages/form.js";
+import { walk } from "../../languages/walk.js";
 import type { Vocabulary } from "../../settings/settings.js";
-import { lastPart } from "./definitions.js";
+import { lastPart, writtenName } from "./definitions.js";
 import { piecesOf, type Term } from "./terms.js";
 import { anyWord, isListed, phraseOf } from "./vocabulary.js";
 
@@ -113,6 +115,21 @@ export function passingAnswer(name: string): boolean | undefined {
 
 export const isPredicate = (name: string): boolean =>
   isCheck(name) || QUESTION.test(verbOf(name)) || passingAnswer(name) !== undefined;
+
+/** Whatever it is called, it returns nothing and does nothing but throw. */
+export function onlyRefuses(form: FunctionExpr): boolean {
+  let works = false;
+  walk(form, (node) => {
+    if (node.kind === "exit") works ||= node.how === "return" && node.values.length > 0;
+    if (node.kind === "assign") works ||= node.targets.some(({ kind }) => kind === "member");
+    if (node.kind === "evaluate")
+      works ||=
+        node.value.kind !== "call" ||
+        !(isCheck(writtenName(node.value.callee)) || isLog(writtenName(node.value.callee)));
+    return !works;
+  });
+  return !works;
+}
 
 /** A constant that names a trusted class of caller. */
 export function isPrivileged({ text, operator, tip }: Term, names: Vocabulary): boolean {

@@ -65,6 +65,7 @@ const LINK = anyWord(
   "islink",
   "isreg",
   "hard link(?:ed|s)?",
+  "(?:st )?ino",
 );
 const CONTAINMENT = anyWord(
   "relative to",
@@ -119,6 +120,11 @@ const MISMATCH = anyWord(
   "(?:bad|invalid) signature",
   "unsigned",
   "rollback",
+  "provenance",
+  "identity (?:changed|collision|mismatch|is invalid)",
+  "changed (?:while|during|after|since)",
+  "no longer match(?:es)?",
+  "length mismatch",
   "bad version",
 );
 const CREDENTIAL = anyWord(
@@ -133,8 +139,9 @@ const DENIAL = anyWord(
   "(?:access|permission) denied",
   "not (?:authori[sz]ed|permitted)",
   "read only mode",
+  "(?:authority|security|permission|policy) (?:error|violation|exception)",
 );
-const SECRETS = anyWord("sensitivity", "blocks processing", "quarantine", "(?:contains?|has|scan) secrets?");
+const SECRETS = anyWord("sensitivity", "blocks processing", "quarantine\\w*", "(?:contains?|has|scan) secrets?");
 const PROMOTION = anyWord("promot\\w+", "publish\\w*", "swap");
 
 function passesWhenTrue({ atom }: Literal, setting: Setting): boolean | undefined {
@@ -224,7 +231,10 @@ function workflowTopic({ guard, tested, said, within, firm, literals }: Evidence
     return "approval";
   if (!firm) return undefined;
   if (guard.manner === "query")
-    return tested.has("approved") && said.has(/^(?:update|delete)$/) ? "approval" : undefined;
+    return (tested.has("approved") || (said.has("approved") && tested.has(/^(?:state|status)$/))) &&
+      said.has(/^(?:update|delete)$/)
+      ? "approval"
+      : undefined;
   const decides = within.has("approved", STATES) && tested.has(/^(?:state|status)$/, "hash", "actor");
   return tested.has("approved", STATES) ||
     said.has(/\b(?:humans?|approvals?|approved?)\b/, /\b(?:invalid|illegal) (?:\w+ )?transition/) ||
@@ -239,6 +249,7 @@ function pipelineTopic({ guard, tested, said, within, firm, compares }: Evidence
     (tested.has(HOLDER) && (tested.has("lease") || said.has(LOCKING) || within.has(LOCKING)))
   )
     return "fencing";
+  if (guard.manner === "query" && said.has("lease", /\blocks?\b/) && said.has(/^(?:update|delete)$/)) return "fencing";
   if (firm && tested.has("lease") && guard.manner !== "query") return "fencing";
   if (
     firm &&
@@ -259,8 +270,15 @@ function pipelineTopic({ guard, tested, said, within, firm, compares }: Evidence
     ((tested.has("hash") && (compares("==") || tested.has(/^(?:verify|check|validate|assert)/))) || said.has(MISMATCH))
   )
     return "provenance";
-  if (firm && tested.has(/^(?:is )?expired$/, /^verify (?:delegate|signature)/)) return "provenance";
-  if (tested.has("redaction", SECRETS)) return "redaction";
+  if (firm && tested.has(/^(?:is )?expired$/)) return "provenance";
+  if (
+    firm &&
+    (tested.has(/^verify\b/) ||
+      (within.has(/\bverify\b/) && (compares("==") || compares("<"))) ||
+      (within.has(PROMOTION) && tested.has(/^validate\b/)))
+  )
+    return "provenance";
+  if (tested.has("redaction", SECRETS) || said.has(SECRETS)) return "redaction";
   return firm && within.has(PROMOTION) && compares("==") && tested.has(/\b(?:active|current|parent|expected)\b/)
     ? "fencing"
     : undefined;
@@ -273,8 +291,9 @@ function boundaryTopic({ guard, tested, said, within, firm, compares }: Evidence
     firm &&
     (tested.has(CEILING)
       ? tested.has(RESOURCE) || said.has(/\bexceed|\btoo (?:large|many|deep|long|big)/)
-      : said.has(/\b(?:size|byte|depth) limit|\btoo (?:large|big|deep)/));
-  const contained = tested.has(LINK, CONTAINMENT) || tested.texts.includes("..") || said.has(ESCAPE, LINK);
+      : said.has(/\b(?:size|byte|depth) limit|\bexceeds?\b.*\b(?:limits?|max\w*)\b|\btoo (?:large|big|deep)/));
+  const contained =
+    tested.has(LINK, CONTAINMENT, /^(?:assert|ensure) safe\b/) || tested.texts.includes("..") || said.has(ESCAPE, LINK);
   if ((bounded || contained) && (within.has(ARCHIVE) || said.has(ARCHIVE))) return "archive";
   if (bounded) return "limit";
   if (contained) return "path";
