@@ -17,6 +17,8 @@ import { unthrottledRemote } from "./unthrottled-remote.js";
 import { unverifiedInstance } from "./unverified-instance.js";
 import { unvalidatedRemote } from "./unvalidated-remote.js";
 
+import { weakenings } from "./weakenings.js";
+
 export const roblox: Pack = {
   name: "roblox",
   rules: [
@@ -31,6 +33,7 @@ export const roblox: Pack = {
     repeatedListEntry,
     staleTradeAcceptance,
     ...dataRules,
+    ...weakenings,
   ],
   models: (settings) => [
     ...sourceModels(settings).filter(({ platform }) => platform === undefined),

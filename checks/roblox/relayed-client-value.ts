@@ -34,19 +34,16 @@ function contentsAt(location: Location, value: Value, run: Run, depth = 0): [Loc
   });
 }
 
-function depositsIn(analysis: Analysis): Map<string, Deposit[]> {
+function depositsIn(analysis: Analysis, read: ReadonlySet<string>): Map<string, Deposit[]> {
   const deposits = new Map<string, Deposit[]>();
   for (const run of clientRuns(analysis, ["remote"])) {
-    const reported = exposuresIn(analysis, run).filter(
-      ({ severity }) => severity === "high" || severity === "critical",
-    );
     for (const { event, location, value, how, stake } of changesIn(run)) {
       if (event.kind !== "store" || (how !== "set" && how !== "insert") || stake === "movement") continue;
       for (const [place, stored] of contentsAt(location, value, run)) {
-        const isNew = (flow: Flow): boolean => !reported.some((known) => subjectOf(known.flow) === subjectOf(flow));
-        const flows = clientFlows(stored, event).filter((flow) => flow.proven && isQuantity(flow) && isNew(flow));
         const slot = slotOf(place);
-        if (flows.length === 0 || !/[A-Za-z]|^\d/.test(slot) || authorityAt(event) === "admin") continue;
+        if (!read.has(slot) || !/[A-Za-z]|^\d/.test(slot)) continue;
+        const flows = clientFlows(stored, event).filter((flow) => flow.proven && isQuantity(flow));
+        if (flows.length === 0 || authorityAt(event) === "admin") continue;
         deposits.set(slot, [...(deposits.get(slot) ?? []), ...flows.map((flow) => ({ event, flow }))]);
       }
     }
@@ -77,6 +74,13 @@ function provedByReader({ event }: StateChange, factor: Value): NumberFact[] {
     const isLesser = (subject.operator.startsWith("<") === holds) === (side === 0);
     return [isLesser ? "upper-bound" : "lower-bound", ...(holds ? (["not-nan"] as const) : [])];
   });
+}
+
+function isReportedAlready(analysis: Analysis, { event, flow }: Deposit): boolean {
+  return exposuresIn(analysis, event.run).some(
+    (known) =>
+      (known.severity === "high" || known.severity === "critical") && subjectOf(known.flow) === subjectOf(flow),
+  );
 }
 
 function reportOf({ event, flow }: Deposit, use: StateChange, missing: readonly Need[]): Report {
@@ -122,21 +126,21 @@ export const relayedClientValue: Rule = {
       "a BindableEvent is followed directly, and reported by `roblox/unvalidated-remote`.",
   },
   *checkRuns(analysis) {
-    const deposits = depositsIn(analysis);
-    if (deposits.size === 0) return;
     const uses = analysis.runs
       .flatMap(changesIn)
       .filter((change) => change.stake !== "session" && change.stake !== "movement" && isAmount(analysis, change));
-    const found = uses.flatMap((use) =>
-      factorsOf(use.value).flatMap((factor) =>
-        (deposits.get(slotOf(locationOf(factor, use.event.run))) ?? []).flatMap((deposit) => {
-          const proved = provedByReader(use, factor);
-          const missing = missingFrom(deposit.flow, numberNeeds(use)).filter((need) => !proved.includes(need));
-          return missing.length > 0 ? [{ deposit, use, missing, severity: severityOfAmount(use, missing) }] : [];
-        }),
-      ),
+    const reads = uses.flatMap((use) =>
+      factorsOf(use.value).map((factor) => ({ use, factor, slot: slotOf(locationOf(factor, use.event.run)) })),
+    );
+    const deposits = depositsIn(analysis, new Set(reads.map(({ slot }) => slot)));
+    const found = reads.flatMap(({ use, factor, slot }) =>
+      (deposits.get(slot) ?? []).flatMap((deposit) => {
+        const proved = provedByReader(use, factor);
+        const missing = missingFrom(deposit.flow, numberNeeds(use)).filter((need) => !proved.includes(need));
+        return missing.length > 0 ? [{ deposit, use, missing, severity: severityOfAmount(use, missing) }] : [];
+      }),
     );
     for (const { deposit, use, missing } of worstOfEach(found, ({ deposit: { flow } }) => String(subjectOf(flow).id)))
-      yield reportOf(deposit, use, missing);
+      if (!isReportedAlready(analysis, deposit)) yield reportOf(deposit, use, missing);
   },
 };

@@ -10,6 +10,7 @@ import { isSaved, stakeOfName } from "../models/stakes.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
 import { guardsOf, isOrdering } from "./guards.js";
 import { memoized } from "./memoized.js";
+import { requestOf } from "./requests.js";
 import { clientFlows, isExamined, isQuantity, missingFrom, subjectOf, type NumberFact } from "./values.js";
 
 /** The places where a client's value arrives without the facts that the place needs. */
@@ -28,6 +29,7 @@ export interface Exposure {
 
 type Judgement = Pick<Exposure, "severity" | "missing">;
 
+const MAX_VISITS = 8;
 const VERBS = { gain: "is added to", loss: "is taken from", set: "is stored in", insert: "is put into", remove: "" };
 const namesChoice = vocabulary("selected current equipped active spawn aim target hit name title type mode slot");
 const namesItem = vocabulary("name id item type kind rarity");
@@ -138,9 +140,14 @@ function judgeStored(change: StateChange, flow: Flow): Judgement | undefined {
     : { severity: stake === "incidental" ? "low" : "medium", missing: ["type"] };
 }
 
+function isKept({ stake, location }: StateChange): boolean {
+  return stake === "items" || stake === "movement" || isWholeRecord(location) || namesOf(location).some(isSaved);
+}
+
 function exposuresOfChange(analysis: Analysis, change: StateChange): Exposure[] {
   const { event, value, location, label, how } = change;
-  const byValue = clientFlows(value, event).flatMap((flow) => {
+  const matters = isInput(value) && (isAmount(analysis, change) || (change.whose === "caller" && isKept(change)));
+  const byValue = clientFlows(matters ? value : undefined, event).flatMap((flow) => {
     const judged = judgeValue(analysis, change, flow);
     return judged ? [{ event, flow, effect: `${VERBS[how]} \`${label}\``, ...judged }] : [];
   });
@@ -205,8 +212,17 @@ function exposuresOfCall(event: Call): Exposure[] {
 }
 
 export function exposuresIn(analysis: Analysis, run: Run): Exposure[] {
+  // A helper that a request calls over and over shows its flaw in the first few.
+  const visits = new Map<string, number>();
+  const isEarly = ({ event, value, label }: StateChange): boolean => {
+    const key = [event.site.file.path, event.site.start, label, isInput(value), ...requestOf(event)].join();
+    visits.set(key, (visits.get(key) ?? 0) + 1);
+    return (visits.get(key) ?? 0) <= MAX_VISITS;
+  };
   return [
-    ...changesIn(run).flatMap((change) => exposuresOfChange(analysis, change)),
+    ...changesIn(run)
+      .filter(isEarly)
+      .flatMap((change) => exposuresOfChange(analysis, change)),
     ...run.events.flatMap((event) => (event.kind === "call" && event.args.some(isInput) ? exposuresOfCall(event) : [])),
   ];
 }

@@ -1,4 +1,5 @@
 import { combineFacts, findFact } from "../../../src/analysis/flow/facts.js";
+import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event, Run, Store } from "../../../src/analysis/flow/run.js";
 import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, CALLER, type Value } from "../../../src/analysis/flow/values.js";
@@ -29,7 +30,12 @@ export function slotsReadBy(terms: Iterable<Value>, run: Run): Set<string> {
   return slots;
 }
 
-const slotWrittenBy = memoized(({ object, run, key }: Store) => slotOf(locationOf(object, run, key)));
+/** Giving an instance a parent also writes that parent's child of its name: how games mark things as done. */
+const slotsWrittenBy = memoized(({ object, run, key, value }: Store): string[] => {
+  const name = object.cells?.get("Name")?.writes?.at(-1)?.value;
+  const asChild = stringOf(key) === "Parent" ? [name ?? ANY_ELEMENT, ANY_ELEMENT] : [];
+  return [locationOf(object, run, key), ...asChild.map((child) => locationOf(value, run, child))].map(slotOf);
+});
 
 /** The writes to something that the path to `event` tested: a stamp, a busy flag, a used code, a spent credit. */
 export function gatesOf(event: Event): Store[] {
@@ -39,7 +45,7 @@ export function gatesOf(event: Event): Store[] {
       other.kind === "store" &&
       // Making a player's table on first use is not closing a gate.
       !(other.value.kind === "object" && other.value.marks === 0 && other.key !== ANY_ELEMENT) &&
-      tested.has(slotWrittenBy(other)) &&
+      slotsWrittenBy(other).some((slot) => tested.has(slot)) &&
       sharePath(event, other),
   );
 }

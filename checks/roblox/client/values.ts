@@ -1,5 +1,6 @@
 import { findFact } from "../../../src/analysis/flow/facts.js";
 import { flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
+import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import { isInput, type Value } from "../../../src/analysis/flow/values.js";
 import { examines, guardsOf, lastNameOf } from "./guards.js";
 
@@ -22,6 +23,7 @@ export function isCleared({ proofs }: Flow): boolean {
 
 /** The ways in which a client's own data, not yet matched against the server's, gets into `value`. */
 export function clientFlows(value: Value | undefined, at: Point): Flow[] {
+  if (!isInput(value)) return [];
   return flowsInto(value, at).filter((flow) => !isCleared(flow) && !readsInstance(flow));
 }
 
@@ -55,6 +57,16 @@ function dropsNan({ steps }: Flow): boolean {
   );
 }
 
+/** Text that is cut down to its digits spells neither a negative number nor NaN. */
+function keepsDigits(step: Value): boolean {
+  if (step.kind !== "result") return false;
+  const pattern = { gsub: /^(?:%D|\[\^(?:%d|0-9)\])\+?$/, match: /^\^?\(?%d\+\)?\$?$/ }[step.call.method];
+  return pattern instanceof RegExp && step.call.args.some((arg) => pattern.test(stringOf(arg) ?? ""));
+}
+
 export function missingFrom(flow: Flow, needed: readonly NumberFact[]): NumberFact[] {
-  return needed.filter((name) => !flow.proofs.has(name) && !(name === "not-nan" && dropsNan(flow)));
+  const isDigits = flow.steps.some(keepsDigits);
+  const isImplied = (name: NumberFact): boolean =>
+    name === "not-nan" ? isDigits || dropsNan(flow) : name === "lower-bound" && isDigits;
+  return needed.filter((name) => !flow.proofs.has(name) && !isImplied(name));
 }
