@@ -1,4 +1,4 @@
-import { findFact } from "../../src/analysis/flow/facts.js";
+import { combineFacts, findFact } from "../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../src/analysis/flow/flows.js";
 import type { Call, Event } from "../../src/analysis/flow/run.js";
 import { conditionsOf, eventsBefore, termsOf } from "../../src/analysis/flow/terms.js";
@@ -28,8 +28,9 @@ const playerAbsent: Check = (receipt, { facts }) => {
   const lookup = eventsBefore(facts).find((event) => event.kind === "call" && event.method === "GetPlayerByUserId");
   const player = lookup?.kind === "call" ? lookup.result : undefined;
   if (!lookup || !player?.tested || findFact(facts, "true", player)) return undefined;
-  // A purchase can be written to an absent player's save.
-  const offline = savesOf(receipt).some((save) => save.index > lookup.index && !findFact(save.facts, "true", player));
+  // A purchase can be granted by user id, and the player looked up only to be told of it.
+  const steps = [...savesOf(receipt), ...receipt.grants.map(({ event }) => event)];
+  const offline = steps.some((step) => !findFact(step.facts, "true", player));
   return offline ? undefined : { when: "when the player has left", severity: "high", cause: lookup };
 };
 
@@ -75,7 +76,7 @@ const refusalIgnored: Check = ({ run, grants }, { facts }) => {
 };
 
 const saveUnfinished: Check = (receipt, acknowledgement) => {
-  const saves = savesOf(receipt);
+  const saves = savesOf(receipt).filter(({ facts }) => combineFacts(acknowledgement.facts, facts));
   const [first] = saves;
   if (first && saves.every(({ deferral }) => deferral))
     return { when: "while its save is still running on another thread", severity: "medium", cause: first };

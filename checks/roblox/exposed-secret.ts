@@ -16,8 +16,7 @@ export const exposedSecret: Rule = {
     file: "shared/Config.luau",
     wrong: 'return { token = "ghp_{{noise 36}}" }\n',
     right: 'return { tokenName = "ReleaseNotes" }\n',
-    limits:
-      "It never asks whether a credential is live, and misses one that is split or encoded. In a place file it reads the scripts, not other properties.",
+    limits: "It never asks whether a credential is live, and misses one that is split or encoded.",
   },
   *checkFile(file, program) {
     if (!file.language || platformOf(program, file.path) !== "roblox") return;

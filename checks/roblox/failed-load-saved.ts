@@ -1,11 +1,11 @@
 import { alternativesOf, contentsAt } from "../../src/analysis/flow/flows.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
+import { constantOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Store } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
-import { lineOf } from "../../src/analysis/source-file.js";
+import { contains, lineOf, type Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
-import { hasFallback, holdsLoaded, keepsDefault, roundTripsOf, type RoundTrip } from "./data/loads.js";
+import { hasFallback, holdsLoaded, keepsDefault, roundTripsOf, sampleOf, type RoundTrip } from "./data/loads.js";
 import { happened, knowsOutcome, tellsOutcome } from "./data/outcome.js";
 import { accessesOf, storeNameOf, type Access } from "./data/stores.js";
 import { eventsOf, headOf, inLanguageOf, sameSite } from "./data/values.js";
@@ -67,6 +67,15 @@ function losesData({ save, holder }: RoundTrip, load: Access): boolean {
   return holder ? keepsDefault(holder, load) : save.value !== undefined && hasFallback(save.value, save.call, load);
 }
 
+/** What is kept is only on or off, as a preference is. */
+function isSwitch({ holder }: RoundTrip): boolean {
+  const stores = holder ? eventsOf(holder.store.run, "store") : [];
+  return stores.some(
+    ({ object, key, value }) =>
+      object === holder?.store.object && key === holder.store.key && constantOf(value) === true,
+  );
+}
+
 const example = (
   onFailure: string,
 ): string => `local store = game:GetService("DataStoreService"):GetDataStore("Players")
@@ -103,21 +112,31 @@ export const failedLoadSaved: Rule = {
   },
   *checkRuns(analysis) {
     const accesses = accessesOf(analysis);
-    const loads = accesses.filter(({ mode, family, call }) => mode === "read" && family === "data" && call.protection);
+    const loads = sampleOf(
+      accesses.filter(({ mode, family, call }) => mode === "read" && family === "data" && call.protection),
+    );
+    const reported: Site[] = [];
     for (const load of loads) {
+      const { protection, run, site } = load.call;
       const trips = roundTripsOf(load, accesses);
       const trip = trips.find((candidate) => losesData(candidate, load));
       if (!trip) continue;
+      // Reads that share a save, a place to be kept or a `pcall` have one fix. A retry helper's `pcall` is not theirs.
+      const own = protection && contains(protection, site) ? protection : undefined;
+      const parts = [site, own, trip.holder?.store.site, trip.save.call.site].filter((part) => part !== undefined);
+      if (parts.some((part) => reported.some((earlier) => sameSite(earlier, part)))) continue;
       const tested = testedBefore(trips);
       // The same load can be seen from several callers, and one of them may hold the defence.
-      const twins = loads.filter(({ call }) => sameSite(call.site, load.call.site) && call.run.kind !== "entry");
+      const twins = loads.filter(({ call }) => sameSite(call.site, site) && call.run.kind !== "entry");
       if ([load, ...twins].some((twin) => givesUp(twin) || marksOutcome(twin, tested))) continue;
-      const at = headOf(load.call.site);
+      reported.push(...parts);
+      const at = headOf(site);
       const name = storeNameOf(load);
       const saved = trip.save.call.site;
       yield {
         at,
-        run: load.call.run,
+        run,
+        severity: isSwitch(trip) ? "medium" : "high",
         message: `If this read${name ? ` of \`${name}\`` : ""} fails, the game carries on with defaults, and the \`${trip.save.call.method}\` at \`${saved.file.path}:${lineOf(saved)}\` then writes them over the real data.`,
         trace: [
           { at, note: "the read can fail" },

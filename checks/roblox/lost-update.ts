@@ -2,7 +2,7 @@ import { isInput } from "../../src/analysis/flow/values.js";
 import type { Rule } from "../rule.js";
 import { authorityAt } from "./client/authority.js";
 import { isFixed } from "./data/formats.js";
-import { roundTripsOf } from "./data/loads.js";
+import { roundTripsOf, sampleOf } from "./data/loads.js";
 import { accessesOf, type Access } from "./data/stores.js";
 import { headOf, inLanguageOf } from "./data/values.js";
 
@@ -34,7 +34,7 @@ export const lostUpdate: Rule = {
   },
   *checkRuns(analysis) {
     const accesses = accessesOf(analysis);
-    for (const load of accesses.filter((access) => access.mode === "read" && isShared(access))) {
+    for (const load of sampleOf(accesses.filter((access) => access.mode === "read" && isShared(access)))) {
       const save = roundTripsOf(load, accesses)[0]?.save;
       if (!save) continue;
       const at = headOf(save.call.site);

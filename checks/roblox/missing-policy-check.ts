@@ -54,8 +54,11 @@ function rollIn({ run, grants }: Receipt): Site | undefined {
     [...tests, ...granted].flatMap((value) => [...ingredientsOf(value, { run, facts: noFacts() })]),
   );
   return eventsOf(run, "call").find(
-    ({ name, method, result }) =>
-      (name === "math.random" || /^Next(?:Number|Integer)$/.test(method)) && result && deciding.has(result),
+    ({ name, method, result, deferral }) =>
+      !deferral &&
+      (name === "math.random" || /^Next(?:Number|Integer)$/.test(method)) &&
+      result &&
+      deciding.has(result),
   )?.site;
 }
 

@@ -4,6 +4,7 @@ import type { Value } from "../../src/analysis/flow/values.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { accessOf, isWrite } from "./data/stores.js";
+import { isChatMessage, takesText } from "./data/text.js";
 import { eventsOf, headOf, ingredientsOf, inLanguageOf } from "./data/values.js";
 import { vocabulary } from "./models/locations.js";
 
@@ -17,11 +18,9 @@ function destinationOf(call: Call): { where: string; values: readonly (Value | u
 }
 
 function personalDataIn(value: Value | undefined, call: Call): string | undefined {
-  for (const flow of flowsInto(value, call)) {
-    // The argument of a chat command is an instruction, not conversation.
-    const isWhole = flow.steps.every(({ kind }) => kind !== "member");
+  for (const flow of takesText(call.run, isPersonal) ? flowsInto(value, call) : []) {
     if (flow.proofs.has("allow-listed") || flow.proofs.has("number")) continue;
-    if (flow.input.origin === "chat" && isWhole) return "What a player says in chat";
+    if (isChatMessage(flow)) return "What a player says in chat";
     if (isPersonal(sourceOf(flow))) return `A player's \`${sourceOf(flow)}\``;
   }
   const isCountry = (term: Value): boolean =>

@@ -8,7 +8,7 @@ import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
 import { publishedFields } from "./data/outputs.js";
-import { fieldsOf, filters, isProse, rawFlowsInto } from "./data/text.js";
+import { fieldsOf, filters, isProse, namesProse, rawFlowsInto, takesText } from "./data/text.js";
 import { headOf, inLanguageOf } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
 import { sendOf } from "./entries/sends.js";
@@ -24,15 +24,19 @@ interface Showing {
 
 const SHOWN_PROPERTIES = new Set(["Text", "DisplayName"]);
 
-const isOnlyCaller = (value: Value | undefined): boolean => value?.marks === CALLER && value.kind !== "member";
+/** The caller, and not something of theirs such as a partner or a member of their party. */
+function isOnlyCaller(value: Value | undefined): boolean {
+  return value?.marks === CALLER && (value.kind !== "member" || (value.object.marks | value.key.marks) === 0);
+}
 
 function shownByStore(store: Store, analysis: Analysis): Showing[] {
   const { root, path } = locationOf(store.object, store.run, store.key);
   const property = stringOf(store.key) ?? "";
   if (root.kind !== "object") {
     if (!SHOWN_PROPERTIES.has(property) || path.includes("PlayerGui")) return [];
-    // A field of the client's value may be an instance's name, which is not the player's to write.
-    const isText = (flow: Flow): boolean => isProse(flow) || flow.steps.every(({ kind }) => kind !== "member");
+    // Unless its name says so, it is text only if it is shown whole, on an instance that the server picked.
+    const isText = (flow: Flow): boolean =>
+      isProse(flow) || (!isInput(root) && flow.steps.every(({ kind }) => kind !== "member" && kind !== "operation"));
     return rawFlowsInto(store.value, store, isText).map((flow) => ({
       flow,
       how: `shown as an instance's \`${property}\``,
@@ -89,7 +93,9 @@ export const unfilteredText: Rule = {
   *checkRuns(analysis) {
     for (const run of clientRuns(analysis, ["remote", "chat"])) {
       const reported = new Set<string>();
-      for (const event of run.events) {
+      const setsText = (event: Event): boolean =>
+        event.kind === "store" && SHOWN_PROPERTIES.has(stringOf(event.key) ?? "");
+      for (const event of takesText(run, namesProse) ? run.events : run.events.filter(setsText)) {
         const showing = shownBy(event, analysis).find(({ flow }) => !reported.has(sourceOf(flow)));
         if (!showing || !run.entry) continue;
         const { flow, how, later } = showing;

@@ -30,8 +30,8 @@ function severityOf(access: Access, accesses: readonly Access[]): Severity | und
       !isInput(other.key) &&
       formatsOf(other.key).some((format) => format.includes("{UserId}")),
   );
-  const chosenValue = flowsInto(value, call).some(({ proofs }) => !proofs.has("allow-listed"));
-  if (mode === "remove" || overwrites(access)) return holdsSaves ? "high" : chosenValue ? "medium" : undefined;
+  const chosenValue = (): boolean => flowsInto(value, call).some(({ proofs }) => !proofs.has("allow-listed"));
+  if (mode === "remove" || overwrites(access)) return holdsSaves ? "high" : chosenValue() ? "medium" : undefined;
   if (mode === "session") return "medium";
   return holdsSaves ? "low" : undefined;
 }
@@ -39,7 +39,7 @@ function severityOf(access: Access, accesses: readonly Access[]): Severity | und
 function chosenByClient(access: Access, accesses: readonly Access[]): Report | undefined {
   const { call, key, opened, mode } = access;
   const { entry } = call.run;
-  if (!entry || authorityAt(call)) return undefined;
+  if (!entry) return undefined;
   const parts = [key, ...(opened?.run === call.run ? opened.args.slice(0, 2) : [])];
   if (parts.some((part) => part && part.marks & CALLER)) return undefined;
   // A key made from a player who is present saves that player's own data.
@@ -54,7 +54,7 @@ function chosenByClient(access: Access, accesses: readonly Access[]): Report | u
         !proofs.has("Instance"),
     );
   const severity = flow && severityOf(access, accesses);
-  if (!flow || !severity) return undefined;
+  if (!flow || !severity || authorityAt(call)) return undefined;
   return {
     at: headOf(call.site),
     run: call.run,

@@ -4,11 +4,13 @@ import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Store } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import { ANY, locationOf, slotOf, type Location } from "../models/locations.js";
-import { happened } from "./outcome.js";
-import { overwrites, sameRecord, type Access } from "./stores.js";
+import { happened, knowsOutcome } from "./outcome.js";
+import { overwrites, sameRecord, storeNameOf, type Access } from "./stores.js";
 import { eventsOf, ingredientsOf } from "./values.js";
 
 /** Follows what is loaded from a store to where the game keeps it, and from there to the code that saves it. */
+
+const RUNS_PER_CALL = 6;
 
 export interface Holder {
   readonly store: Store;
@@ -19,6 +21,17 @@ export interface RoundTrip {
   readonly save: Access;
   /** Absent where one function both loads and saves. */
   readonly holder?: Holder;
+}
+
+/** A game's loader and saver are run again by every handler that calls them. A few runs of each show what they do. */
+export function sampleOf(accesses: readonly Access[]): Access[] {
+  const counts = new Map<string, number>();
+  return accesses.filter((access) => {
+    const { file, start } = access.call.site;
+    const key = [file.path, start, storeNameOf(access), ...access.keyPatterns].join();
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    return (counts.get(key) ?? 0) <= RUNS_PER_CALL;
+  });
 }
 
 export function holdsLoaded(value: Value | undefined, { call }: Access): boolean {
@@ -53,7 +66,8 @@ function readsFrom({ value, call }: Access, { location }: Holder): boolean {
 
 /** The writes that replace a record with what `load` gave, however it was changed in between. */
 export function roundTripsOf(load: Access, accesses: readonly Access[]): RoundTrip[] {
-  const saves = accesses.filter((save) => sameRecord(load, save) && overwrites(save));
+  const all = accesses.filter((save) => overwrites(save) && sameRecord(load, save));
+  const saves = [...new Set([...all.filter(({ call }) => call.run === load.call.run), ...sampleOf(all)])];
   const holders = saves.length > 0 ? holdersOf(load) : [];
   return saves.flatMap((save): RoundTrip[] =>
     save.call.run === load.call.run && save.call.index > load.call.index && holdsLoaded(save.value, load)
@@ -86,13 +100,14 @@ export function keepsDefault({ store, location }: Holder, load: Access): boolean
   if (hasFallback(store.value, store, load)) return true;
   const { root, path } = location;
   const slot = slotOf(location);
-  const filledAnyway = eventsOf(store.run, "store").some(
-    (other) =>
-      other !== store &&
-      locationOf(other.object, other.run, other.key).root === root &&
-      slotOf(locationOf(other.object, other.run, other.key)) === slot &&
-      hasFallback(other.value, other, load),
-  );
+  const filledAnyway = eventsOf(store.run, "store").some((other) => {
+    const place = locationOf(other.object, other.run, other.key);
+    if (other === store || place.root !== root || slotOf(place) !== slot) return false;
+    // A later write by other code is new data, not a stand-in.
+    const byLoader =
+      other.index < load.call.index || other.stack === store.stack || knowsOutcome(load.call, other.facts);
+    return byLoader && hasFallback(other.value, other, load);
+  });
   // A value object always holds something, if it exists.
   const made = root.kind === "result" && root.call.run === store.run ? root.call : undefined;
   return filledAnyway || (path.at(-1) === "Value" && !(made && happened(load.call, made.facts)));

@@ -19,6 +19,8 @@ export interface Access {
   /** The call that opened the store, where it is known. */
   readonly opened: Call | undefined;
   readonly key: Value | undefined;
+  /** How the key is spelled, with `{}` for each part that varies. */
+  readonly keyPatterns: readonly string[];
   /** What is written. */
   readonly value: Value | undefined;
 }
@@ -67,7 +69,16 @@ export function accessOf(call: Call): Access | undefined {
   const family = opened && familyOpenedBy(opened);
   if (!family && (mode === "list" || call.method === "load")) return undefined;
   const [key, value] = mode === "list" ? [] : call.args;
-  return { call, mode, family: family ?? "data", opened, key, value: mode === "update" ? call.result : value };
+  const keyPatterns = formatsOf(key).map((format) => format.replace(/\{\w*\}/g, "{}"));
+  return {
+    call,
+    mode,
+    family: family ?? "data",
+    opened,
+    key,
+    keyPatterns,
+    value: mode === "update" ? call.result : value,
+  };
 }
 
 export function accessesIn(run: Run): Access[] {
@@ -103,10 +114,7 @@ export function sameStore(a: Access, b: Access): boolean {
 
 /** Both may be about one record: the same store, and keys that are built alike. */
 export function sameRecord(a: Access, b: Access): boolean {
-  if (!sameStore(a, b)) return false;
-  const literalParts = ({ key }: Access): string[] => formatsOf(key).map((format) => format.replace(/\{\w*\}/g, "{}"));
-  const others = literalParts(b);
-  return literalParts(a).some((format) => others.includes(format));
+  return a.keyPatterns.some((pattern) => b.keyPatterns.includes(pattern)) && sameStore(a, b);
 }
 
 /** The transform runs before the call returns, and what it gives is both stored and returned. */

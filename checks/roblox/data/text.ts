@@ -2,9 +2,9 @@ import { resultOf } from "../../../src/analysis/flow/derive.js";
 import { contentsAt, flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
 import type { Model } from "../../../src/analysis/flow/model.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Event } from "../../../src/analysis/flow/run.js";
+import type { Event, Run } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, eventsBefore } from "../../../src/analysis/flow/terms.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
+import { isInput, type Value } from "../../../src/analysis/flow/values.js";
 import { rows } from "../../../src/analysis/library/rows.js";
 import { sourceOf } from "../../trace.js";
 import { wordsOf } from "../models/locations.js";
@@ -16,6 +16,7 @@ const FILTERING = /filter|censor|moderat/i;
 /** Ids and asset names are strings too, so free text is known by what the game calls it. */
 const PROSE =
   /(?:^| )(?:message|msg|text|chat|description|bio|caption|comment|note|reason|motto|greeting|announcement|nickname|(?:new|custom|display|nick|room|lobby|party|clan|guild|server|group|tribe|crew|house|rp) name)$/;
+const MAX_FIELD_DEPTH = 3;
 const NOT_TEXT = ["allow-listed", "number", "Instance", "table", "Vector3", "CFrame"];
 
 export const filterModel: Model = {
@@ -38,8 +39,25 @@ export function fieldsOf({ steps }: Flow, at: Point): string[] {
   );
 }
 
+/** What was said in chat, and not one word of it: that is a command's argument. */
+export function isChatMessage({ input, steps }: Flow): boolean {
+  return input.origin === "chat" && steps.every(({ kind }) => kind !== "member");
+}
+
 export function isProse(flow: Flow): boolean {
-  return flow.input.origin === "chat" || PROSE.test(wordsOf(sourceOf(flow)));
+  return isChatMessage(flow) || namesProse(sourceOf(flow));
+}
+
+export const namesProse = (name: string): boolean => PROSE.test(wordsOf(name));
+
+/** A cheap test, since few handlers take text: whether this is chat, or an argument or a field read of one is so named. */
+export function takesText({ entry, args }: Run, isNamed: (name: string) => boolean): boolean {
+  const holds = (value: Value, depth: number): boolean =>
+    isNamed(value.label ?? "") ||
+    [...(depth > 0 ? (value.cells ?? []) : [])].some(
+      ([name, { member }]) => isNamed(name) || (member && holds(member, depth - 1)),
+    );
+  return entry?.kind === "chat" || (args?.args ?? []).some((arg) => isInput(arg) && holds(arg, MAX_FIELD_DEPTH));
 }
 
 /** Roblox's filter does not run in Studio, so games skip it there. */

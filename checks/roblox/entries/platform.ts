@@ -88,7 +88,7 @@ function listen(machine: Machine, site: Site, signal: Value, handler: Value): bo
     register(machine, {
       kind: known.kind,
       surface: "remotes",
-      label: instanceNameOf(owner),
+      label: known === CHAT ? name : instanceNameOf(owner),
       site,
       handler,
       details: { trigger: known.trigger },

@@ -70,7 +70,7 @@ const CASES: [string, Record<string, string>, ...string[]][] = [
   [
     "chat",
     luau("game.Players.PlayerAdded:Connect(function(p) p.Chatted:Connect(function(text) use(p, text) end) end)"),
-    "chat p: input length-bound string",
+    "chat Chatted: input length-bound string",
   ],
   ["a chat command", luau(`Commands.Give.Triggered:Connect(${H})`), "chat Give: input length-bound string"],
   ["ProcessReceipt", luau(`game.MarketplaceService.ProcessReceipt = ${H}`), "receipt ProcessReceipt:"],
