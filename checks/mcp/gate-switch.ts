@@ -21,10 +21,10 @@ function switchesIn({ functions }: Run): string[] {
 }
 
 /** The texts that the variable's name was held against on the way to the store. */
-function refusedAt({ facts }: Store): string[] {
+function refusedAt({ facts, key }: Store): string[] {
   const tests = conditionsOf(facts)
     .map(({ subject }) => termsOf(subject))
-    .filter((terms) => terms.some(isInput));
+    .filter((terms) => terms.some((term) => term === key || (key.kind === "result" && key.carries.includes(term))));
   return tests.flat().flatMap((term) => [term, ...itemsOf(term)].flatMap((part) => stringOf(part) ?? []));
 }
 

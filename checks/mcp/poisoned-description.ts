@@ -25,7 +25,10 @@ export const poisonedDescription: Rule = {
     for (const run of toolRuns(analysis)) {
       for (const { name, description, schema, site } of toolsOf(run)) {
         const ofArguments = (schema ? shapesIn(schema) : []).map(([, shape]) => shape.description ?? "");
-        for (const { what, severity } of [description, ...ofArguments].flatMap(poisonIn)) {
+        const found = [description, ...ofArguments].flatMap(poisonIn);
+        const worst = found.find(({ severity }) => severity === "high") ?? found[0];
+        if (worst) {
+          const { what, severity } = worst;
           yield {
             at: headOf(site),
             run,
