@@ -11,7 +11,7 @@ import { sinksAt } from "./sinks.js";
 /** Tools that exist to run what their caller writes. */
 
 const PROGRAM_TEXT =
-  /(?:^|_)(?:commands?|cmd|cmdline|script|code|snippet|sql|query|queries|statements?|cypher|args|argv|arguments|flags|options)(?:_(?:line|text|str|string))?$/;
+  /(?:^|_)(?:commands?|cmd|cmdline|script|code|snippet|sql|query|queries|statements?|cypher|args|argv|arguments|flags|options)(?:_(?:line|text|str|string|content|body|source))?$/;
 const QUERY_TEXT = /sql|query|statement|cypher/i;
 const RUNS =
   /\b(?:exec\w*|run\w*|eval\w*|shell|bash|terminal|repl|commands?|quer(?:y|ies)|sql|cypher|start|launch|spawn)\b/;

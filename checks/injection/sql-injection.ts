@@ -1,18 +1,20 @@
-import type { Flow } from "../../src/analysis/flow/flows.js";
+import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
+import { conditionsOf, eventsBefore } from "../../src/analysis/flow/terms.js";
 import type { Rule } from "../rule.js";
 import { isPython, reportOf, textFlows } from "./exposure.js";
-import { originNameOf } from "./origin.js";
+import { originNameOf, originOf } from "./origin.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
 import { sinksIn } from "./sinks.js";
 import { canHold, filterOn, rewriteOf } from "./text/characters.js";
-import { FOREIGN, openQuote, surroundingsOf } from "./text/surroundings.js";
+import { FOREIGN, openQuote, sampleOf, surroundingsOf } from "./text/surroundings.js";
 
 const STATEMENT =
   /^[\s(\uE000]*(?:select\s|insert\s+(?:into|or)\s|update\s[\s\S]*\sset\s|delete\s+from\s|(?:create|drop|alter|truncate)\s+(?:or|temp\w*|unique|table|index|view|database|schema|user|role|constraint|\()|(?:optional\s+)?(?:match|merge)\s*\(|with\s[\s\S]*\sas\b|unwind\s|pragma\s)/i;
 /** These also start commands and sentences, so only capitals count. */
 const SHORT_STATEMENT = /^\s*(?:SHOW|DESCRIBE|DESC|EXPLAIN|USE|CALL|GRANT|REVOKE|SET|COPY|ATTACH|VACUUM|ANALYZE)\s/;
 const CLAUSE = /\s(?:WHERE|ORDER BY|GROUP BY|LIMIT)\s/;
+const CATALOGUE = /\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalog|tables|class))\b/i;
 const DATABASE =
   /sqlite|^pg\b|mysql|postgres|psycopg|asyncpg|neo4j|duckdb|sqlalchemy|mssql|odbc|oracle|snowflake|clickhouse|(?:cursor|\bdb|\bconn|connection|pool)(?:\(\))?\.(?:execute|query|prepare)\w*$/i;
 
@@ -21,6 +23,19 @@ const QUOTES: Readonly<Record<string, string>> = { "'": "single quotes", '"': "d
 function canBreakOut(flow: Flow, quote: string | undefined): boolean {
   if (!quote) return canHold(flow, " ") || canHold(flow, "(");
   return canHold(flow, quote) && (rewriteOf(flow, quote) ?? quote) === quote;
+}
+
+/** The name was looked up in the database's own catalogue, as a bound value, and the answer was tested. */
+function isKnownName(flow: Flow): boolean {
+  const origin = originOf(flow);
+  const lookup = eventsBefore(flow.facts).find(
+    (event) =>
+      event.kind === "call" &&
+      event.args[0] &&
+      CATALOGUE.test(sampleOf(event.args[0])) &&
+      flowsInto(event.args[1], event).some(({ steps }) => steps.includes(origin)),
+  );
+  return !!lookup && conditionsOf(flow.facts).length > conditionsOf(lookup.facts).length;
 }
 
 function isWholeQuery(flow: Flow, call: Call, text: string): boolean {
@@ -57,7 +72,7 @@ export const sqlInjection: Rule = {
         const quote = openQuote(before, "'\"`");
         const isSearch = quote !== undefined && /^[jc]ql$/.test(call.method);
         const isQuery = whole || isSearch || STATEMENT.test(text) || SHORT_STATEMENT.test(text) || CLAUSE.test(before);
-        if (!isQuery || !canBreakOut(flow, quote)) continue;
+        if (!isQuery || !canBreakOut(flow, quote) || isKnownName(flow)) continue;
         const report = reportOf({
           call,
           flow,

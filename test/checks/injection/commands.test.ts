@@ -75,6 +75,7 @@ describe("a tool whose stated purpose is to run what it is given", () => {
     servers.py("subprocess.run(command, shell=True)", { tool: "shell", argument: "command" }),
     servers.ts("db.query(sql)", { tool: "execute_sql", argument: "sql" }),
     servers.py("exec(code)", { tool: "run_python", argument: "code" }),
+    servers.ts("execFile('osascript', ['-e', scriptContent])", { tool: "execute_script", argument: "scriptContent" }),
   ];
 
   it.each(cases)("is a note in a scan, and one high finding when added (%#)", async (files) => {

@@ -12,6 +12,15 @@ describe("queries", () => {
     ["ts", "db.sql`SELECT * FROM t WHERE a = ${value}`"],
     ["ts", "cache.get(`select one of ${value}`.length)"],
     ["ts", "search.query(value)"],
+    [
+      "py",
+      "db.execute('SELECT 1 FROM sqlite_master WHERE name = ?', [value])\nif db.fetchone(): db.execute(f'PRAGMA table_info({value})')",
+    ],
+    [
+      "py",
+      "db.execute('SELECT 1 FROM sqlite_master WHERE name = ?', [value])\ndb.execute(f'PRAGMA table_info({value})')",
+      /^high/,
+    ],
     ["py", "driver.execute_query(f'MATCH (n:`{value}`) RETURN n')", /backticks/],
     ["py", "cursor.execute('SELECT * FROM t WHERE a = %s', (value,))"],
     ["py", "cursor.execute('SELECT * FROM t WHERE a = %s' % value)", /^high/],
