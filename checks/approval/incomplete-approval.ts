@@ -4,7 +4,7 @@ import { isNil } from "../../src/analysis/flow/values.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { weakDigestIn } from "../workflow/digests.js";
-import { areCompatible, mayBeCheckedByCaller, namesChecked, originOf, outermostRuns } from "../workflow/evidence.js";
+import { areCompatible, mayBeCheckedByCaller, namesChecked, outermostRuns } from "../workflow/evidence.js";
 import { meaning } from "../workflow/names.js";
 import { hasHumanApproval, uses } from "../workflow/project.js";
 import { accessesIn, writtenTo, type Access } from "../workflow/records.js";
@@ -60,7 +60,7 @@ export const incompleteApproval: Rule = {
         yield {
           at: event.site,
           run,
-          identity: [originOf(run)],
+          identity: [run.entry?.label ?? ""],
           severity: missing.some(([concept]) => uses(program, settings, concept)) ? "high" : "medium",
           trace: traceTo(event, "the item is approved"),
           message: `This approval does not record ${new Intl.ListFormat("en", { type: "disjunction" }).format(missing.map(([, what]) => what))}.`,

@@ -3,7 +3,7 @@ import { candidatesOf } from "../../src/analysis/flow/resolve.js";
 import type { Program } from "../../src/analysis/program.js";
 import type { Rule, Settings } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { isCheckedBefore, originOf, outermostRuns } from "../workflow/evidence.js";
+import { isCheckedBefore, outermostRuns } from "../workflow/evidence.js";
 import { functionNamesAt, meaning } from "../workflow/names.js";
 import { hasHumanApproval } from "../workflow/project.js";
 import { accessesIn, type Access } from "../workflow/records.js";
@@ -76,7 +76,7 @@ export const unguardedApproval: Rule = {
         yield {
           at: event.site,
           run,
-          identity: [originOf(run)],
+          identity: [run.entry?.label ?? ""],
           confidence: run.entry ? "confirmed" : "unproven",
           trace: traceTo(event, "the state is written", move.flow),
           message: `${who} ${how}, and nothing on the way checks that the actor is human.`,

@@ -111,8 +111,3 @@ export function outermostRuns(analysis: Analysis): readonly Run[] {
   }
   return runs;
 }
-
-/** The tool, route or function that a run starts from. A new way to an old write is a new flaw. */
-export function originOf({ entry, handler }: Run): string {
-  return entry?.label ?? handler?.form.name ?? "";
-}
