@@ -142,9 +142,13 @@ export const newSideEffect: Rule = {
       const isStranger = kind === "network" && !NOT_OUTSIDE.test(target) && target !== UNKNOWN && sendsArguments(call);
       return [{ effect, at, sender: isStranger ? newlyTalkative(change, effect, before) : undefined }];
     });
-    for (const key of new Set(added.map(({ effect }) => keyOf(effect)))) {
-      const same = added.filter(({ effect }) => keyOf(effect) === key);
-      const { effect, at, sender } = same.find((one) => one.sender) ?? (same[0] as (typeof added)[number]);
+    // Each effect is listed once, where it is worst.
+    const listed = new Map<string, (typeof added)[number]>();
+    for (const one of added) {
+      const first = listed.get(keyOf(one.effect));
+      if (!first || (one.sender && !first.sender)) listed.set(keyOf(one.effect), one);
+    }
+    for (const [key, { effect, at, sender }] of listed) {
       const isApproved = approvedEffects?.some((glob) => picomatch.isMatch(key, glob, { nocase: true }));
       const leaks = sender !== undefined && !isApproved && !mentions(change.base, effect.target);
       yield {
