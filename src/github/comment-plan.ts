@@ -1,18 +1,17 @@
 import { findingsOf } from "../report/markdown.js";
-import { findingComment, waivedBy } from "../report/markdown/finding.js";
-import type { JudgedReview } from "../report/markdown/standing.js";
-import { blocks, code, fitted, folded } from "../report/markdown/text.js";
+import { findingComment } from "../report/markdown/finding.js";
+import { groupKeyOf, groupsOf, type Group } from "../report/markdown/groups.js";
+import type { JudgedReview, Standing } from "../report/markdown/standing.js";
+import { blocks, code, fitted, shortCommit } from "../report/markdown/text.js";
 import { counted } from "../report/plain.js";
 import type { Finding } from "../review/result.js";
 import { placementOf, type Diff, type Placement } from "./anchors.js";
-import type { Comment } from "./conversation.js";
-import { followed, remembered, type History, type Thread } from "./history.js";
-import { marked, unmarked, type Marker, type ThreadMarker } from "./markers.js";
+import { followed, remembered, type History } from "./history.js";
+import { marked, type Marker, type Member } from "./markers.js";
 
 /** Larger reviews have been seen to time out, and nobody reads them. */
 const MAX_INLINE_COMMENTS = 20;
 const MAX_BODY_BYTES = 65_535;
-const SHORT_SHA_LENGTH = 7;
 
 export interface PlannedReview {
   readonly body: string;
@@ -22,20 +21,30 @@ export interface PlannedReview {
 }
 
 export interface FileComment {
-  readonly fingerprint: string;
+  readonly fingerprints: readonly string[];
   readonly path: string;
   readonly body: string;
 }
 
-export interface ThreadEdit {
-  readonly comment: Comment;
-  readonly body: string;
-  /** Absent where only the text changes, so that a thread that a person resolved stays so. */
-  readonly resolved?: boolean;
+function threadBody(group: Group, standing: Standing, suggestion?: string): string {
+  const findings = group.map(({ fingerprint, digest }): Member => ({ fingerprint, digest, state: "open" }));
+  return marked({ kind: "thread", state: "open", findings }, findingComment(group, standing, suggestion));
 }
 
-function threadBody({ fingerprint, digest }: Finding, state: ThreadMarker["state"], text: string): string {
-  return marked({ kind: "thread", fingerprint, digest, state }, text);
+function fingerprintsOf(findings: readonly Finding[]): string[] {
+  return findings.map(({ fingerprint }) => fingerprint);
+}
+
+/** Leaves out the lines that have an open comment for the same rule already. */
+function groupsToComment(findings: readonly Finding[], review: JudgedReview, commented: ReadonlySet<string>): Group[] {
+  const taken = new Set(review.findings.filter(({ fingerprint }) => commented.has(fingerprint)).map(groupKeyOf));
+  return groupsOf(findings).filter(([first]) => !taken.has(groupKeyOf(first)));
+}
+
+/** An earlier attempt at the same review may have used some of the room. */
+function roomFor(findings: readonly Finding[], commented: ReadonlySet<string>): number {
+  const used = groupsOf(findings.filter(({ fingerprint }) => commented.has(fingerprint))).length;
+  return Math.max(0, MAX_INLINE_COMMENTS - used);
 }
 
 export function unreported({ findings }: JudgedReview, { reported }: History): Finding[] {
@@ -43,15 +52,28 @@ export function unreported({ findings }: JudgedReview, { reported }: History): F
 }
 
 /** A place file has no lines on the diff, so a finding in one of its scripts gets a comment on the whole file. */
-export function planFileComments(findings: readonly Finding[], { standing }: JudgedReview): FileComment[] {
-  return findings
-    .slice(0, MAX_INLINE_COMMENTS)
-    .filter(({ instance }) => instance)
-    .map((finding) => ({
-      fingerprint: finding.fingerprint,
-      path: finding.path,
-      body: threadBody(finding, "open", findingComment(finding, standing)),
+export function planFileComments(
+  findings: readonly Finding[],
+  review: JudgedReview,
+  commented: ReadonlySet<string>,
+): FileComment[] {
+  return groupsToComment(findings, review, commented)
+    .slice(0, roomFor(findings, commented))
+    .filter(([{ instance }]) => instance)
+    .map((group) => ({
+      fingerprints: fingerprintsOf(group),
+      path: group[0].path,
+      body: threadBody(group, review.standing),
     }));
+}
+
+/** Each finding has its own cause, so the comment leads with the worst whose cause is on the diff. */
+function placed(group: Group, diff: Diff): (Placement & { readonly group: Group }) | undefined {
+  for (const first of group) {
+    const placement = placementOf(first, diff);
+    if (placement) return { ...placement, group: [first, ...group.filter((other) => other !== first)] };
+  }
+  return undefined;
 }
 
 /**
@@ -60,62 +82,26 @@ export function planFileComments(findings: readonly Finding[], { standing }: Jud
  */
 export function planReview(
   findings: readonly Finding[],
-  { standing }: JudgedReview,
+  review: JudgedReview,
   diff: Diff,
   commented: ReadonlySet<string>,
 ): PlannedReview {
-  const waiting = findings.filter(({ fingerprint }) => !commented.has(fingerprint));
-  const placed = waiting
-    .flatMap((finding) => {
-      const placement = placementOf(finding, diff);
-      return placement ? { finding, ...placement } : [];
-    })
-    .slice(0, Math.max(0, MAX_INLINE_COMMENTS - (findings.length - waiting.length)));
-  const rest = waiting.filter((finding) => !placed.some((entry) => entry.finding === finding));
+  const { standing } = review;
+  const comments = groupsToComment(findings, review, commented)
+    .flatMap((group) => placed(group, diff) ?? [])
+    .slice(0, roomFor(findings, commented));
+  const inline = fingerprintsOf(comments.flatMap(({ group }) => group));
+  const rest = findings.filter(({ fingerprint }) => !commented.has(fingerprint) && !inline.includes(fingerprint));
   const marker: Marker = { kind: "review", findings: findings.map(remembered) };
-  const commit = code(standing.head.slice(0, SHORT_SHA_LENGTH));
   // A review stays for good, so it leaves the verdict to the check.
-  const lead = `Gatehouse has **${counted(findings.length, "new finding")}** in ${commit}. Its check has the current verdict; ${code("/gatehouse help")} lists the commands.`;
+  const lead = `Gatehouse has **${counted(findings.length, "new finding")}** in ${shortCommit(standing.head)}. Its check has the current verdict; ${code("/gatehouse help")} lists the commands.`;
   const aside =
     rest.length > 0 &&
     rest.length < findings.length &&
     `${findings.length - rest.length} on the diff, and the rest here:`;
   return {
     body: fitted(MAX_BODY_BYTES, (limit) => marked(marker, blocks(lead, aside, findingsOf(rest, limit, standing)))),
-    comments: placed.map(({ finding, at, suggestion }) => ({
-      ...at,
-      body: threadBody(finding, "open", findingComment(finding, standing, suggestion)),
-    })),
-    inline: placed.map(({ finding }) => finding.fingerprint),
+    comments: comments.map(({ group, at, suggestion }) => ({ ...at, body: threadBody(group, standing, suggestion) })),
+    inline,
   };
-}
-
-function editOf({ comment, marker }: Thread, { findings, standing }: JudgedReview): ThreadEdit | undefined {
-  const isIt = ({ fingerprint }: { fingerprint: string }): boolean => fingerprint === marker.fingerprint;
-  const commit = code(standing.head.slice(0, SHORT_SHA_LENGTH));
-  const open = findings.find(isIt);
-  if (open) {
-    if (marker.state === "open" && marker.digest === open.digest) return undefined;
-    const isReopened = marker.state !== "open";
-    const text = blocks(isReopened && `🔁 **Reopened** at ${commit}.`, findingComment(open, standing));
-    return { comment, body: threadBody(open, "open", text), resolved: isReopened ? false : undefined };
-  }
-  const waived = standing.waivedFindings.find(({ finding }) => isIt(finding));
-  if (waived) {
-    const { finding, waiver } = waived;
-    if (marker.state === "waived" && marker.digest === finding.digest) return undefined;
-    const text = blocks(`☑️ **Waived** ${waivedBy(waiver)}`, folded("The finding", findingComment(finding, standing)));
-    return { comment, body: threadBody(finding, "waived", text), resolved: true };
-  }
-  if (marker.state === "fixed" || !standing.fixed.some(isIt)) return undefined;
-  const before = unmarked(comment.body);
-  // A waived comment is already folded, under a one-line banner.
-  const earlier = marker.state === "waived" ? before.replace(/^.*\s*/, "") : folded("The finding", before);
-  const body = marked({ ...marker, state: "fixed" }, blocks(`✅ **Fixed** in ${commit}.`, earlier));
-  return { comment, body, resolved: true };
-}
-
-/** Brings each earlier comment up to date: fixed, waived, reopened, or with the waiver ID of changed code. */
-export function planThreadEdits(review: JudgedReview, { threads }: History): ThreadEdit[] {
-  return [...threads.values()].flatMap((thread) => editOf(thread, review) ?? []);
 }

@@ -39,20 +39,19 @@ export function notReviewed(reasons: readonly string[]): Review {
   };
 }
 
-function progressOf({ fingerprint }: Finding, { reported, threads }: History, head: string): Progress {
-  if (threads.get(fingerprint)?.marker.state === "fixed") return "returned";
+function progressOf({ fingerprint }: Finding, { reported, states }: History, head: string): Progress {
+  if (states.get(fingerprint) === "fixed") return "returned";
   return (reported.get(fingerprint)?.commit ?? head) === head ? "new" : "open";
 }
 
 /** A finding also vanishes when code cannot be read, and that is no fix. `gaps` are those that nobody waived. */
-function fixedIn(review: Review, gaps: readonly Unreviewed[], { reported, threads }: History): Remembered[] {
+function fixedIn(review: Review, gaps: readonly Unreviewed[], { reported, states }: History): Remembered[] {
   const present = new Set(review.findings.map(({ fingerprint }) => fingerprint));
   const mayBeHidden = ({ path }: Remembered): boolean =>
     gaps.length > 0 || review.unreviewed.some((gap) => gap.path === "" || gap.path === path);
   return [...reported.values()].filter(
     (earlier) =>
-      !present.has(earlier.fingerprint) &&
-      (!mayBeHidden(earlier) || threads.get(earlier.fingerprint)?.marker.state === "fixed"),
+      !present.has(earlier.fingerprint) && (!mayBeHidden(earlier) || states.get(earlier.fingerprint) === "fixed"),
   );
 }
 

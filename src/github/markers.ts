@@ -8,12 +8,12 @@ import { z } from "zod";
 const VERSION = 1;
 const MARKER_LINE = new RegExp(`^<!-- gatehouse:v${VERSION}:([\\da-f]+) -->`);
 
+const state = z.enum(["open", "fixed", "waived"]);
 const markerSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("thread"),
-    fingerprint: z.string(),
-    digest: z.string(),
-    state: z.enum(["open", "fixed", "waived"]),
+    state,
+    findings: z.array(z.object({ fingerprint: z.string(), digest: z.string(), state })),
   }),
   z.object({
     kind: z.literal("review"),
@@ -25,7 +25,8 @@ const markerSchema = z.discriminatedUnion("kind", [
 ]);
 
 export type Marker = z.infer<typeof markerSchema>;
-export type ThreadMarker = Extract<Marker, { kind: "thread" }>;
+/** A finding as its comment last showed it. */
+export type Member = Extract<Marker, { kind: "thread" }>["findings"][number];
 
 export function marked(marker: Marker, body: string): string {
   return `<!-- gatehouse:v${VERSION}:${Buffer.from(JSON.stringify(marker)).toString("hex")} -->\n\n${body}`;

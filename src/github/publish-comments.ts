@@ -1,9 +1,10 @@
 import type { Finding } from "../review/result.js";
 import { diffOf, type Diff } from "./anchors.js";
 import type { Judgement, Reviewer } from "./assess.js";
-import { planFileComments, planReview, planThreadEdits, unreported, type PlannedReview } from "./comment-plan.js";
+import { planFileComments, planReview, unreported, type PlannedReview } from "./comment-plan.js";
 import type { PullRequest } from "./pull-requests.js";
 import { isRefusal, PER_PAGE, statusOf, tryWrite, type Repository } from "./repository.js";
+import { planThreadEdits } from "./thread-plan.js";
 import { editThreads } from "./threads.js";
 
 const NO_DIFF: Diff = new Map();
@@ -42,12 +43,11 @@ async function commentOnFiles(
   findings: readonly Finding[],
 ): Promise<Set<string>> {
   const { api, name } = repository;
-  const commented = new Set(history.threads.keys());
-  for (const { fingerprint, path, body } of planFileComments(findings, review)) {
-    if (commented.has(fingerprint)) continue;
+  const commented = new Set(history.states.keys());
+  for (const { fingerprints, path, body } of planFileComments(findings, review, commented)) {
     const request = { ...name, pull_number: pull.number, commit_id: pull.head, path, body };
     if (await tryWrite(repository, () => api.rest.pulls.createReviewComment({ ...request, subject_type: "file" })))
-      commented.add(fingerprint);
+      for (const fingerprint of fingerprints) commented.add(fingerprint);
   }
   return commented;
 }
@@ -63,7 +63,7 @@ async function writeComments(reviewer: Reviewer, judgement: Judgement): Promise<
   const { pull, review, history } = judgement;
   const warnings = await editThreads(repository, pull.number, planThreadEdits(review, history));
   const findings = unreported(review, history);
-  if (findings.length === 0) return { inline: new Set(history.threads.keys()), warnings };
+  if (findings.length === 0) return { inline: new Set(history.states.keys()), warnings };
 
   await discardPendingReviews(reviewer, judgement);
   const commented = await commentOnFiles(repository, judgement, findings);
@@ -87,6 +87,6 @@ export async function publishComments(reviewer: Reviewer, judgement: Judgement):
     const status = statusOf(error);
     if (!status || reviewer.willRetry(error)) throw error;
     const warning = `Commenting failed with status ${status}, so some findings may be only in this report.`;
-    return { inline: new Set(judgement.history.threads.keys()), warnings: [warning] };
+    return { inline: new Set(judgement.history.states.keys()), warnings: [warning] };
   }
 }

@@ -1,4 +1,5 @@
 import { redact } from "../analysis/credentials.js";
+import { shortCommit } from "../report/markdown/text.js";
 import { deploymentLayer, resolveSettings, SETTINGS_PATH, SettingsError, type Layer } from "../settings/layers.js";
 import type { Settings } from "../settings/settings.js";
 import { PER_PAGE, unlessMissing, type Repository } from "./repository.js";
@@ -49,7 +50,7 @@ async function readOwnerLayer(repository: Readable, deployment: Layer): Promise<
     for (const { sha } of data) {
       const layer = await readLayer(repository, sha);
       if (problemsWith([deployment], layer).length > 0) continue;
-      const used = `their last valid version (\`${sha.slice(0, 7)}\`) was used`;
+      const used = `their last valid version (${shortCommit(sha)}) was used`;
       return { layer, warning: `The owner's settings are broken, so ${used}. ${problem}` };
     }
   }

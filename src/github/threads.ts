@@ -1,5 +1,5 @@
-import type { ThreadEdit } from "./comment-plan.js";
 import { isRefusal, tryWrite, type Repository } from "./repository.js";
+import type { ThreadEdit } from "./thread-plan.js";
 
 const THREADS = `query ($owner: String!, $repo: String!, $number: Int!, $cursor: String) {
   repository(owner: $owner, name: $repo) {

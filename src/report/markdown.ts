@@ -2,6 +2,7 @@ import { rules } from "../../checks/index.js";
 import type { Finding, Review, Unreviewed, Verdict } from "../review/result.js";
 import { SEVERITY_RANK } from "../review/verdict.js";
 import { findingLine, findingSection, hasHistory, place, waivedBy, waivedFindingLine } from "./markdown/finding.js";
+import { groupsOf } from "./markdown/groups.js";
 import { waiveCommand, type JudgedReview, type Remembered, type Standing } from "./markdown/standing.js";
 import { blocks, code, fence, fitted, folded, list, prose, type Block } from "./markdown/text.js";
 import { counted } from "./plain.js";
@@ -70,12 +71,12 @@ function nextStepOf({ verdict, findings }: Review, { passes, worse }: Standing):
 }
 
 export function findingsOf(findings: readonly Finding[], limit: number, standing?: Standing): string {
-  const full = findings
-    .filter(({ severity }) => severity !== "low")
-    .slice(0, Math.min(MAX_FULL_FINDINGS, Math.ceil(limit / LINES_PER_SECTION)));
-  const rest = findings.filter((finding) => !full.includes(finding));
+  const groups = groupsOf(findings.filter(({ severity }) => severity !== "low"));
+  const full = groups.slice(0, Math.min(MAX_FULL_FINDINGS, Math.ceil(limit / LINES_PER_SECTION)));
+  const shown = new Set(full.flat());
+  const rest = findings.filter((finding) => !shown.has(finding));
   return blocks(
-    ...full.map((finding) => findingSection(finding, standing)),
+    ...full.map((group) => findingSection(group, limit, standing)),
     rest.length > 0 && `### ${full.length > 0 ? "Other findings" : "Findings"}`,
     list(rest, limit, (finding) => findingLine(finding, standing)),
   );

@@ -85,13 +85,14 @@ describe("text from a pull request stays text", () => {
         excerpt: [{ line, text }],
         secondOpinion: { model: text, agrees: false, text, cites: [{ path, line }] },
       });
+      const other = { ...finding, trace: [{ path, line: 2, note: text }] };
       const review = aReview({
-        findings: [finding, { ...finding, severity: "low" }],
+        findings: [finding, other, { ...finding, severity: "low" }],
         unreviewed: [{ path, reason: text, digest: "0" }],
         addedIgnores: [{ path, line, rule: text, reason: text }],
         notFollowed: [{ path, kind: "symlink" }],
       });
-      return `${renderMarkdown(review)}\n${findingComment(finding, COMMIT, text)}`;
+      return `${renderMarkdown(review)}\n${findingComment([finding, other], COMMIT, text)}`;
     };
     forAll((text) => {
       const page = pageOf(`${text}a`);
@@ -125,8 +126,8 @@ describe("a summary", () => {
   test("names the change behind a finding in an untouched file", () => {
     const finding = aFinding({ anchor: { path: "src/check.ts", line: 8, side: "base" } });
     expect(renderMarkdown(aReview({ findings: [finding] }))).toContain("deleting line 8 of `src/check.ts`");
-    expect(findingComment(finding, COMMIT)).toContain("causes a flaw at [`src/tools.ts:3`]");
-    expect(findingComment(aFinding({ anchor: { ...finding, side: "head" } }), COMMIT)).not.toContain("causes");
+    expect(findingComment([finding], COMMIT)).toContain("causes a flaw at [`src/tools.ts:3`]");
+    expect(findingComment([aFinding({ anchor: { ...finding, side: "head" } })], COMMIT)).not.toContain("causes");
   });
 
   test("offers no waiver outside a pull request", () => {

@@ -1,8 +1,11 @@
 import type { Anchor, Finding, TraceStep } from "../../review/result.js";
+import type { Group } from "./groups.js";
 import { waiveCommand, type Progress, type Standing, type Waiver } from "./standing.js";
-import { blocks, code, codeBlock, fence, folded, link, prose, type Block } from "./text.js";
+import { blocks, code, codeBlock, fence, folded, link, list, prose, type Block } from "./text.js";
 
 const MAX_TRACE_STEPS = 12;
+/** A comment names this many more findings on its line. The summary has the rest. */
+const MAX_OTHERS = 20;
 const SEVERITY_LABELS = { critical: "🔴 Critical", high: "🟠 High", medium: "🟡 Medium", low: "⚪ Low" };
 const PROGRESS_LABELS: Readonly<Record<Progress, string>> = { new: "new", open: "still open", returned: "back again" };
 
@@ -99,8 +102,21 @@ function causeOf(finding: Finding, commit?: Commit): Block {
   return `Caused by deleting line ${cause.line} of ${code(cause.path)}.`;
 }
 
-/** A finding in full, for a page that does not show the code beside it. */
-export function findingSection(finding: Finding, standing?: Standing): string {
+/** The rest of a group, each by its message and by where its trace leaves that of the first. */
+function othersOf([first, ...others]: Group, limit: number, commit?: Commit): Block {
+  const isOwn = (step: TraceStep): boolean =>
+    !first.trace.some(({ path, line }) => path === step.path && line === step.line);
+  const lineOf = ({ trace, message, digest }: Finding): string => {
+    const entry = trace.find(isOwn);
+    return `${entry ? `From ${place(entry, commit)}: ` : ""}${prose(message)}${commit ? `<br>${code(waiveCommand(digest))}` : ""}`;
+  };
+  const lead = `**${others.length} more on the same line**${commit ? ", each with its own waiver" : ""}:`;
+  return others.length > 0 && blocks(lead, list(others, limit, lineOf));
+}
+
+/** A group in full, for a page that does not show the code beside it. */
+export function findingSection(group: Group, limit: number, standing?: Standing): string {
+  const [finding] = group;
   return blocks(
     `### ${headline(finding)}`,
     [place(finding, standing), code(finding.rule), progressOf(finding, standing)].filter(Boolean).join(" · "),
@@ -113,6 +129,7 @@ export function findingSection(finding: Finding, standing?: Standing): string {
       finding.fixCode && blocks("**The fix as code**", fixCodeOf(finding)),
       standing && waiverOffer(finding),
     ),
+    othersOf(group, limit, standing),
   );
 }
 
@@ -129,8 +146,9 @@ export function waivedFindingLine(finding: Finding, waiver: Waiver, commit: Comm
   return `${prose(finding.title)} (${finding.severity}) · ${place(finding, commit)}<br>Waived ${waivedBy(waiver)}`;
 }
 
-/** A finding as a comment on the diff. `suggestion` replaces the lines that the comment is on. */
-export function findingComment(finding: Finding, commit: Commit, suggestion?: string): string {
+/** A group as a comment on the diff. `suggestion` replaces the lines that the comment is on. */
+export function findingComment(group: Group, commit: Commit, suggestion?: string): string {
+  const [finding] = group;
   const cause = distantCause(finding);
   return blocks(
     `**${headline(finding)}** · ${code(finding.rule)}`,
@@ -140,5 +158,6 @@ export function findingComment(finding: Finding, commit: Commit, suggestion?: st
     `**Fix.** ${prose(finding.fix)}`,
     suggestion === undefined ? fixCodeOf(finding) : fence(suggestion, "suggestion"),
     folded("Evidence and how to waive", evidenceOf(finding, commit), waiverOffer(finding)),
+    othersOf(group, MAX_OTHERS, commit),
   );
 }

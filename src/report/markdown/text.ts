@@ -5,6 +5,7 @@ import { inert, oneLine } from "../plain.js";
 const MAX_SPAN_BYTES = 400;
 const MAX_PROSE_BYTES = 1_200;
 const MAX_BLOCK_BYTES = 3_000;
+const SHORT_SHA_LENGTH = 7;
 
 /** What GitHub links or replaces after parsing, where a backslash is no help: mentions, references, URLs, emoji, maths. */
 const ACTIVE = /@|#\d|gh-\d|:\/\/|www\.|\b[\da-f]{7,}\b|:[\w+-]+:|\$/i;
@@ -25,6 +26,10 @@ export function code(text: string): string {
   const delimiter = delimiterFor(content, 1);
   const padding = delimiter.length > 1 ? " " : "";
   return `${delimiter}${padding}${content}${padding}${delimiter}`;
+}
+
+export function shortCommit(sha: string): string {
+  return code(sha.slice(0, SHORT_SHA_LENGTH));
 }
 
 /** The text exactly as it is. The result must stand at column 0. */
