@@ -17,7 +17,8 @@ import { FOREIGN, sampleOf } from "./text/surroundings.js";
 const HARMLESS = ["allow-listed", "number"];
 const CLEANS =
   /escape|quote|saniti[sz]|slug|secure|safe_?(?:join|name|file)|filenamify|identifier|literal|format\w*value/i;
-const VALIDATES = /valid|saniti[sz]|(?:assert|ensure|check|is|require)_?(?:safe|allowed|no|within|public)|guard/i;
+const VALIDATES =
+  /valid|saniti[sz]|(?:assert|ensure|check|is|require)_?(?:safe|allowed|no|within|public)|guard|inside|subpath/i;
 /** Each way in has its own finding. Content is the same flaw whichever entry point goes and gets it. */
 const CALLERS = new Set(["tool", "http"]);
 const SEVERITIES: readonly Severity[] = ["low", "medium", "high", "critical"];

@@ -6,7 +6,7 @@ import { partsOf } from "../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { isPython, reportOf, textFlows } from "./exposure.js";
-import { CHECK_FAULTS, escapeOf, type Escape } from "./judges/paths.js";
+import { CHECK_FAULTS, escapeOf, isRooted, type Escape } from "./judges/paths.js";
 import { originNameOf, originOf } from "./origin.js";
 import { optionOf, sinksIn, type Sink } from "./sinks.js";
 import { sampleOf } from "./text/surroundings.js";
@@ -52,7 +52,12 @@ function isSentOn({ run, index, result }: Call): boolean {
     );
 }
 
+const knowsOfLinks = ({ run }: Call): boolean =>
+  run.events.some((event) => event.kind === "call" && /realpath/.test(event.name) && event.args.some(isInput));
+
 function severityOf({ how }: Escape, flow: Flow, { call }: Sink): Severity {
+  // A caller can seldom put a link in the program's own folder, but a tool for the user's files meets many.
+  if (how === "links" && isRooted(flow) && !knowsOfLinks(call)) return "low";
   if (how === "links" || how === "bypassed") return "medium";
   const { origin } = flow.input;
   // Many tools are meant to work on whichever local file their user names.

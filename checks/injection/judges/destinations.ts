@@ -21,7 +21,17 @@ const RESOLVES = /^dns\b.*\.(?:lookup|resolve[46]?)$|\.(?:getaddrinfo|gethostbyn
 const TESTS_ADDRESS = /private|loopback|is_?ip|ip_?addr/i;
 const PRIVATE_HOST = /localhost|127\b|169\\?\.254|192\\?\.168|::1|\.internal|\.local\b/;
 const FIXED_HOST = /^\^?(?:\(\?:)?\^?https?\??:\\?\/\\?\/[^/]*\w\\?\//;
-const CONNECTION_HOOKS = ["dispatcher", "agent", "httpAgent", "httpsAgent", "lookup", "transport", "connector"];
+const CONNECTION_HOOKS = [
+  "dispatcher",
+  "agent",
+  "httpAgent",
+  "httpsAgent",
+  "lookup",
+  "transport",
+  "connector",
+  "event_hooks",
+  "beforeRedirect",
+];
 
 export function choosesHost(flow: Flow): boolean {
   const { before } = surroundingsOf(flow);

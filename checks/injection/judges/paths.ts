@@ -53,12 +53,16 @@ function dropsRoot({ steps }: Flow): boolean {
   );
 }
 
+/** Whether the program puts a folder of its own before the value. */
+export function isRooted(flow: Flow): boolean {
+  return surroundingsOf(flow).before.replaceAll(FOREIGN, "").replace(/^\/+$/, "") !== "";
+}
+
 function withoutCheck(flow: Flow): Escape | undefined {
-  const rooted = surroundingsOf(flow).before.replaceAll(FOREIGN, "").replace(/^\/+$/, "") !== "";
   const climbs = canHold(flow, "../") && canHold(flow, ".");
   const absolute = canStartWith(flow, "/") && !factsAbout(flow).some(({ name }) => name === "relative");
   const filter = filterOn(flow)?.site;
-  if (!rooted) return climbs || absolute ? { how: "no-root" } : undefined;
+  if (!isRooted(flow)) return climbs || absolute ? { how: "no-root" } : undefined;
   if (climbs) return { how: "traversal" };
   if (filter && rewriteOf(flow, "../") === "" && rewriteOf(flow, "..") === undefined)
     return { how: "filter", at: filter };
@@ -100,7 +104,7 @@ export function escapeOf(flow: Flow, sink: Call, analysis: Analysis): Escape | u
   if (!last) return unchecked;
   // A file that is written from an archive's entry is no link.
   const has = (quality: Quality): boolean =>
-    checks.some(({ qualities }) => qualities.includes(quality)) ||
+    checks.some(({ qualities }) => qualities[quality]) ||
     (quality === "links-resolved" && flow.input.origin === "archive") ||
     (quality === "normalised" && !canHold(flow, "../"));
   const missing = NEEDS.find(([quality]) => !has(quality))?.[1];

@@ -1,10 +1,11 @@
-import type { Facts } from "../../../src/analysis/flow/facts.js";
-import { flowsInto, type Flow } from "../../../src/analysis/flow/flows.js";
+import { combineFacts, findFact, type Facts } from "../../../src/analysis/flow/facts.js";
+import { flowsInto } from "../../../src/analysis/flow/flows.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { Model } from "../../../src/analysis/flow/model.js";
 import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../../src/analysis/flow/run.js";
-import { isInput, type Value } from "../../../src/analysis/flow/values.js";
+import { partsOf } from "../../../src/analysis/flow/terms.js";
+import { isInput, type Option, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { originOf } from "../origin.js";
 import { callsOn, textsOf } from "../text/characters.js";
@@ -13,10 +14,12 @@ import { callsOn, textsOf } from "../text/characters.js";
 
 export type Quality = "on-boundary" | "normalised" | "links-resolved";
 
+type Qualities = Readonly<Record<Quality, boolean>>;
+
 /** A containment test that ran, whether or not every path to a sink goes through it. */
 export interface Containment {
   readonly origin: Value;
-  readonly qualities: readonly Quality[];
+  readonly qualities: Qualities;
   readonly site: Site;
   readonly facts: Facts;
   /** The number of events in its run before it. */
@@ -50,22 +53,32 @@ function isRoot(value: Value | undefined): value is Value {
 const followsLinks = ({ name, method, site }: Call): boolean =>
   /realpath/.test(name) || (method === "resolve" && site.file.language === "python");
 
-function qualitiesOf(flow: Flow, onBoundary: boolean): Quality[] {
-  const calls = callsOn(flow);
-  const resolved = calls.some(followsLinks);
-  const normalises = ({ method, site }: Call): boolean =>
-    /^(?:resolve|normalize|normpath|abspath|relative|relpath)$/.test(method) ||
-    (method === "join" && site.file.language !== "python");
-  return [
-    ...(onBoundary ? (["on-boundary"] as const) : []),
-    ...(resolved || calls.some(normalises) ? (["normalised"] as const) : []),
-    ...(resolved ? (["links-resolved"] as const) : []),
-  ];
-}
+const normalises = (call: Call): boolean =>
+  followsLinks(call) ||
+  /^(?:resolve|normalize|normpath|abspath|relative|relpath)$/.test(call.method) ||
+  (call.method === "join" && call.site.file.language !== "python");
 
-/** An empty or listed value is harmless, so how it was made does not matter. */
-const flowsOf = (machine: Machine, path: Value | undefined): Flow[] =>
-  flowsInto(path, machine.now).filter(({ proofs }) => !proofs.has("allow-listed"));
+/** Whether a value goes through such a call in every way that it can be made. One part of it doing so is enough. */
+function alwaysPasses(path: Value, facts: Facts, isWanted: (call: Call) => boolean): boolean {
+  const known = new Map<Value, boolean>();
+  // An empty or listed value is harmless, so how it was made does not matter.
+  const matters = ({ value, facts: picked }: Option): boolean =>
+    isInput(value) && !!combineFacts(facts, picked) && !(picked && findFact(picked, "allow-listed", value));
+  const passes = (value: Value): boolean => {
+    if (!known.has(value)) {
+      known.set(value, false);
+      const parts = value.kind === "object" ? value.items.map((item) => item.value) : partsOf(value);
+      known.set(
+        value,
+        value.kind === "choice"
+          ? value.options.filter(matters).every((option) => passes(option.value))
+          : (value.kind === "result" && isWanted(value.call)) || parts.filter(isInput).some(passes),
+      );
+    }
+    return known.get(value) ?? false;
+  };
+  return passes(path);
+}
 
 function contain(
   machine: Machine,
@@ -74,20 +87,19 @@ function contain(
   onBoundary: boolean,
   site: Site,
 ): void {
+  if (!path) return;
   const { run, facts, around } = machine.now;
+  const qualities: Qualities = {
+    "on-boundary": onBoundary,
+    normalised: alwaysPasses(path, facts, normalises),
+    "links-resolved": alwaysPasses(path, facts, followsLinks),
+  };
   const roots = new Set(flowsInto(root, machine.now).map(originOf));
-  const byOrigin = new Map<Value, Quality[]>();
-  for (const flow of flowsOf(machine, path)) {
-    const origin = originOf(flow);
-    const qualities = qualitiesOf(flow, onBoundary);
-    // Where the tested value can be made in several ways, the weakest counts.
-    if (!roots.has(origin))
-      byOrigin.set(origin, byOrigin.get(origin)?.filter((known) => qualities.includes(known)) ?? qualities);
-  }
   const all = machine.stateOf(containmentsByRun);
   const seen = all.get(run) ?? [];
   all.set(run, seen);
-  for (const [origin, qualities] of byOrigin) {
+  for (const origin of new Set(flowsInto(path, machine.now).map(originOf))) {
+    if (roots.has(origin)) continue;
     seen.push({ origin, qualities, site, facts, time: run.events.length, protection: around.protection });
     machine.prove({ name: "contained", subject: origin, site });
   }

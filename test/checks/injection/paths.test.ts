@@ -24,10 +24,16 @@ describe("paths", () => {
     ["ts", "if (value.includes('..')) return; fs.readFile(path.resolve(ROOT, value))", /drops the root/],
     ["ts", "if (value.includes('..') || path.isAbsolute(value)) return; fs.readFile(path.resolve(ROOT, value))"],
     ["ts", "if (!value.startsWith(ROOT + '/')) return; fs.readFile(value)", /^high.*before `\.\.` is resolved/],
+    ["ts", "const file = path.resolve(ROOT, value); if (file.startsWith(ROOT + '/')) fs.readFile(file)", /^low.*links/],
+    ["ts", "const file = path.resolve(value); if (file.startsWith(ROOT + '/')) fs.readFile(file)", /^medium.*links/],
     [
       "ts",
-      "const file = path.resolve(ROOT, value); if (file.startsWith(ROOT + '/')) fs.readFile(file)",
+      "let file = path.resolve(ROOT, value); try { file = await fs.realpath(file) } catch {} if (file.startsWith(ROOT + '/')) fs.writeFile(file, '')",
       /^medium.*links/,
+    ],
+    [
+      "ts",
+      "const full = path.resolve(value); const file = path.join(await fs.realpath(path.dirname(full)), path.basename(full)); if (file.startsWith(ROOT + '/')) fs.writeFile(full, '')",
     ],
     ["ts", `${REAL} if (file !== ROOT && !file.startsWith(ROOT + path.sep)) return; fs.readFile(file)`],
     ["ts", `${REAL} if (![ROOT].some((root) => file.startsWith(\`\${root}/\`))) return; fs.readFile(file)`],
