@@ -6,7 +6,7 @@ import { isNil } from "../../src/analysis/flow/values.js";
 import type { Rule, Severity } from "../rule.js";
 import { callsTo } from "../trace.js";
 import { happened, isSuccessFlag, wasCaught } from "./data/outcome.js";
-import { receiptsIn, type Acknowledgement, type Receipt } from "./data/receipts.js";
+import { outlivesServer, receiptsIn, type Acknowledgement, type Receipt } from "./data/receipts.js";
 import { accessesIn, isWrite } from "./data/stores.js";
 import { eventsOf, headOf, inLanguageOf, sameSite } from "./data/values.js";
 
@@ -72,7 +72,8 @@ const refusalIgnored: Check = ({ run, grants }, { facts }) => {
       refuses && grantsWithin && conditionsOf(call.facts).every(({ subject, name }) => findFact(facts, name, subject))
     );
   });
-  return cause && { when: `even if \`${cause.method}\` returned false`, severity: "medium", cause };
+  const name = cause?.method === "*" ? "the product's handler" : `\`${cause?.method}\``;
+  return cause && { when: `even if ${name} returned false`, severity: "medium", cause };
 };
 
 const saveUnfinished: Check = (receipt, acknowledgement) => {
@@ -86,10 +87,7 @@ const saveUnfinished: Check = (receipt, acknowledgement) => {
   if (failed) return { when: "even if saving it failed", severity: "medium", cause: failed.call };
   // With no record at all, roblox/unrecorded-receipt says what to do.
   const waits = eventsOf(receipt.run, "call").some(({ method }) => /^(?:wait|await|expect)/i.test(method));
-  const record = eventsBefore(acknowledgement.facts).find(
-    (event) =>
-      event.kind === "store" && [event.key, event.value].some((part) => receipt.uses("PurchaseId", part, event)),
-  );
+  const record = receipt.records.find((store) => happened(store, acknowledgement.facts) && outlivesServer(store, []));
   return record && !first && !waits
     ? { when: "before anything has been saved", severity: "medium", cause: record }
     : undefined;

@@ -1,9 +1,8 @@
-import type { Call, Store } from "../../src/analysis/flow/run.js";
+import type { Call } from "../../src/analysis/flow/run.js";
 import type { Rule } from "../rule.js";
-import { LUAU_HANDLER, receiptsIn, TYPESCRIPT_HANDLER, type Receipt } from "./data/receipts.js";
+import { LUAU_HANDLER, outlivesServer, receiptsIn, TYPESCRIPT_HANDLER, type Receipt } from "./data/receipts.js";
 import { accessOf, isWrite, type Access, accessesOf } from "./data/stores.js";
-import { eventsOf, ingredientsOf, inLanguageOf } from "./data/values.js";
-import { ANY, locationOf } from "./models/locations.js";
+import { eventsOf, inLanguageOf } from "./data/values.js";
 
 /** Calls that can be given an id without keeping it. */
 const FORGETFUL =
@@ -16,20 +15,9 @@ function handsOver(call: Call, { info, uses }: Receipt): boolean {
   return call.args.some((arg) => arg === info || (arg.kind !== "function" && uses("PurchaseId", arg, call)));
 }
 
-/** A table of the script's own that holds only ids is gone when the server closes, unless the game saves it. */
-function outlivesServer({ object, key, run }: Store, accesses: readonly Access[]): boolean {
-  const { root, path } = locationOf(object, run, key);
-  if (root.kind !== "object") return true;
-  const saved = accesses.some((access) => isWrite(access) && ingredientsOf(access.value, access.call).has(root));
-  return saved || (root.run !== run && path.indexOf(ANY) < path.findLastIndex((name) => name !== ANY));
-}
-
 function faultOf(receipt: Receipt, accesses: readonly Access[]): string | undefined {
-  const { run, uses } = receipt;
+  const { run, uses, records } = receipt;
   if (eventsOf(run, "call").some((call) => handsOver(call, receipt))) return undefined;
-  const stores = eventsOf(run, "store").filter(
-    (store) => uses("PurchaseId", store.key, store) || uses("PurchaseId", store.value, store),
-  );
   const writes = accesses.filter(
     (access) =>
       access.call.run === run &&
@@ -37,9 +25,9 @@ function faultOf(receipt: Receipt, accesses: readonly Access[]): string | undefi
       [access.key, access.value].some((part) => uses("PurchaseId", part, access.call)),
   );
   const checked = eventsOf(run, "test").some((test) => uses("PurchaseId", test.value, test));
-  if (writes.length > 0 || stores.some((store) => outlivesServer(store, accesses)))
+  if (writes.length > 0 || records.some((record) => outlivesServer(record, accesses)))
     return checked ? undefined : "records `PurchaseId` but never looks for it before granting";
-  return checked && stores.length > 0
+  return checked && records.length > 0
     ? "remembers `PurchaseId` only in this server's memory"
     : "keeps no record of `PurchaseId`";
 }

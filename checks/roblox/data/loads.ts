@@ -5,7 +5,7 @@ import type { Store } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import { ANY, locationOf, slotOf, type Location } from "../models/locations.js";
 import { happened, knowsOutcome } from "./outcome.js";
-import { overwrites, sameRecord, storeNameOf, type Access } from "./stores.js";
+import { accessOf, overwrites, sameRecord, storeNameOf, type Access } from "./stores.js";
 import { eventsOf, ingredientsOf } from "./values.js";
 
 /** Follows what is loaded from a store to where the game keeps it, and from there to the code that saves it. */
@@ -85,9 +85,11 @@ export function hasFallback(value: Value, at: Pick<Store, "facts">, { call }: Ac
   });
 }
 
-/** Another copy of the data, such as a cache's entry, is no default. */
+/** Another copy of the data is no default: a cache's entry, an argument, or what another read gave. */
 function isLiveState(value: Value): boolean {
-  return value.kind === "member" && (value.key.kind !== "constant" || isLiveState(value.object));
+  if (value.kind === "member") return value.key.kind !== "constant" || isLiveState(value.object);
+  if (value.kind === "result") return accessOf(value.call) !== undefined;
+  return value.kind === "input" || (value.kind === "external" && value.name.startsWith("?"));
 }
 
 function isError(value: Value): boolean {

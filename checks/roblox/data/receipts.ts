@@ -1,11 +1,13 @@
 import type { Facts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
 import { nameOf } from "../../../src/analysis/flow/resolve.js";
-import type { Entry, Event, Run } from "../../../src/analysis/flow/run.js";
+import type { Entry, Event, Run, Store } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
+import { ANY, locationOf } from "../models/locations.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
-import { headOf, ingredientsOf } from "./values.js";
+import { isWrite, type Access } from "./stores.js";
+import { eventsOf, headOf, ingredientsOf } from "./values.js";
 
 /** A `return` that tells Roblox the purchase is done with. It is never delivered again. */
 export interface Acknowledgement {
@@ -22,6 +24,8 @@ export interface Receipt {
   readonly info: Value;
   readonly acknowledgements: readonly Acknowledgement[];
   readonly grants: readonly StateChange[];
+  /** Where it puts the `PurchaseId`. */
+  readonly records: readonly Store[];
   /** Whether a value holds the receipt's field of that name, or depends on it. */
   readonly uses: (field: string, value: Value | undefined, at: Pick<Event, "facts">) => boolean;
 }
@@ -43,11 +47,23 @@ export function receiptsIn(runs: readonly Run[]): Receipt[] {
       const member = info.cells?.get(field)?.member;
       return member !== undefined && ingredientsOf(value, { run, facts }).has(member);
     };
-    const isRecord = ({ event }: StateChange): boolean =>
-      event.kind === "store" && [event.key, event.value].some((part) => uses("PurchaseId", part, event));
-    const grants = changesIn(run).filter((change) => isGrant(change) && !isRecord(change));
-    return [{ run, entry, info, start: headOf(handler.site), acknowledgements: acknowledgementsOf(run), grants, uses }];
+    const records = eventsOf(run, "store").filter((store) =>
+      [store.key, store.value].some((part) => uses("PurchaseId", part, store)),
+    );
+    const grants = changesIn(run).filter(
+      (change) => isGrant(change) && !records.some((record) => record === change.event),
+    );
+    const acknowledgements = acknowledgementsOf(run);
+    return [{ run, entry, info, start: headOf(handler.site), acknowledgements, grants, records, uses }];
   });
+}
+
+/** A table of the script's own that holds only ids is gone when the server closes, unless the game saves it. */
+export function outlivesServer({ object, key, run }: Store, accesses: readonly Access[]): boolean {
+  const { root, path } = locationOf(object, run, key);
+  if (root.kind !== "object") return true;
+  const saved = accesses.some((access) => isWrite(access) && ingredientsOf(access.value, access.call).has(root));
+  return saved || (root.run !== run && path.indexOf(ANY) < path.findLastIndex((name) => name !== ANY));
 }
 
 export const LUAU_HANDLER = `local ok, recorded = pcall(function()

@@ -70,6 +70,11 @@ describe("the rules about a game's data", () => {
       end)`,
       "high",
     ],
+    [
+      "failed-load-saved",
+      "a second read that stands in for the first",
+      session("if not ok then data = store:GetAsync(player.UserId) end cache[player] = data"),
+    ],
     ["unrecorded-receipt", "a package that is given the receipt", receipt(`Ledger.grant(info) ${GRANTED}`)],
     ["unrecorded-receipt", "nothing seen to be granted", receipt(GRANTED), "medium"],
     [
