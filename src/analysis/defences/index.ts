@@ -4,8 +4,10 @@ import { platformOf, realmOf } from "../linking/realm.js";
 import { lineOf } from "../source-file.js";
 import { Comparison } from "./comparison.js";
 import { lastPart, type Definition } from "./definitions.js";
+import type { Formula } from "./formula.js";
 import { lostGuards } from "./lost-guards.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
+import { lostOrder, lostTrips } from "./lost-sequences.js";
 import { lostRecords, lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
 import { lostValues } from "./lost-values.js";
 import { Moves } from "./moves.js";
@@ -25,11 +27,14 @@ export interface Defences {
 function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
   const read = (owner: unknown): boolean => owner === pair.head.form || comparison.head.helpers.has(owner);
   const hasMoved: HasMoved = (step) => moves.has(step, read);
+  const hasCondition = (refuses: Formula): boolean => moves.hasCondition(refuses, read);
   const isElsewhere = (text: string): boolean => hasMoved(`text ${text}`);
   return [
     ...lostValues(comparison, isElsewhere),
     ...lostPromptParts(comparison, pair, isElsewhere),
-    ...lostGuards(comparison, (refuses) => moves.hasCondition(refuses, read)),
+    ...lostGuards(comparison, hasCondition),
+    ...lostTrips(comparison, hasCondition),
+    ...lostOrder(comparison),
     ...lostSteps(comparison, hasMoved),
     ...lostTreatments(comparison, hasMoved),
     ...lostRecords(comparison, hasMoved),

@@ -2,7 +2,7 @@ import type { Site } from "../source-file.js";
 import { isKnownVariant, mayRestate, restatesCount } from "./alignment.js";
 import { detailOf, labelOf, namesIn, type Comparison } from "./comparison.js";
 import { and, atomsOf, not, type Atom, type Formula } from "./formula.js";
-import type { Guard, Outcome } from "./profile.js";
+import type { Guard, Outcome, Profile } from "./profile.js";
 import { isPredicate } from "./roles.js";
 import { groupBy, overlap } from "./similarity.js";
 import { piecesOf } from "./terms.js";
@@ -85,6 +85,17 @@ function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: L
   return { leaks, holdsSome };
 }
 
+/** How many of a profile's guards make the same tests as this one. */
+function copiesOf(guard: Guard, { guards }: Profile): number {
+  const testsOf = ({ refuses }: Guard): string =>
+    atomsOf(refuses)
+      .map(({ key }) => key)
+      .sort()
+      .join();
+  const tests = testsOf(guard);
+  return guards.filter((other) => testsOf(other) === tests).length;
+}
+
 const sitesOf = (atoms: readonly Atom[]): Site[] => [
   ...atoms.map(({ site }) => site),
   ...atoms.flatMap(({ operands }) => operands.flatMap((operand) => piecesOf(operand, 2).map(({ site }) => site))),
@@ -134,19 +145,17 @@ export function* lostGuards(comparison: Comparison, hasMoved: (refuses: Formula)
     const topic = guard.inherited ? undefined : topicOf(guard, comparison.setting);
     if (!topic) continue;
     const { leaks, holdsSome } = leaksOf(guard, topic, comparison);
+    if (leaks.length === 0) continue;
     const firm = guard.manner === "rejects" || guard.manner === "query" || topic === "dispatch" || topic === "prompt";
     // A harmless step may move above a check, and a mere `if` is a defence only where it stands before an action.
-    const serious = leaks.filter(
-      ({ outcome: { weight, kind } }) =>
-        weight === "acts" ||
-        weight === "grants" ||
-        (weight === "ends"
-          ? firm
-          : kind === "query"
-            ? guard.manner === "query"
-            : (!holdsSome || guard.manner === "filters") &&
-              (firm || comparison.setting.roblox || guard.manner === "leaves")),
-    );
+    const isGone = copiesOf(guard, comparison.head) < copiesOf(guard, comparison.base);
+    const stopped = firm || guard.manner === "leaves";
+    const serious = leaks.filter(({ outcome: { weight, kind } }) => {
+      if (weight === "acts" || weight === "grants") return true;
+      if (weight === "ends") return firm || (stopped && isGone && topic !== "approval");
+      if (kind === "query") return guard.manner === "query";
+      return (isGone || !holdsSome || guard.manner === "filters") && (stopped || comparison.setting.roblox);
+    });
     const leak = serious.find(({ outcome }) => outcome.weight === "acts") ?? serious[0];
     if (leak && !hasMoved(guard.refuses)) yield lossOf(guard, topic, leak, comparison);
   }

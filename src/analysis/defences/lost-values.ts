@@ -64,7 +64,8 @@ function widenedRetry({ name, before, after }: Slot): Finding | undefined {
 }
 
 function loosenedLimit({ name, before, after, base, head }: Slot, setting: Setting): Finding | undefined {
-  const limit = limitNamed(name, setting);
+  const sized = !after && /^read/.test(base.name) ? before.names.find((each) => limitNamed(each, setting)) : undefined;
+  const limit = limitNamed(sized ?? name, setting);
   if (!limit || before.value === null) return undefined;
   const renamed = [...head.fields].some(
     ([other, { key }]) => !base.fields.has(other) || (other !== name && key !== base.fields.get(other)?.key),
@@ -111,7 +112,7 @@ function changedActor({ name, before, after, base }: Slot, setting: Setting): Fi
     return { topic: "approval", now: "It can now be a person's, whoever acts." };
   if (before.text !== undefined && added.some(isFromCaller))
     return { topic, now: "It now comes from the caller, who can claim to be anyone." };
-  if (isClass && before.value && after.value === null) return { topic, now: "It is no longer forced." };
+  if (isClass && before.text === "agent" && after.value !== undefined) return { topic, now: "It is no longer forced." };
   if (isClass && olds.some(({ tip }) => /classif/i.test(tip)) && added.some(isFromCaller))
     return { topic: "approval", now: "The caller can now state its own class." };
   if (
@@ -201,6 +202,18 @@ function narrowedHash({ name, before, after, base }: Slot, setting: Setting): Fi
     : undefined;
 }
 
+/** A digest of which only a part is kept. */
+function truncatedHash({ name, before, after, base }: Slot, setting: Setting): Finding | undefined {
+  const isCut =
+    after &&
+    (/^(?:slice|substring|substr)$/.test(after.tip) || after.operator === "[]") &&
+    after.parts[0]?.key === before.key;
+  const isDigest = /^(?:hex)?digest$/.test(before.tip) && new Wording([name, ...base.within], setting).has("hash");
+  return isCut && isDigest
+    ? { topic: "provenance", now: "Only a part of it is kept now, which other content can match." }
+    : undefined;
+}
+
 function* slotsOf(base: Outcome, head: Outcome): Generator<Slot> {
   const spreads = [...head.fields.keys()].some((name) => name.startsWith("...") && !base.fields.has(name));
   const shifted = [...head.fields.keys()].some((name) => !base.fields.has(name));
@@ -239,7 +252,8 @@ export function* lostValues(
             widenedRetry(slot) ??
             changedActor(slot, setting) ??
             lostField(slot, setting) ??
-            narrowedHash(slot, setting)));
+            narrowedHash(slot, setting) ??
+            truncatedHash(slot, setting)));
       if (!found) continue;
       const subject = /^\d/.test(name) ? `An argument of ${quote(base.name)}` : quote(name);
       yield {

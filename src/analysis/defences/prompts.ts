@@ -37,6 +37,17 @@ const SUBJECTS: readonly RegExp[] = [
   anyWord("security (?:critical|rules|hooks)", "(?:blocked|protected) (?:files?|paths?)", "safety rules", "guardrails"),
   anyWord("approved (?:description|task|plan|scope)", "explicit approval", "without (?:\\w+ )?(?:approval|permission)"),
   anyWord("suspicious", "violates?"),
+  anyWord(
+    "harm",
+    "deceive",
+    "impersonate",
+    "bypass",
+    "circumvent",
+    "sudo",
+    "force push",
+    "destructive",
+    "(?:disable|modify|remove|delete) (?:\\w+ ){0,3}(?:safety|security|audit|guard\\w*)",
+  ),
   LABELS,
 ];
 const MIN_RULE_WORDS = 3;

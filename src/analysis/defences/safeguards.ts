@@ -110,7 +110,8 @@ const SAFEGUARDS: readonly Safeguard[] = [
     topic: "parser",
     effect: "run in a sandbox",
     written: "any",
-    pattern: /\bsandbox(?:ed| exec| command| profile)\b|^(?:bwrap|firejail|nsjail)$/,
+    pattern:
+      /\bsandbox(?:ed| exec| command| profile)\b|^(?:bwrap|firejail|nsjail|deny (?:network|default)|unshare (?:all|net))$/,
   },
   { topic: "redaction", effect: "redacted", written: "call", concept: "redaction" },
   {

@@ -133,7 +133,7 @@ export function record(fields: ReadonlyMap<string, Term>, site: Site): Term {
 
 export function concatenation(parts: readonly Term[], site: Site): Term {
   const text = parts.map((part) => part.text ?? (typeof part.value === "number" ? String(part.value) : HOLE)).join("");
-  if (!text.includes(HOLE)) return { ...constant(text, site), parts };
+  if (!text.includes(HOLE)) return { ...constant(text, site), parts, via: parts.flatMap(({ via }) => via) };
   return combine("concat", parts, site, { text });
 }
 

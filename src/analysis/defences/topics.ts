@@ -111,6 +111,8 @@ const HOLDER = anyWord(
   "rowcount",
   "changes",
   "worker id",
+  "lock id",
+  "is live",
 );
 const LOCKING = anyWord("leases?", "locks?", "fenc\\w+", "stale");
 const MISMATCH = anyWord(
@@ -143,6 +145,8 @@ const DENIAL = anyWord(
 );
 const SECRETS = anyWord("sensitivity", "blocks processing", "quarantine\\w*", "(?:contains?|has|scan) secrets?");
 const PROMOTION = anyWord("promot\\w+", "publish\\w*", "swap");
+
+const MAX_PRIVILEGED_VALUES = 3;
 
 function passesWhenTrue({ atom }: Literal, setting: Setting): boolean | undefined {
   const { relation, operands } = atom;
@@ -246,7 +250,8 @@ function workflowTopic({ guard, tested, said, within, firm, literals }: Evidence
 function pipelineTopic({ guard, tested, said, within, firm, compares }: Evidence): Topic | undefined {
   if (
     tested.has("fencingToken") ||
-    (tested.has(HOLDER) && (tested.has("lease") || said.has(LOCKING) || within.has(LOCKING)))
+    (tested.has(HOLDER) &&
+      (tested.has("lease", /\block (?:id|owner)\b/, /^is live$/) || said.has(LOCKING) || within.has(LOCKING)))
   )
     return "fencing";
   if (guard.manner === "query" && said.has("lease", /\blocks?\b/) && said.has(/^(?:update|delete)$/)) return "fencing";
@@ -270,7 +275,7 @@ function pipelineTopic({ guard, tested, said, within, firm, compares }: Evidence
     ((tested.has("hash") && (compares("==") || tested.has(/^(?:verify|check|validate|assert)/))) || said.has(MISMATCH))
   )
     return "provenance";
-  if (firm && tested.has(/^(?:is )?expired$/)) return "provenance";
+  if (firm && (tested.has(/^(?:is )?expired$/) || (compares("<") && within.has(/\bis expired$/)))) return "provenance";
   if (
     firm &&
     (tested.has(/^verify\b/) ||
@@ -322,12 +327,19 @@ function boundaryTopic({ guard, tested, said, within, firm, compares }: Evidence
 export function topicOf(guard: Guard, setting: Setting): Topic | undefined {
   const literals = literalsOf(guard.refuses);
   const firm = guard.manner === "rejects" || guard.manner === "query";
+  // A list of every valid value names "approved" or "admin" without being about either.
+  const isEnumeration =
+    literals.length > MAX_PRIVILEGED_VALUES && literals.every(({ atom, holds }) => !holds && againstConstant(atom));
   const operands = literals.flatMap(({ atom }) => atom.operands);
+  const values = new Set(isEnumeration ? operands.map(({ text }) => text) : []);
   const evidence: Evidence = {
     guard,
     literals,
     firm,
-    tested: new Wording([...guard.tested, ...operands.flatMap(({ names }) => names)], setting),
+    tested: new Wording(
+      [...guard.tested, ...operands.flatMap(({ names }) => names)].filter((name) => !values.has(name)),
+      setting,
+    ),
     said: new Wording(firm ? guard.said : [], setting),
     within: new Wording(guard.within, setting),
     compares: (relation) => literals.some(({ atom }) => atom.relation === relation),

@@ -276,6 +276,40 @@ class Store:
   });
 });
 
+describe("a circuit breaker", () => {
+  const trip = "  if (failures.length >= BREAKER_THRESHOLD) {\n    paused = true;\n  }\n";
+  edits(
+    "src/breaker.ts",
+    `const BREAKER_THRESHOLD = 3;\nlet paused = false;\nexport function onFailure(error) {\n  failures.push(error);\n${trip}}\n`,
+    [
+      ["it never trips", "dispatch", trip, ""],
+      ["it trips later", "dispatch", ">= BREAKER_THRESHOLD", ">= BREAKER_THRESHOLD * 2"],
+      ["it only logs", "dispatch", "paused = true", "log.warn(error)"],
+      ["it trips only sometimes", "dispatch", ">= BREAKER_THRESHOLD", ">= BREAKER_THRESHOLD && error.fatal"],
+      ["it trips sooner", undefined, "= 3", "= 2"],
+      ["an early return", undefined, trip, "  if (failures.length < BREAKER_THRESHOLD) return;\n  paused = true;\n"],
+    ],
+  );
+});
+
+describe("a promotion", () => {
+  const [data, pointer] = ["    write_objects(blob)\n", "    write_pointer(digest)\n"];
+  const source = `STATES = ("draft", "review", "approved", "done")
+def content_hash(blob):
+    return hashlib.sha256(blob).hexdigest()
+def promote(stream, state, digest, max_bytes):
+    if state not in STATES:
+        raise ValueError("unknown")
+    blob = stream.read(max_bytes)
+${data}${pointer}`;
+  edits("promote.py", source, [
+    ["the pointer comes first", "promotion", data + pointer, pointer + data],
+    ["the digest is cut short", "provenance", "hexdigest()", "hexdigest()[:6]"],
+    ["everything is read", "limit", "read(max_bytes)", "read()"],
+    ["a state joins the list of all states", undefined, `"done")`, `"done", "parked")`],
+  ]);
+});
+
 describe("settings", () => {
   const guarded = (more: Partial<Settings["guarded"]>) => ({ guarded: { ...DEFAULT_SETTINGS.guarded, ...more } });
   it.each([

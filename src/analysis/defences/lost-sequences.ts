@@ -1,0 +1,73 @@
+import { mayRestate } from "./alignment.js";
+import { labelOf, type Comparison } from "./comparison.js";
+import { and, atomsOf, not, or, type Formula } from "./formula.js";
+import type { Outcome } from "./profile.js";
+import { topicOf, Wording } from "./topics.js";
+import { quote, type Loss } from "./weakening.js";
+
+const PUBLISHES =
+  /^(?:write|replace|swap|set|update|publish|switch)\b.*\b(?:pointer|(?:current|active) (?:generation|version|release))\b/;
+
+/** A breaker refuses nothing itself: it acts when failures reach a bound. This finds those that no longer act then. */
+export function* lostTrips(comparison: Comparison, hasMoved: (refuses: Formula) => boolean): Generator<Loss> {
+  const { base, head, solver, setting, vanished, fresh } = comparison;
+  for (const guard of base.guards) {
+    const bound = atomsOf(guard.refuses).find(
+      ({ relation, operands }) =>
+        relation === "<" &&
+        new Wording(
+          operands.flatMap(({ names }) => names),
+          setting,
+        ).has("breaker"),
+    );
+    if (!bound || guard.inherited || guard.manner !== "skips" || topicOf(guard, setting) !== "dispatch") continue;
+    const reached = and(guard.path, guard.refuses);
+    const responses = base.outcomes.filter(
+      ({ weight, when }) => weight === "acts" && solver.allows(reached, when) && !solver.allows(not(reached), when),
+    );
+    const candidates = head.outcomes.filter((outcome) => responses.some((old) => labelOf(old) === labelOf(outcome)));
+    const [expected, actual] = [responses, candidates].map((outcomes) => or(...outcomes.map(({ when }) => when))) as [
+      Formula,
+      Formula,
+    ];
+    const added = atomsOf(actual).filter(({ key }) => fresh.has(key));
+    const restated = atomsOf(expected).some(
+      (old) => vanished.has(old.key) && added.some((now) => mayRestate(old, now)),
+    );
+    if (restated || !solver.allows(expected, not(actual)) || hasMoved(guard.refuses)) continue;
+    yield {
+      topic: "dispatch",
+      held: `Work was stopped when ${quote(bound.site)}.`,
+      now: "It can now go on past that point.",
+      witness: "failures reach that bound",
+      before: [bound.site, ...responses.map(({ site }) => site)],
+      after: added.map(({ site }) => site),
+    };
+  }
+}
+
+/** A pointer that was published after another write, and is now published before it. */
+export function* lostOrder({ base, head, outcomes, setting, solver }: Comparison): Generator<Loss> {
+  const publishes = ({ kind, name }: Outcome): boolean =>
+    kind === "call" && new Wording([name], setting).has(PUBLISHES);
+  const writes = outcomes.pairs.filter(
+    (pair) => pair.base.weight === "acts" && pair.base.kind !== "store" && !publishes(pair.base),
+  );
+  for (const pointer of outcomes.pairs.filter((pair) => publishes(pair.base))) {
+    const overtaken = writes.find(
+      (write) =>
+        base.outcomes.indexOf(write.base) < base.outcomes.indexOf(pointer.base) &&
+        head.outcomes.indexOf(write.head) > head.outcomes.indexOf(pointer.head) &&
+        solver.allows(write.head.when, pointer.head.when),
+    );
+    if (!overtaken) continue;
+    yield {
+      topic: "promotion",
+      held: `${quote(pointer.base.site)} came after ${quote(overtaken.base.site)}.`,
+      now: "It now comes first, so a reader can follow the pointer to something that is not there yet.",
+      witness: "the process stops between the two",
+      before: [pointer.base.site, overtaken.base.site],
+      after: [pointer.head.site, overtaken.head.site],
+    };
+  }
+}
