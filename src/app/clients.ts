@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { ProbotOctokit } from "probot";
+import { fetchWhole } from "../github/fetch-whole.js";
+import { statusOf } from "../github/repository.js";
 import type { AppCredentials, Config } from "./config.js";
-import { rateLimitWait, statusOf, TransientError } from "./failures.js";
+import { rateLimitWait, TransientError } from "./failures.js";
 import { libraryLog } from "./log.js";
 
 interface Scope {
@@ -11,19 +13,9 @@ interface Scope {
   readonly permissions?: { readonly contents: "read" };
 }
 
-const REQUEST_TIMEOUT_MS = 30_000;
 const READ_RETRIES = 2;
 /** A token lasts an hour. It is dropped early enough that no request or fetch outlives it. */
 const TOKEN_REUSE_MS = 45 * 60_000;
-
-/** Octokit reads a reply that breaks off as an empty one, so a list of comments would look as if it had none. */
-async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
-  const body = await response.arrayBuffer();
-  return Object.defineProperty(new Response(body.byteLength > 0 ? body : null, response), "url", {
-    value: response.url,
-  });
-}
 
 /** Clients for GitHub, each with a token for one repository. */
 export class Clients {

@@ -1,4 +1,5 @@
 import { FetchError } from "../git/fetch.js";
+import { statusOf } from "../github/repository.js";
 
 /** A failure that is worth another try. */
 export class TransientError extends Error {
@@ -24,10 +25,6 @@ interface GitHubFailure {
 }
 
 const MINUTE = 60_000;
-
-export function statusOf(error: unknown): number | undefined {
-  return (error as GitHubFailure | undefined)?.status;
-}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -15,8 +15,7 @@ const ENV_FILE = ".env";
 /** Fills in what the environment leaves unset from `.env` in the working folder, as Probot does. */
 async function loadEnvFile(env: NodeJS.ProcessEnv): Promise<void> {
   if (!existsSync(ENV_FILE)) return;
-  for (const [name, value] of Object.entries(parseEnv(await readFile(ENV_FILE, "utf8")) as NodeJS.Dict<string>))
-    env[name] ||= value;
+  for (const [name, value] of Object.entries(parseEnv(await readFile(ENV_FILE, "utf8")))) env[name] ||= value;
 }
 
 async function runUntilSignalled(env: NodeJS.ProcessEnv, options: ServiceOptions): Promise<void> {
