@@ -28,6 +28,7 @@ runs:
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ inputs.pull-request }}
+        GATEHOUSE_HEAD: ${{ github.event.pull_request.head.sha }}
         COMMENT: ${{ inputs.comment }}
       run: |
         flags=(--pr "$GITHUB_REPOSITORY#$PULL_REQUEST" --format github --check --summary "$GITHUB_STEP_SUMMARY")

@@ -28,13 +28,21 @@ export interface PullRequestOptions {
 }
 
 const REFERENCE = /^([\w.-]+)\/([\w.-]+)#([1-9]\d*)$/;
-/** Whose comments a workflow's token makes. That token may not ask who it is. */
+/** Whose comments a workflow's token makes. */
 const ACTIONS_LOGIN = "github-actions[bot]";
 /** Failures are reported once, as errors, and standard output holds the report alone. */
 const QUIET = { debug() {}, info() {}, warn() {}, error() {} };
 
 function apiUrlOf({ GITHUB_API_URL, GHE_HOST, GHE_PROTOCOL }: Environment): string | undefined {
   return GITHUB_API_URL || (GHE_HOST ? `${GHE_PROTOCOL || "https"}://${GHE_HOST}/api/v3` : undefined);
+}
+
+/** An App's token may not ask REST who it is. Under the wrong name, every run would post its comments again. */
+async function loginOf(api: Octokit): Promise<string> {
+  const user = await unlessRefused(api.rest.users.getAuthenticated());
+  if (user) return user.data.login;
+  const answer = await api.graphql<{ viewer: { login: string } }>("query { viewer { login } }").catch(() => undefined);
+  return answer ? answer.viewer.login.replace(/(\[bot\])?$/, "[bot]") : ACTIONS_LOGIN;
 }
 
 async function analyse(commits: Commits, settings: Settings, token: string, env: Environment): Promise<Review> {
@@ -83,9 +91,12 @@ export async function reviewPullRequest(
   const repository: Repository = { api, name: { owner, repo }, beforeWrite: () => Promise.resolve() };
   try {
     const pull = await readPullRequest(repository, Number(number));
+    // A job's result lands on the commit that started it, so another commit's pass must not stand in.
+    if (env.GATEHOUSE_HEAD && env.GATEHOUSE_HEAD !== pull.head)
+      throw new UserError(`${reference} has moved on to ${pull.head}, so the commit of this run was not reviewed.`);
     const reviewer: Reviewer = {
       repository,
-      self: (await unlessRefused(api.rest.users.getAuthenticated()))?.data.login ?? ACTIONS_LOGIN,
+      self: await loginOf(api),
       inForce: await readSettings(repository, api),
       willRetry: () => false,
       analyse: (commits, settings) => analyse(commits, settings, token, env),

@@ -3,7 +3,7 @@ import { externalIdOf, subjectOf, type Subject } from "./check-subject.js";
 import { PER_PAGE, tryWrite, type Repository } from "./repository.js";
 
 export const CHECK_NAME = "Gatehouse";
-export const REVIEW_AGAIN = { label: "Review again", description: "Review this change again", identifier: "review" };
+const REVIEW_AGAIN = { label: "Review again", description: "Review this change again", identifier: "review" };
 const ANNOTATIONS_PER_REQUEST = 50;
 
 export interface CheckRun {
@@ -59,10 +59,10 @@ export class Checks {
     return runs.map(runOf).sort((a, b) => b.id - a.id);
   }
 
-  /** The numbers of the pull requests that this commit has been reviewed for. */
-  async pullRequests(): Promise<number[]> {
+  /** The numbers of the pull requests that this commit has been reviewed for, as their head or in the queue. */
+  async reviewedFor(kind: Subject["kind"]): Promise<number[]> {
     const runs = await this.list();
-    return [...new Set(runs.flatMap(({ subject }) => (subject?.kind === "pull-request" ? subject.number : [])))];
+    return [...new Set(runs.flatMap(({ subject }) => (subject?.kind === kind ? subject.number : [])))];
   }
 
   /**

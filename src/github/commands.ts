@@ -5,7 +5,8 @@ export type Command =
   | { readonly name: "unknown"; readonly word: string };
 
 const COMMAND = /^\/gatehouse(?:\s+(\S+))?(?:\s+(\S+))?(?:\s+(.*))?$/is;
-const FENCE = /^ {0,3}(`{3,}|~{3,})(.*)$/s;
+/** Backticks that close on their own line are a span. */
+const FENCE = /^ {0,3}(`{3,}(?![^`]*`)|~{3,})(.*)$/s;
 /** HTML that quotes or hides what follows it. */
 const ENCLOSING_HTML = /<(?:[!?]|(?:blockquote|pre|code|details|textarea|script|style|q|del|s)\b)/i;
 

@@ -10,6 +10,7 @@ type WaiveCommand = Extract<Command, { name: "waive" }>;
 
 const ITEM_ID = new RegExp(`^[\\da-f]{${WAIVER_ID_LENGTH}}$`);
 const COMMIT = /^[\da-f]{40}$/;
+const BASE_CHANGES = ["base_ref_changed", "automatic_base_change_succeeded", "base_ref_force_pushed"];
 
 /** Asks GitHub, because a comment's `author_association` describes a relationship and not a right. */
 export async function roleOf({ api, name }: Repository, username: string): Promise<Role> {
@@ -46,7 +47,7 @@ export function isForOtherCommit({ id }: WaiveCommand, pull: PullRequest): boole
 
 async function lastRetargeted({ api, name }: Repository, number: number): Promise<number> {
   const events = await api.paginate(api.rest.issues.listEvents, { ...name, issue_number: number, per_page: PER_PAGE });
-  const last = events.findLast(({ event }) => event === "base_ref_changed");
+  const last = events.findLast(({ event }) => BASE_CHANGES.includes(event));
   return last ? Date.parse(last.created_at) : 0;
 }
 

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { reviewPullRequest } from "../../src/cli/pull-request.js";
 import { UserError } from "../../src/errors.js";
 import { renderMarkdown } from "../../src/report/markdown.js";
@@ -43,6 +43,20 @@ test.each(["github-actions[bot]", "maintainer"])("%s posts a finding once, and m
   await pull.push(FIXED);
   expect((await run(pull, true, envFor(login))).verdict).toBe("ship");
   expect(pull.reviewComments).toMatchObject([{ login, body: expect.stringContaining("**Fixed**") }]);
+});
+
+test.each(["deployer", "deployer[bot]"])("an App's token, named %s by GraphQL, posts a finding once", async (login) => {
+  const { fetch } = globalThis;
+  const spy = vi
+    .spyOn(globalThis, "fetch")
+    .mockImplementation(async (url, init) =>
+      String(init?.body).includes("viewer {") ? Response.json({ data: { viewer: { login } } }) : fetch(url, init),
+    );
+  onTestFinished(() => spy.mockRestore());
+  const pull = await open();
+  await run(pull, true, envFor("deployer[bot]"));
+  await run(pull, true, envFor("deployer[bot]"));
+  expect(pull.reviewComments).toHaveLength(1);
 });
 
 test("a fork's read-only token gives the verdict and a warning, and honours a waiver", async () => {

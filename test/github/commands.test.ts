@@ -24,6 +24,7 @@ describe("reading commands", () => {
     `\`\`\`\`\n\`\`\`\n\n${REVIEW}\n\`\`\`\``,
     `\`\`\`\n    \`\`\`\n\n${REVIEW}\n\`\`\``,
     `~~~\n\n${REVIEW}`,
+    `\`\`\`span\`\`\`\n\n\`\`\`\n\n${REVIEW}\n\`\`\``,
     `<!--\n\n${REVIEW}\n\n-->`,
     `<blockquote>\n\n${REVIEW}\n\n</blockquote>`,
     "/gatehouses review",

@@ -16,14 +16,28 @@ import { waiverId, type Waiver } from "../../report/markdown/standing.js";
 import type { TaskOf } from "./task.js";
 import type { Work } from "./work.js";
 
-/** The one that the group is named for, and others by their commits. Commit messages are anyone's to write. */
-async function membersOf(
-  repository: Repository,
-  { number, base, head }: TaskOf<"merge-group">,
-): Promise<PullRequest[]> {
-  const merged = await openPullRequestsAt(repository, await commitsBetween(repository, base, head));
-  const pulls = [...new Set([number, ...merged])].map((member) => unlessMissing(readPullRequest(repository, member)));
-  return (await Promise.all(pulls)).flatMap((pull) => pull ?? []);
+type Group = TaskOf<"merge-group">;
+
+/** Whether the queue made this commit directly on the group's base, so that it holds one pull request only. */
+async function isAloneIn({ api, name }: Repository, pull: PullRequest, { base, head }: Group): Promise<boolean> {
+  const ref = `heads/gh-readonly-queue/${pull.baseBranch}/pr-${pull.number}-${base}`;
+  return (await unlessMissing(api.rest.git.getRef({ ...name, ref })))?.data.object.sha === head;
+}
+
+/**
+ * The others in a group are known by their heads or, once squashed or rebased, by the App's own runs on their places in
+ * the queue. Commit messages are anyone's to write.
+ */
+async function othersIn(work: Work, named: PullRequest, { base, head }: Group): Promise<PullRequest[]> {
+  const commits = await commitsBetween(work.repository, base, head);
+  const numbers = new Set(await openPullRequestsAt(work.repository, commits));
+  for (const commit of commits)
+    for (const number of await work.checksOn(commit).reviewedFor("merge-group")) numbers.add(number);
+  numbers.delete(named.number);
+  const pulls = await Promise.all(
+    [...numbers].map((number) => unlessMissing(readPullRequest(work.repository, number))),
+  );
+  return pulls.flatMap((pull) => (pull?.baseBranch === named.baseBranch ? pull : []));
 }
 
 /**
@@ -44,7 +58,15 @@ async function waiversOf(reviewer: Reviewer, pull: PullRequest, aloneAt?: string
   return [...waivers.filter(({ id }) => id !== pull.head), ...ids.map((id) => ({ ...whole, id }))];
 }
 
-export async function reviewMergeGroup(work: Work, task: TaskOf<"merge-group">): Promise<void> {
+async function waiversIn(work: Work, reviewer: Reviewer, named: PullRequest, group: Group): Promise<Waiver[]> {
+  if (await isAloneIn(work.repository, named, group)) return waiversOf(reviewer, named, group.head);
+  const waivers: Waiver[] = [];
+  for (const pull of [named, ...(await othersIn(work, named, group))])
+    waivers.push(...(await waiversOf(reviewer, pull)));
+  return waivers;
+}
+
+export async function reviewMergeGroup(work: Work, task: Group): Promise<void> {
   const { repository } = work;
   const { base, head } = task;
   const checks = work.checksOn(head);
@@ -52,13 +74,13 @@ export async function reviewMergeGroup(work: Work, task: TaskOf<"merge-group">):
 
   const run = await checks.start(task);
   const reviewer = work.reviewer(run.self, await work.readSettings());
-  const [home, members] = await Promise.all([readHome(repository), membersOf(repository, task)]);
-  const waivers: Waiver[] = [];
-  for (const pull of members)
-    waivers.push(...(await waiversOf(reviewer, pull, members.length === 1 ? head : undefined)));
-
+  const [home, named] = await Promise.all([
+    readHome(repository),
+    unlessMissing(readPullRequest(repository, task.number)),
+  ]);
+  // Read after the analysis, so that a waiver withdrawn meanwhile does not count.
+  const waivers = async (): Promise<Waiver[]> => (named ? waiversIn(work, reviewer, named, task) : []);
   const commits = { home, base, head };
-  const assessing = assess(reviewer, commits, members[0]?.baseBranch);
-  const assessment = await unlessWaived(reviewer, assessing, commits, () => Promise.resolve(waivers));
-  await checks.complete(run, planCheck(judge(assessment, waivers, NO_HISTORY)));
+  const assessment = await unlessWaived(reviewer, assess(reviewer, commits, named?.baseBranch), commits, waivers);
+  await checks.complete(run, planCheck(judge(assessment, await waivers(), NO_HISTORY)));
 }

@@ -9,7 +9,7 @@ import type { Work } from "./work.js";
 
 /** The other open pull requests with this head. Each review starts its run first, so of any two, one sees the other. */
 async function othersAt(work: Work, { number, head }: Pick<PullRequest, "number" | "head">): Promise<PullRequest[]> {
-  const numbers = (await work.checksOn(head).pullRequests()).filter((other) => other !== number);
+  const numbers = (await work.checksOn(head).reviewedFor("pull-request")).filter((other) => other !== number);
   const pulls = await Promise.all(numbers.map((other) => readPullRequest(work.repository, other)));
   return pulls.filter((pull) => pull.isOpen && pull.head === head);
 }
@@ -27,8 +27,10 @@ export async function review(work: Work, { number, asked }: TaskOf<"review">): P
   if (!pull.isOpen) return;
   const checks = work.checksOn(pull.head);
   const subject = { kind: "pull-request", number } as const;
-  // A skipped draft gets no run: a neutral one would let it merge in the moment that it is made ready.
-  if (pull.isDraft && !asked && !(await work.readSettings()).settings.drafts) return checks.cancel(subject);
+  // A skipped draft gets no run: a neutral one would let it merge in the moment that it is made ready. So would a pass
+  // that its commit earned against another base, which is why only a commit with no run is skipped.
+  if (pull.isDraft && !asked && !(await work.readSettings()).settings.drafts && (await checks.list()).length === 0)
+    return;
 
   const run = await checks.start(subject);
   const reviewer = work.reviewer(run.self, await work.readSettings());

@@ -52,6 +52,14 @@ test("drafts can be left alone until they are ready, or their author asks", asyn
   expect(outcomeOf(pull)).toBe("ship success");
 });
 
+test("a draft that is left alone does not inherit a pass against another base", async () => {
+  const repo = world.repository(settings("drafts: false"));
+  repo.commit("trial", FLAWED);
+  const passed = await after(repo.openPull({ base: "trial", files: { "NOTES.md": "Soon.\n" } }));
+  expect(outcomeOf(passed)).toBe("ship success");
+  expect(outcomeOf(await after(repo.openPull({ head: passed.headSha, draft: true })))).toBe("block failure");
+});
+
 test("drafts are reviewed by default", async () => {
   expect(outcomeOf(await after(world.repository().openPull({ files: FLAWED, draft: true })))).toBe("block failure");
 });

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { notReviewed } from "../../../src/github/judge.js";
 import type { Pull } from "../../stand-in/pull.js";
-import type { Repository } from "../../stand-in/repository.js";
 import {
   FIXED,
   FLAWED,
@@ -164,6 +163,15 @@ describe("waiving a whole review", () => {
     expect(outcomeOf(pull)).toBe("ship success");
   });
 
+  test.each(["automatic_base_change_succeeded", "base_ref_force_pushed"])("ends at %s", async (event) => {
+    const pull = await open(FLAWED);
+    const { created_at } = await after(pull.comment("admin", `/gatehouse waive ${pull.headSha} Only a trial`));
+    expect(outcomeOf(pull)).toBe("ship success");
+    pull.events.push({ id: world.github.nextId(), event, created_at });
+    await after(pull.repo.rerun(pull.check!));
+    expect(outcomeOf(pull)).toBe("block failure");
+  });
+
   test("ends when the pull request is retargeted", async () => {
     const pull = await open(FLAWED);
     await after(pull.comment("admin", `/gatehouse waive ${pull.headSha} Only a trial`));
@@ -171,48 +179,6 @@ describe("waiving a whole review", () => {
     pull.repo.commit("release", { VERSION: "1\n" });
     await after(pull.retarget("release"));
     expect(outcomeOf(pull)).toBe("block failure");
-  });
-});
-
-describe("a merge queue", () => {
-  const checkOn = (repo: Repository, sha: string) => ({
-    check: repo.checkRuns.findLast(({ head_sha }) => head_sha === sha),
-  });
-
-  test.each([false, true])("honours its pull request's waiver (squash: %s), also on a re-run", async (squash) => {
-    const pull = await open(FLAWED);
-    const { repo } = pull;
-    const ahead = await repo.openPull({ files: { "NOTES.md": "First.\n" } });
-    const { head_sha } = await after(repo.mergeGroup([ahead, pull], { squash }));
-    expect(outcomeOf(checkOn(repo, head_sha))).toBe("block failure");
-    await after(pull.comment("maintainer", waiverFor(pull)));
-    await after(repo.rerun(checkOn(repo, head_sha).check!));
-    expect(outcomeOf(checkOn(repo, head_sha))).toBe("ship success");
-  });
-
-  test("honours the waivers of every pull request in one group, and no other's", async () => {
-    const first = await open(FLAWED);
-    const { repo } = first;
-    await after(first.comment("maintainer", waiverFor(first)));
-    const second = await repo.openPull({ files: { "NOTES.md": "Second.\n" } });
-    const group = { ...(await after(repo.mergeGroup([first, second]))), base_sha: repo.resolve("main") };
-    await after(repo.deliver("merge_group", "maintainer", { action: "checks_requested", merge_group: group }));
-    expect(checkOn(repo, group.head_sha).check!.output.summary).toContain("1 waived");
-
-    const copy = await repo.openPull({ files: { ...FLAWED, "COPY.md": "Same flaw.\n" } });
-    const { head_sha } = await after(repo.mergeGroup([copy]));
-    expect(outcomeOf(checkOn(repo, head_sha))).toBe("block failure");
-  });
-
-  test.each([
-    ["findings", undefined],
-    ["a time-out", timeOut],
-  ])("honours an admin's waiver of a whole review with %s", async (_, adjust) => {
-    world.adjust = adjust;
-    const pull = await open(FLAWED);
-    await after(pull.comment("admin", `/gatehouse waive ${pull.headSha} Read it all myself`));
-    const { head_sha } = await after(pull.repo.mergeGroup([pull]));
-    expect(outcomeOf(checkOn(pull.repo, head_sha))).toBe("ship success");
   });
 });
 

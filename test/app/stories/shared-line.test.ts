@@ -54,3 +54,17 @@ test("findings that share a line take one of the 20 comments", async () => {
   expect(pull.reviewComments.filter(({ edited }) => edited)).toEqual([]);
   expect(new Set(waiversIn(summaryOf(pull))).size).toBe(44);
 });
+
+test("in a place file, findings share a comment only within one script", async () => {
+  const inScript = (instance: string, at: number) => ({
+    ...aFinding({ line: at }),
+    path: "game.rbxl",
+    line: 1,
+    instance,
+  });
+  const findings = [inScript("Bank", 1), inScript("Bank", 2), inScript("Shop", 3)];
+  world.adjust = () => ({ analyse: async () => aReview({ findings }) });
+  const pull = await open({ "game.rbxl": Buffer.from([0, 1, 2]) });
+  await after(pull.repo.rerun(pull.check!));
+  expect(pull.reviewComments.map(({ body }) => waiversIn(body).length)).toEqual([2, 1]);
+});

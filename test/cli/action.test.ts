@@ -1,0 +1,76 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { parse } from "yaml";
+import { StandInGitHub } from "../stand-in/github.js";
+import type { Pull } from "../stand-in/pull.js";
+import { ROOT, run, scratch } from "../support/cli.js";
+import { FIXED, FLAWED, SHOP, useFewRules, waiverIn } from "../support/world.js";
+
+const action = parse(readFileSync(join(ROOT, "action.yml"), "utf8"));
+const step = action.runs.steps.at(-1);
+
+let github: StandInGitHub;
+useFewRules();
+beforeAll(async () => void (github = await StandInGitHub.start()));
+afterAll(() => github.stop());
+
+function open() {
+  const repo = github.createRepository(`acme/game${github.nextId()}`);
+  repo.collaborators.set("maintainer", "write");
+  return repo.openPull({ files: FLAWED, fork: true });
+}
+
+/** Runs the action's last step as a runner would. */
+async function runAction(pull: Pull, access: "read" | "write", overrides: Record<string, string> = {}) {
+  const permissions = { contents: "read", pull_requests: access } as const;
+  const context: Record<string, string> = {
+    "github.token": github.credentials.issue({ login: "github-actions[bot]", owner: "acme", permissions }).value,
+    "github.event.pull_request.number": String(pull.number),
+    "github.event.pull_request.head.sha": pull.headSha,
+    ...overrides,
+  };
+  const expand = (text: string): string =>
+    text.replace(
+      /\$\{\{ (\S+) \}\}/g,
+      (_, name) => context[name] ?? expand(action.inputs[name.replace("inputs.", "")].default),
+    );
+  const summary = join(scratch({ "summary.md": "" }).folder, "summary.md");
+  const result = await run("bash", ["--noprofile", "--norc", "-eo", "pipefail", "-c", step.run], {
+    ...Object.fromEntries(Object.entries<string>(step.env).map(([name, value]) => [name, expand(value)])),
+    GATEHOUSE_APP_FILE: process.env.GATEHOUSE_APP_FILE!,
+    GITHUB_ACTION_PATH: ROOT,
+    GITHUB_API_URL: github.apiUrl,
+    GITHUB_REPOSITORY: pull.repo.fullName,
+    GITHUB_STEP_SUMMARY: summary,
+  });
+  return { ...result, summary: readFileSync(summary, "utf8") };
+}
+
+test("the action fails, annotates and comments, unless it is told not to comment", async () => {
+  const pull = await open();
+  expect(await runAction(pull, "write", { "inputs.comment": "false" })).toMatchObject({ status: 1, stderr: "" });
+  expect(pull.reviews).toEqual([]);
+  const { status, stdout } = await runAction(pull, "write");
+  expect([status, stdout]).toEqual([1, expect.stringContaining(`::error file=${SHOP},line=3`)]);
+  expect(pull.reviewComments).toMatchObject([{ path: SHOP, line: 3 }]);
+});
+
+test("with a read-only token its summary has the waiver, which the next run honours", async () => {
+  const pull = await open();
+  const first = await runAction(pull, "read");
+  expect(first).toMatchObject({ status: 1, stderr: expect.stringContaining("refused the comments") });
+  await pull.comment("maintainer", waiverIn(first.summary));
+  expect(await runAction(pull, "read")).toMatchObject({ status: 0, summary: expect.stringContaining("1 waived") });
+  expect(pull.reviews).toEqual([]);
+});
+
+test("a run for an earlier commit does not pass on the strength of a later one", async () => {
+  const pull = await open();
+  const event = { "github.event.pull_request.head.sha": pull.headSha };
+  await pull.push(FIXED);
+  expect(await runAction(pull, "write", event)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("moved on"),
+  });
+});
