@@ -3,7 +3,7 @@ import type { Machine } from "../../src/analysis/flow/machine.js";
 import type { Model } from "../../src/analysis/flow/model.js";
 import { functionsOf, nameOf } from "../../src/analysis/flow/resolve.js";
 import type { Arguments } from "../../src/analysis/flow/run.js";
-import { input, type FunctionValue, type Value } from "../../src/analysis/flow/values.js";
+import { input, NIL, type FunctionValue, type Value } from "../../src/analysis/flow/values.js";
 import { textOf, type Site } from "../../src/analysis/source-file.js";
 import { declarationOf, declaredShapeOf, type Declaration } from "./schemas/python.js";
 import { proveShape, type Shape } from "./schemas/shape.js";
@@ -88,7 +88,7 @@ export function bindKeywords(
     if (rest) return;
     const site = { ...target.site, start, end };
     const shape = fields?.get(name);
-    const value = shape ? input(origin, site, name) : (supply.get(name) ?? (unknown[position] as Value));
+    const value = shape ? input(origin, site, name) : (supply.get(name) ?? unknown[position] ?? NIL);
     if (shape && enforced) proveShape(machine, value, shape, site);
     named.set(name, value);
   });
