@@ -1,6 +1,7 @@
 import { rules } from "../../checks/index.js";
 import type { ChangeContext } from "../../checks/rule.js";
 import { Change, differingPaths } from "../analysis/change.js";
+import { defencesOf } from "../analysis/defences/index.js";
 import { BlobCache, type Problem } from "../analysis/program.js";
 import type { Tree } from "../analysis/tree.js";
 import { isPlaceFile, languageOf } from "../languages/index.js";
@@ -63,6 +64,7 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
     analyses: (side) => (side === "head" ? sides.head : sides.base()).analyses(),
   };
 
+  const unfinished = (): Set<string> => new Set([...sides.head.unfinished, ...defencesOf(change, settings).unfinished.map(({ file }) => file.path)]);
   const surfaces = surfacesOf(change, context, ruleSet);
   const flaws = sides.head.flaws();
   const added = flaws.length === 0 ? [] : newFlaws(change, sides.base().flaws(), flaws);
@@ -83,7 +85,7 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
       ruleSet,
       paths,
       candidates,
-      unreviewed: gapsIn(change, places, sides.head.unfinished),
+      unreviewed: gapsIn(change, places, unfinished()),
       surfaces,
       change,
     }),

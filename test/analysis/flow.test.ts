@@ -93,6 +93,7 @@ describe("guards", () => {
       luau("if armed then sink(x) end", "local armed = false\nfunction arm() armed = true end"),
       "open",
     ],
+    ["a write in the other arm", luau("if y == 1 then T.v = x else sink(T.v) end", "local T = {}"), "clean"],
     ["a cast", ts("sink(x as 'a')"), "open"],
     ["an awaited helper", ts("await need(x); sink(x)", THROWING_TS), "listed"],
     ["a helper awaited later", ts("const pending = need(x); await pending; sink(x)", THROWING_TS), "listed"],
@@ -248,6 +249,7 @@ describe("linking", () => {
         "packages/git/src/index.ts": TS_MODULE,
       },
     ],
+    ["every export of a module", { "main.ts": "import * as all from './go.js'; for (const f of Object.values(all)) entry(f);", "go.ts": TS_MODULE }],
     [
       "CommonJS",
       { "main.js": "const { go } = require('./go'); entry(go);", "go.js": "module.exports = { go: (v) => sink(v) };" },

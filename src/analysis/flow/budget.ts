@@ -1,7 +1,6 @@
 import type { FunctionExpr } from "../../languages/form.js";
 import { holdsFunction } from "./collections.js";
 import type { Machine } from "./machine.js";
-import type { Call } from "./run.js";
 import { CALLER, CHOSEN, INPUT, marksOf, type FunctionValue, type Value } from "./values.js";
 
 /** Decides which calls are followed. Everything is counted in steps, so that reruns agree. */
@@ -18,7 +17,10 @@ const THRIFTY_STEPS = 80_000;
 /** While loading, a function has shown what it does once it has been run this often and for this long. */
 const LOADING_CALLS = 2;
 const LOADING_STEPS = 400;
+/** Calls that are handed code, and a host function's nearest helpers, get more; and no limit if they are cheap. */
 const NEAREST_HELPERS = 2;
+const NEAR_LOADING_STEPS = 4_000;
+const CHEAP_STEPS = 200;
 
 /**
  * `essential`: it is passed untrusted data, or is a closure of the code being run. `related`: it is passed the caller,
@@ -35,7 +37,7 @@ const loadingCosts = (): Map<FunctionExpr, Cost> => new Map();
 
 export function relevanceOf(
   machine: Machine,
-  call: Call,
+  receiver: Value | undefined,
   target: FunctionValue,
   operands: readonly Value[],
 ): Relevance {
@@ -43,7 +45,7 @@ export function relevanceOf(
   const marks = marksOf(operands) | marksOf(target.boundArgs ?? []) | (target.boundSelf?.marks ?? 0);
   if (marks & INPUT || (target.frame.run === run && target.form.depth > 1)) return "essential";
   const isCode = (value: Value): boolean =>
-    value.kind === "function" || (run.kind !== "entry" && value !== call.receiver && holdsFunction(value));
+    value.kind === "function" || (run.kind !== "entry" && value !== receiver && holdsFunction(value));
   // What a client's key picks in a game is what it is then granted.
   return marks & (machine.platform === "roblox" ? CALLER | CHOSEN : CALLER) || operands.some(isCode)
     ? "related"
@@ -56,19 +58,23 @@ export function canAfford(machine: Machine, { form }: FunctionValue, relevance: 
   if (depth >= MAX_CALL_DEPTH) return false;
   if (relevance === "essential") return true;
   if (steps > THRIFTY_STEPS || (costs.get(form)?.steps ?? 0) > STEPS[relevance]) return false;
-  if (relevance === "related") return true;
-  if (incidental >= MAX_INCIDENTAL_DEPTH || steps - incidentalSince > INCIDENTAL_REACH) return false;
-  // An entry point is judged alone, and so is a host function with its nearest helpers: other runs must not count there.
-  const alone = run.kind === "entry" || (machine.platform === "host" && incidental < NEAREST_HELPERS);
-  const spent = alone ? undefined : machine.stateOf(loadingCosts).get(form);
-  return !spent || spent.calls < LOADING_CALLS || spent.steps < LOADING_STEPS;
+  if (relevance === "incidental" && (incidental >= MAX_INCIDENTAL_DEPTH || steps - incidentalSince > INCIDENTAL_REACH)) return false;
+  // An entry point is judged alone: what other runs spent must not count there.
+  const spent = run.kind === "entry" ? undefined : machine.stateOf(loadingCosts).get(form);
+  if (!spent || spent.calls < LOADING_CALLS) return true;
+  const isNear = relevance === "related" || (machine.platform === "host" && incidental < NEAREST_HELPERS);
+  return isNear ? spent.steps < spent.calls * CHEAP_STEPS || spent.steps < NEAR_LOADING_STEPS : spent.steps < LOADING_STEPS;
 }
 
-export function charge(machine: Machine, { form }: FunctionValue, steps: number): void {
-  const ledgers =
-    machine.now.run.kind === "entry" ? [machine.now.costs] : [machine.now.costs, machine.stateOf(loadingCosts)];
+/** Runs a call and books its steps. While loading, one that registers an entry point is free. */
+export function charged<T>(machine: Machine, { form }: FunctionValue, run: () => T): T {
+  const { now, entries } = machine;
+  const [steps, registered] = [now.steps, entries.length];
+  const outcome = run();
+  const ledgers = now.run.kind === "entry" ? [now.costs] : entries.length > registered ? [] : [now.costs, machine.stateOf(loadingCosts)];
   for (const ledger of ledgers) {
     const spent = ledger.get(form);
-    ledger.set(form, { calls: (spent?.calls ?? 0) + 1, steps: (spent?.steps ?? 0) + steps });
+    ledger.set(form, { calls: (spent?.calls ?? 0) + 1, steps: (spent?.steps ?? 0) + now.steps - steps });
   }
+  return outcome;
 }

@@ -2,7 +2,7 @@ import type { CallExpr } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import { fork } from "./branching.js";
 import { construct, hintOf } from "./classes.js";
-import { canAfford, charge, relevanceOf } from "./budget.js";
+import { canAfford, charged, relevanceOf } from "./budget.js";
 import { identityOf, oneOf, operandsOf, resultOf } from "./derive.js";
 import { proveFound } from "./guards.js";
 import { isFresh } from "./heap.js";
@@ -57,7 +57,7 @@ function notFollowed(machine: Machine, call: Call, target: FunctionValue): Value
 function follow(machine: Machine, call: Call, target: FunctionValue, awaited: boolean): Value {
   const { now } = machine;
   const operands = operandsOf(call);
-  const relevance = relevanceOf(machine, call, target, operands);
+  const relevance = relevanceOf(machine, call.receiver, target, operands);
   if (!canAfford(machine, target, relevance) || isRunning(machine, target)) return notFollowed(machine, call, target);
 
   const cost = now.costs.get(target.form);
@@ -65,11 +65,9 @@ function follow(machine: Machine, call: Call, target: FunctionValue, awaited: bo
   const key = costly ? [target, ...operands].map(identityOf).join() : "";
   const earlier = now.repeats.get(key);
   if (earlier && earlier.count >= REPEATS) return earlier.value;
-  const { steps } = now;
   const run = (): Value =>
     invoke(machine, target, argumentsFor(call, target), call.site, call.receiver, relevance === "incidental");
-  const value = target.form.async && !awaited ? detached(machine, call.site, run) : run();
-  charge(machine, target, now.steps - steps);
+  const value = charged(machine, target, () => (target.form.async && !awaited ? detached(machine, call.site, run) : run()));
   if (costly) now.repeats.set(key, { count: (earlier?.count ?? 0) + 1, value });
   if (target.form.returns && (value.kind === "member" || value.kind === "result"))
     value.hint ??= hintOf(machine, target.form.returns, target.frame);

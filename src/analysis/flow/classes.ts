@@ -1,12 +1,13 @@
 import type { ClassExpr, Expr, FunctionExpr } from "../../languages/form.js";
 import { siteOf, type Site } from "../source-file.js";
+import { canAfford, charged, relevanceOf } from "./budget.js";
 import { evaluate } from "./evaluate.js";
 import { define } from "./heap.js";
 import { invoke, unknownArguments } from "./invoke.js";
 import type { Frame, Machine } from "./machine.js";
 import { candidatesOf, fieldOf, nameOf } from "./resolve.js";
 import type { Arguments } from "./run.js";
-import { external, nextId, object, openObject, type FunctionValue, type ObjectValue, type Value } from "./values.js";
+import { external, nextId, NIL, object, openObject, type FunctionValue, type ObjectValue, type Value } from "./values.js";
 
 const MAX_ANCESTORS = 16;
 
@@ -144,8 +145,15 @@ function initialize(machine: Machine, instance: ObjectValue, type: ObjectValue, 
 }
 
 export function construct(machine: Machine, type: ObjectValue, given: Arguments, site: Site): Value {
+  const constructor = constructorOf(type);
+  const operands = [...given.args, ...(given.named?.values() ?? []), given.moreArgs ?? NIL, given.moreNamed ?? NIL];
+  const affordable = !constructor || canAfford(machine, constructor, relevanceOf(machine, undefined, constructor, operands));
+  // An instance that is not worth building borrows the specimen's fields, so that calls on them still link.
+  if (!affordable) return openObject(machine.now.run, site, [specimenOf(machine, type) ?? type]);
   const instance = newInstance(machine, type, site);
-  initialize(machine, instance, type, given, site);
+  const build = (): void => initialize(machine, instance, type, given, site);
+  if (constructor) charged(machine, constructor, build);
+  else build();
   return instance;
 }
 

@@ -67,6 +67,10 @@ export function holdsFunction(value: Value, depth = 2): boolean {
   return contentsOf(value).some((write) => holdsFunction(write.value, depth - 1));
 }
 
+function membersOf(table: ObjectValue): readonly { key: Value; value: Value }[] {
+  return table.provided?.map((name) => ({ key: constant(name), value: table.provide?.(name) ?? NIL })) ?? contentsOf(table);
+}
+
 /**
  * The rounds of a loop over `collection`: one that stands for all or, while loading a table of handlers, one for each,
  * which keeps every name with its own schema and function.
@@ -74,7 +78,7 @@ export function holdsFunction(value: Value, depth = 2): boolean {
 export function roundsOf(machine: Machine, collection: Value, site: Site): { key: Value; value: Value }[] {
   const [table, ...others] =
     machine.now.run.kind === "entry" ? [] : candidatesOf(collection).filter((value) => !isNil(value));
-  const writes = table?.kind === "object" && others.length === 0 ? contentsOf(table) : [];
+  const writes = table?.kind === "object" && others.length === 0 ? membersOf(table) : [];
   if (writes.length <= MAX_UNROLLED && writes.some(({ value }) => holdsFunction(value))) {
     return writes.map(({ key, value }) => ({ key: key === ANY_ELEMENT ? external("?index") : key, value }));
   }

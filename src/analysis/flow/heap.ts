@@ -1,7 +1,7 @@
 import type { Site } from "../source-file.js";
 import { holdsFunction } from "./collections.js";
 import { operate } from "./derive.js";
-import { extendsFacts } from "./facts.js";
+import { combineFacts, extendsFacts } from "./facts.js";
 import { proveFound } from "./guards.js";
 import type { Machine } from "./machine.js";
 import { candidatesOf, constantOf } from "./resolve.js";
@@ -167,6 +167,8 @@ function readMember(machine: Machine, owner: Value, key: Value, site: Site, dept
   for (let index = writes.length - 1; index >= 0 && !settled; index--) {
     const write = writes[index] as Write;
     if (write.run !== run) continue;
+    // What the other arm of a branch wrote is not there, unless a loop brings it round.
+    if (isInput(write.value) && !machine.now.around.loop && !combineFacts(facts, write.facts)) continue;
     settled = write.initial || (write.facts !== undefined && extendsFacts(facts, write.facts));
     if (settled && options.length === 0) return write.value;
     options.push(write);

@@ -69,7 +69,7 @@ function namespaceOf(machine: Machine, frame: Frame, module: Module): ObjectValu
       asked.delete(name);
     }
   };
-  return Object.assign(openObject(frame.run, site), { provide });
+  return Object.assign(openObject(frame.run, site), { provide, provided: [...module.exports.keys()] });
 }
 
 /** Runs a file's top level once, and gives what it exports. */

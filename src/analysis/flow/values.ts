@@ -127,6 +127,8 @@ export interface ObjectValue extends Base {
   class?: { readonly form: ClassExpr; readonly frame: Frame; initializer?: FunctionValue; specimen?: Value };
   /** Gives members on demand: a module's exports. */
   provide?: (name: string) => Value | undefined;
+  /** The names that `provide` is known to have. */
+  provided?: readonly string[];
 }
 
 export interface FunctionValue extends Base {
