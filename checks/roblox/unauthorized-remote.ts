@@ -30,7 +30,7 @@ interface Power {
   readonly can: string;
 }
 
-const namesStaffTool = vocabulary("admin debug dev cheat god moderator");
+const namesStaffTool = vocabulary("admin debug dev(?!\\sproduct) cheat moderator");
 const namesExpulsion = vocabulary("kick ban");
 const namesReset = vocabulary("reset restart shutdown wipe");
 const TELEPORT = /TeleportService\.Teleport(?:Async|PartyAsync|ToPlaceInstance|ToPrivateServer)?$/;
@@ -50,7 +50,7 @@ function powerOfCall(event: Call): Power[] {
   const travellers = TELEPORT.test(name)
     ? args[method === "TeleportToPlaceInstance" || method === "TeleportToPrivateServer" ? 2 : 1]
     : undefined;
-  if (travellers && travellers.marks === INPUT && !isTiedToCaller(event))
+  if (travellers?.marks === INPUT && args[0]?.marks !== CALLER && !isTiedToCaller(event))
     return power("high", "teleport other players away");
   const isAnnouncement = sendOf(event)?.audience === "many" && requestOf(event).some(namesStaffTool);
   return isAnnouncement ? power("medium", "use this staff command on everyone") : [];
@@ -87,7 +87,7 @@ function powerOfChange(analysis: Analysis, change: StateChange): Power[] {
   )
     return consumes(event)
       ? []
-      : power(isRepeatable(event) ? "critical" : "medium", `use this staff command to change \`${label}\``);
+      : power(isRepeatable(event) ? "critical" : "high", `use this staff command to change \`${label}\``);
   if (whose === "chosen" && isValuable && picksPlayer(analysis, change) && !isTiedToCaller(event)) {
     const isPaid = changesIn(event.run).some(
       (other) => other.whose === "caller" && ["loss", "remove"].includes(other.how) && sharePath(event, other.event),

@@ -2,7 +2,9 @@ import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import { findFact } from "../../../src/analysis/flow/facts.js";
 import { candidatesOf, constantOf, contentsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
+import { conditionsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, CALLER, isInput, NIL, type Value } from "../../../src/analysis/flow/values.js";
+import { contains } from "../../../src/analysis/source-file.js";
 import { vocabulary } from "../models/locations.js";
 import { guardsOf, lastNameOf } from "./guards.js";
 import { memoized } from "./memoized.js";
@@ -76,7 +78,16 @@ const openRuns = memoized((analysis: Analysis): Run[] => {
   const sites = new Set(entries.map(({ entry }) => entry?.site));
   const setUps = analysis.runs.flatMap(({ events }) => events.filter(({ site }) => sites.has(site)));
   const closed = new Set(setUps.filter(isStudioOnly).map(({ site }) => site));
-  return entries.filter(({ entry }) => entry && !closed.has(entry.site));
+  // A script that returns early outside Studio never sets up its callbacks either.
+  const rests = analysis.runs.flatMap(({ kind, file, events }) => {
+    const last = kind === "module" ? events.at(-1) : undefined;
+    const test =
+      last && conditionsOf(last.facts).find(({ subject, holds }) => holds && lastNameOf(subject) === "IsStudio");
+    return test?.site?.file === file ? [{ ...test.site, end: file.text.length }] : [];
+  });
+  return entries.filter(
+    ({ entry }) => entry && !closed.has(entry.site) && !rests.some((rest) => contains(rest, entry.site)),
+  );
 });
 
 /** The runs of the entry points that any client can trigger: not those that are set up only in Studio. */

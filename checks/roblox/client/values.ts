@@ -1,5 +1,6 @@
 import { findFact } from "../../../src/analysis/flow/facts.js";
 import { flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
+import { flipBound } from "../../../src/analysis/flow/guards.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import { isInput, type Value } from "../../../src/analysis/flow/values.js";
 import { examines, guardsOf, lastNameOf } from "./guards.js";
@@ -64,9 +65,17 @@ function keepsDigits(step: Value): boolean {
   return pattern instanceof RegExp && step.call.args.some((arg) => pattern.test(stringOf(arg) ?? ""));
 }
 
+/** In `100 - time`, it is a small input that makes a large result. */
+function isNegated({ steps }: Flow): boolean {
+  const negates = (step: Value, at: number): boolean =>
+    step.kind === "operation" && ["-", "negate"].includes(step.operator) && step.operands.at(-1) === steps[at - 1];
+  return steps.filter(negates).length % 2 === 1;
+}
+
 export function missingFrom(flow: Flow, needed: readonly NumberFact[]): NumberFact[] {
   const isDigits = flow.steps.some(keepsDigits);
   const isImplied = (name: NumberFact): boolean =>
     name === "not-nan" ? isDigits || dropsNan(flow) : name === "lower-bound" && isDigits;
-  return needed.filter((name) => !flow.proofs.has(name) && !isImplied(name));
+  const ofInput = isNegated(flow) ? (needed.map(flipBound) as NumberFact[]) : needed;
+  return ofInput.filter((name) => !flow.proofs.has(name) && !isImplied(name));
 }

@@ -53,6 +53,8 @@ describe("client: values", () => {
     ],
     ["a catalog's price", "local row = Catalog[x] if data.Coins >= row.price then data.Coins -= row.price end", []],
     ["digits alone", 'local n = tonumber((x:gsub("%D", ""))) if n > data.Coins then return end data.Coins -= n', []],
+    ["a bonus that falls as the value rises", "if x >= 0 then data.Coins += 100 - x end", []],
+    ["the same, bounded on the wrong side", "if x <= 100 then data.Coins += 100 - x end", critical],
     ["a preference", 'if typeof(x) == "boolean" then data.Settings.Music = x end', []],
     ["a write to the client's own table", "x.coins = math.floor(x.coins)", []],
     ["an admin's amount", "if player.UserId == 7 then data.Coins += x end", []],
@@ -114,6 +116,16 @@ describe("client: rate", () => {
 });
 
 describe("client: authority", () => {
+  it.each([
+    ['game:GetService("RunService"):IsStudio()', []],
+    ["workspace.Ready.Value", ["critical unvalidated-remote"]],
+  ])("a script that returns unless `%s`", async (condition, expected) => {
+    const source = `if not ${condition} then return end
+      game.Players.PlayerAdded:Connect(function(player) player.Chatted:Connect(function(line)
+      player.leaderstats.Coins.Value += tonumber(line) end) end)`;
+    expect(await summaryOf({ "Chat.server.luau": source })).toEqual(expected);
+  });
+
   it.each([
     ["true", ["critical unvalidated-remote"]],
     ["player.UserId == 7", []],
