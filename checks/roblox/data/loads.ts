@@ -11,6 +11,7 @@ import { eventsOf, ingredientsOf } from "./values.js";
 /** Follows what is loaded from a store to where the game keeps it, and from there to the code that saves it. */
 
 const RUNS_PER_CALL = 6;
+const CONVERSION = /^(?:JSON(?:En|De)code|tostring|tonumber)$/;
 
 export interface Holder {
   readonly store: Store;
@@ -77,8 +78,11 @@ export function roundTripsOf(load: Access, accesses: readonly Access[]): RoundTr
 }
 
 /** Whether `value` is something worth saving on a path on which the load did not go through. */
-export function hasFallback(value: Value, at: Pick<Store, "facts">, { call }: Access): boolean {
+export function hasFallback(value: Value, at: Pick<Store, "facts">, load: Access): boolean {
+  const { call } = load;
   return alternativesOf(value, at.facts).some(({ value: option, facts }) => {
+    const [converted] = option.kind === "result" && CONVERSION.test(option.call.method) ? option.call.args : [];
+    if (converted) return hasFallback(converted, { facts }, load);
     const empty = option.kind === "constant" ? option.value === null || option.value === false : isError(option);
     const triedLoading = combineFacts(facts, call.facts) !== undefined;
     return !empty && triedLoading && !isLiveState(option) && !happened(call, facts);

@@ -27,7 +27,11 @@ function indexModules(program: Program): Map<string, Address[]> {
     const isModule = languageOf(path) === "luau" || /(?<!\.d)\.tsx?$/.test(path);
     if (!isModule || /\.(?:server|client|d)\.\w+$/i.test(path)) continue;
     for (const address of addressesOf(program, path)) {
-      for (const name of new Set(address.segments)) index.get(name)?.push(address) ?? index.set(name, [address]);
+      for (const name of new Set(address.segments))
+        index
+          .set(name, index.get(name) ?? [])
+          .get(name)
+          ?.push(address);
     }
   }
   return index;

@@ -75,6 +75,11 @@ describe("the rules about a game's data", () => {
       "a second read that stands in for the first",
       session("if not ok then data = store:GetAsync(player.UserId) end cache[player] = data"),
     ],
+    [
+      "failed-load-saved",
+      "a copy in another format, with no default in it",
+      session("cache[player] = HttpService:JSONEncode(if ok then data else cache[player])"),
+    ],
     ["unrecorded-receipt", "a package that is given the receipt", receipt(`Ledger.grant(info) ${GRANTED}`)],
     ["unrecorded-receipt", "nothing seen to be granted", receipt(GRANTED), "medium"],
     [
