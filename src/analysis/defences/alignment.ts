@@ -4,7 +4,7 @@ import { isPredicate } from "./roles.js";
 import { overlap, sharedCount, wordsOf } from "./similarity.js";
 import { againstConstant } from "./solver.js";
 import { piecesOf, type Term } from "./terms.js";
-import type { Setting } from "./topics.js";
+import type { Setting } from "./wording.js";
 
 /** How the tests of the head stand to those of the base that are no longer there word for word. */
 

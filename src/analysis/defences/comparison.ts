@@ -3,7 +3,7 @@ import { atomsOf, and, type Atom } from "./formula.js";
 import type { Outcome, Profile } from "./profile.js";
 import { matchUp, overlap, sharedCount, wordsOf, type Matched } from "./similarity.js";
 import { Solver } from "./solver.js";
-import type { Setting } from "./topics.js";
+import type { Setting } from "./wording.js";
 
 export const namesIn = ({ fields }: Outcome): Set<string> =>
   wordsOf([...fields].flatMap(([name, { names }]) => [name, ...names]));

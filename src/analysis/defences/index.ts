@@ -15,7 +15,7 @@ import { pairFunctions, type Pair } from "./pairing.js";
 import { place } from "./placement.js";
 import { plansFor, profileOf, shallowPlan } from "./plan.js";
 import { TooComplex } from "./solver.js";
-import type { Setting } from "./topics.js";
+import type { Setting } from "./wording.js";
 import type { Loss, Weakening } from "./weakening.js";
 
 export interface Defences {

@@ -1,5 +1,5 @@
 import type { Term } from "./terms.js";
-import { ARCHIVE, CEILING, RESOURCE, SPENDING, Wording, type Setting } from "./topics.js";
+import { ARCHIVE, CEILING, RESOURCE, SPENDING, Wording, type Setting } from "./wording.js";
 import { anyWord, isListed } from "./vocabulary.js";
 import type { Topic } from "./weakening.js";
 

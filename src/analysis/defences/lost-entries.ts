@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { piecesOf, type Term } from "./terms.js";
-import { STATES, Wording, type Setting } from "./topics.js";
+import { STATES, Wording, type Setting } from "./wording.js";
 import { anyWord, isListed } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 
@@ -119,7 +119,7 @@ function isStateTable({ fields = new Map<string, Term>() }: Term): boolean {
   return targets.length > 2 && targets.every((state) => fields.has(state));
 }
 
-function* openedTransitions(name: string, before: Term, after: Term): Generator<Loss> {
+function* openedTransitions(name: string, before: Term, after: Term): Generator<Loss, void> {
   for (const [from, targets] of after.fields ?? []) {
     const old = before.fields?.get(from);
     const known = new Set(

@@ -2,7 +2,8 @@ import { mayRestate } from "./alignment.js";
 import { labelOf, type Comparison } from "./comparison.js";
 import { and, atomsOf, not, or, type Formula } from "./formula.js";
 import type { Outcome } from "./profile.js";
-import { topicOf, Wording } from "./topics.js";
+import { topicOf } from "./topics.js";
+import { Wording } from "./wording.js";
 import { quote, type Loss } from "./weakening.js";
 
 const PUBLISHES =

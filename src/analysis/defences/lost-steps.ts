@@ -4,7 +4,7 @@ import type { Outcome, Profile } from "./profile.js";
 import type { Safeguard } from "./safeguards.js";
 import { groupBy, matchUp } from "./similarity.js";
 import { piecesOf, type Term } from "./terms.js";
-import { CLOCK, Wording, type Setting } from "./topics.js";
+import { CLOCK, Wording, type Setting } from "./wording.js";
 import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 

@@ -5,7 +5,7 @@ import { RETRIED, type Outcome } from "./profile.js";
 import { isPrivileged } from "./roles.js";
 
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
-import { Wording, type Setting } from "./topics.js";
+import { Wording, type Setting } from "./wording.js";
 import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 

@@ -3,7 +3,7 @@ import { atomsOf, type Formula } from "./formula.js";
 import { recordOf } from "./lost-steps.js";
 import type { Profile } from "./profile.js";
 import type { Safeguard } from "./safeguards.js";
-import type { Setting } from "./topics.js";
+import type { Setting } from "./wording.js";
 
 /** A test by its gist, a safeguard, a kind of record, or a text. */
 type Defence = string | Safeguard;

@@ -1,61 +1,12 @@
-import type { Settings } from "../../settings/settings.js";
 import { literalsOf, type Literal } from "./formula.js";
+import { keepsOut } from "./polarity.js";
 import type { Guard } from "./profile.js";
-import { BAD, GOOD, isPrivileged } from "./roles.js";
+import { isPrivileged } from "./roles.js";
 import { againstConstant } from "./solver.js";
-import { anyWord, isListed, means, phraseOf, type Concept } from "./vocabulary.js";
+import { anyWord, isListed } from "./vocabulary.js";
 import type { Topic } from "./weakening.js";
+import { ARCHIVE, CEILING, CLOCK, HOLDER, RESOURCE, SPENDING, STATES, Wording, type Setting } from "./wording.js";
 
-/** What a comparison needs to know of the project. */
-export interface Setting extends Pick<Settings, "names" | "guarded"> {
-  readonly roblox: boolean;
-}
-
-/** Names and short texts, asked about as a whole. */
-export class Wording {
-  constructor(
-    readonly texts: readonly string[],
-    private readonly setting: Setting,
-  ) {}
-
-  has(...sought: readonly (Concept | RegExp)[]): boolean {
-    return sought.some((each) =>
-      this.texts.some((text) =>
-        typeof each === "string" ? means(text, each, this.setting.names) : each.test(phraseOf(text)),
-      ),
-    );
-  }
-}
-
-export const CEILING = anyWord("max(?:imum)?", "limits?", "cap", "quota", "budget", "threshold", "ceiling");
-export const RESOURCE = anyWord(
-  "bytes?",
-  "size",
-  "length",
-  "len",
-  "count",
-  "depth",
-  "files",
-  "entries",
-  "members",
-  "chars",
-  "pages",
-  "ratio",
-  "nodes",
-  "memory",
-  "body",
-  "payload",
-  "upload",
-  "redirects",
-  "timeout",
-  "deadline",
-  "delegations",
-  "rotations",
-);
-export const ARCHIVE = anyWord("archives?", "zip\\w*", "tar(?:file|ball)?", "unpack\\w*", "(?:de|un)compress\\w*");
-export const SPENDING = anyWord("attempts?", "retries", "failures?", "consecutive errors");
-export const CLOCK = /^(?:tick|clock|time|now|get server time now)$/;
-export const STATES = anyWord("transitions?", "(?:final|terminal) (?:states?|statuses)");
 const LINK = anyWord(
   "symlinks?",
   "symlinked",
@@ -100,20 +51,6 @@ const ELIGIBILITY = anyWord(
   "active sessions?",
   "claimed",
 );
-const HOLDER = anyWord(
-  "owner",
-  "holder",
-  "expires?",
-  "expired",
-  "expiry",
-  "token",
-  "epoch",
-  "rowcount",
-  "changes",
-  "worker id",
-  "lock id",
-  "is live",
-);
 const LOCKING = anyWord("leases?", "locks?", "fenc\\w+", "stale");
 const MISMATCH = anyWord(
   "integrity",
@@ -147,36 +84,6 @@ const SECRETS = anyWord("sensitivity", "blocks processing", "quarantine\\w*", "(
 const PROMOTION = anyWord("promot\\w+", "publish\\w*", "swap");
 
 const MAX_PRIVILEGED_VALUES = 3;
-
-function passesWhenTrue({ atom }: Literal, setting: Setting): boolean | undefined {
-  const { relation, operands } = atom;
-  const [left, right] = operands.map(({ names }) => new Wording(names, setting));
-  if (relation === "throws") return false;
-  if (relation === "<") {
-    if (right?.has("cooldown") || (setting.roblox && left?.has(CLOCK))) return false;
-    if (left?.has("cooldown") || (setting.roblox && right?.has(CLOCK))) return true;
-    if (right?.has(CEILING, /\bexpir/) || left?.has(/\bnow\b/)) return true;
-    return left?.has(CEILING, /\bexpir/, /\brank\b/) ? false : undefined;
-  }
-  const fixed = againstConstant(atom)?.constant;
-  if (relation === "==" && operands.some((operand) => isPrivileged(operand, setting.names))) return true;
-  if (relation === "==" && !fixed) return left?.has("hash", "fencingToken", HOLDER, /\buser id\b/) ? true : undefined;
-  const subject = relation === "in" ? operands[1] : operands[0];
-  const label = new Wording(fixed?.names ?? [subject?.tip ?? "", subject?.names[0] ?? ""], setting);
-  if (label.has(/\b(?:humans?|admins?|allowed)\b/)) return true;
-  if (label.has(BAD, "blockedPaths", "breaker", "receipt")) return false;
-  return !fixed && label.has(GOOD, "admin") ? true : undefined;
-}
-
-/** Whether those who meet a guard's condition are the ones to keep out, as far as its words tell. */
-function keepsOut({ manner, refuses }: Guard, setting: Setting): boolean {
-  if (manner === "rejects" || manner === "query") return true;
-  const verdicts = literalsOf(refuses).map((literal) => {
-    const passes = passesWhenTrue(literal, setting);
-    return passes === undefined ? undefined : passes === literal.holds;
-  });
-  return verdicts.includes(false) || (manner !== "skips" && !verdicts.includes(true));
-}
 
 interface Evidence {
   readonly guard: Guard;
