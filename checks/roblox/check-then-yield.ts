@@ -60,11 +60,7 @@ function reportOf({ event, label, pause }: Race): Report {
   return {
     ...place,
     trace: trace.toSpliced(-1, 0, { at: pause.site, note: "yields, and other calls run" }),
-    message:
-      `${describeRequest(event)} checks \`${label}\`, yields at \`${pause.method}\`, and only then changes it, with no lock and no second check.`.replace(
-        /^t/,
-        "T",
-      ),
+    message: `A call of ${describeRequest(event)} checks \`${label}\`, yields at \`${pause.method}\`, and only then changes it, with no lock and no second check.`,
     impact: "Calls that overlap all pass the check, so a player is granted several times what they had once.",
     reproduction: reproduction(event.site, twice, "both calls pass the check before either changes anything"),
     fix: "Make the change before yielding, or hold a lock for the player across the yield.",

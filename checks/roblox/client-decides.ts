@@ -35,6 +35,7 @@ const namesRight = vocabulary(
 );
 const namesPurchase = vocabulary("buy purchase bought purchased");
 const PRIVILEGE = /^(?:is|has|owns)?_?(?:admin|moderator|staff|vip|premium|gamepass|god_?mode)$/i;
+const namesId = vocabulary("id");
 const namesHit = vocabulary("hit damage hurt");
 
 /** `RaceWon` and `FinishRace` do; `RemoveFinishedHouse` does not. */
@@ -138,6 +139,15 @@ function claimOfPrivilege({ event, label, whose, how, value, location }: StateCh
   ];
 }
 
+/** Games hand a product out for nothing while its id is still 0: a stand-in that ends when the id is filled in. */
+function isStandIn({ facts }: Event): boolean {
+  return conditionsOf(facts).some(({ subject, holds }) => {
+    if (subject.kind !== "operation" || subject.operator !== (holds ? "==" : "!=")) return false;
+    const [id, zero] = subject.operands;
+    return id !== undefined && !isInput(id) && constantOf(zero) === 0 && namesId(id.label ?? lastNameOf(id));
+  });
+}
+
 function claimsIn(run: Run): Claim[] {
   const claims = changesIn(run).flatMap((change) => [
     ...claimOfHit(change),
@@ -151,7 +161,7 @@ function claimsIn(run: Run): Claim[] {
 function reportOf({ event, severity, that, impact, refuseIf }: Claim): Report {
   return {
     ...located(event, "acts on the client's word"),
-    severity,
+    severity: isStandIn(event) ? "medium" : severity,
     message: `Through ${describeRequest(event)} the server takes the client's word that ${that}.`,
     impact,
     reproduction: reproduction(event.site, callFor(event), "believed, whenever the client sends it or does not"),

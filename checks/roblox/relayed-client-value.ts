@@ -93,11 +93,7 @@ function reportOf({ event, flow }: Deposit, use: StateChange, missing: readonly 
     trace: [...trace, ...traceTo(use.event, `it is read back, and changes \`${use.label}\``)],
     // That the reader meets this very value is inferred from where it looks.
     severity: severity === "critical" ? "high" : severity,
-    message:
-      `${describeRequest(event)} stores the client's \`${source}\` with no check for ${check}, and other code trusts it to change \`${use.label}\`.`.replace(
-        /^t/,
-        "T",
-      ),
+    message: `A call of ${describeRequest(event)} stores the client's \`${source}\` with no check for ${check}, and other code trusts it to change \`${use.label}\`.`,
     impact,
     reproduction: reproduction(event.site, callFor(event, flow, payload), `later, the value changes \`${use.label}\``),
     fix: "Check the value before storing it, or store a choice from the server's own data.",

@@ -116,11 +116,8 @@ function reportOf({ event, severity, can }: Power): Report {
   return {
     ...located(event, "acts with no check of the caller"),
     severity,
-    message: `${describeRequest(event)} lets any player ${can}: the server never checks who is calling.`.replace(
-      /^t/,
-      "T",
-    ),
-    impact: `Any player can ${can}.`,
+    message: `Any player can ${can} through ${describeRequest(event)}: the server never checks who is calling.`,
+    impact: `A player with no rights can ${can}.`,
     reproduction: reproduction(event.site, callFor(event), "run as an ordinary player, it is obeyed"),
     fix: "Act on the player that Roblox passes to the handler, or check on the server that this player has the right.",
     fixCode: refusal(event.site, "not isAdmin(player)"),

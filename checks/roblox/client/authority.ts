@@ -5,7 +5,7 @@ import type { Event, Run } from "../../../src/analysis/flow/run.js";
 import { conditionsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, CALLER, isInput, NIL, type Value } from "../../../src/analysis/flow/values.js";
 import { contains } from "../../../src/analysis/source-file.js";
-import { vocabulary } from "../models/locations.js";
+import { isSpeaker, vocabulary } from "../models/locations.js";
 import { guardsOf, lastNameOf } from "./guards.js";
 import { memoized } from "./memoized.js";
 
@@ -24,8 +24,7 @@ const namesOwner = vocabulary("owner host leader master captain rank role access
 /** The caller, or their id or name. */
 export function isCallerIdentity(value: Value): boolean {
   if (value.marks !== CALLER) return false;
-  // The speaker of a chat line can be any one of `Players:GetPlayers()`.
-  if (value.kind === "member" && !((value.object.marks | value.key.marks) & CALLER)) return true;
+  if (isSpeaker(value)) return true;
   if (value.kind === "member") return IDENTIFIER.test(lastNameOf(value) ?? "") && isCallerIdentity(value.object);
   if (value.kind === "choice") return value.size <= 4 && value.options.some((option) => isCallerIdentity(option.value));
   if (value.kind !== "result") return value.kind === "external";

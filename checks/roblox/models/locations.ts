@@ -27,11 +27,16 @@ function likeliestOf(options: readonly Value[], run: Run): Value | undefined {
 const optionsOf = (value: Value): Value[] =>
   value.kind === "choice" && value.size <= 64 ? value.options.map((option) => option.value) : [];
 
+/** The speaker of a chat line can be any one of `Players:GetPlayers()`: a member that is the caller in its own right. */
+export function isSpeaker(value: Value): boolean {
+  return value.kind === "member" && (value.marks & ~(value.object.marks | value.key.marks) & CALLER) !== 0;
+}
+
 /** The location of `object[key]`, or without a key, of what `object` was read from. */
 export function locationOf(object: Value, run: Run, key?: Value): Location {
   const keys = key ? [key] : [];
   let root = object;
-  for (let depth = 0; depth < MAX_DEPTH; depth++) {
+  for (let depth = 0; depth < MAX_DEPTH && !isSpeaker(root); depth++) {
     if (root.kind === "member") keys.unshift(root.key);
     const next = root.kind === "member" ? root.object : likeliestOf(optionsOf(root), run);
     if (!next) break;

@@ -21,7 +21,7 @@ async function findingsIn(files) {
 }
 
 const summaryOf = async (files) =>
-  (await findingsIn(files)).map(({ severity, rule }) => `${severity} ${rule.slice(7)}`);
+  (await findingsIn(files)).map(({ severity, rule }) => `${severity} ${rule.slice(7)}`).sort();
 
 describe("client: values", () => {
   const critical = ["critical unvalidated-remote"];
@@ -106,6 +106,11 @@ describe("client: rate", () => {
       "ClaimGift",
       'if player.Gifts:FindFirstChild("Day1") then return end local mark = Instance.new("Folder") mark.Name = "Day1" mark.Parent = player.Gifts data.Coins += 5',
       [],
+    ],
+    [
+      "BuyGems",
+      "local productId = Products.Gems if productId == 0 then data.Gems += 5 end",
+      ["medium client-decides", "medium unthrottled-remote"],
     ],
     ["Spin", "if data.Spins > 0 then data.Spins -= 1 data.Coins += 5 end", []],
     ["ClaimStarter", "if data.Started then return end data.Started = true data.Coins += 5", []],
