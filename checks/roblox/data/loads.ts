@@ -59,7 +59,12 @@ function readsFrom({ value, call }: Access, { location }: Holder): boolean {
     const read = locationOf(term, call.run);
     if (root.kind === "object") return read.root === root && (read.path[0] === path[0] || path[0] === ANY);
     const field = instanceFieldOf(location);
-    if (field === ANY) return path.at(-1) === "Value" && read.path.at(-1) === "Value";
+    if (field === ANY) {
+      // Any child of a folder is matched only with that folder's children.
+      const folder = path.findLast((name) => name !== ANY && name !== "Value");
+      const inFolder = !path.includes(ANY) || (folder ? read.path.includes(folder) : read.root === root);
+      return inFolder && path.at(-1) === "Value" && read.path.at(-1) === "Value";
+    }
     const anyValue = path.at(-1) === "Value" && read.path.slice(-2).join() === `${ANY},Value`;
     return anyValue || (read.root.kind !== "object" && field === instanceFieldOf(read));
   });

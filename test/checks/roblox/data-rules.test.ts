@@ -14,6 +14,7 @@ async function severities(rule: string, files: string | Record<string, string>) 
 }
 
 const STORE = 'local store = game:GetService("DataStoreService"):GetDataStore("Players")\nlocal cache = {}\n';
+const SAVE_COINS = "store:SetAsync(player.UserId, { Coins = player.stats.Coins.Value })";
 const GRANTED = "return Enum.ProductPurchaseDecision.PurchaseGranted";
 const session = (load: string, save = "pcall(store.SetAsync, store, player.UserId, cache[player])") => `${STORE}
   Players.PlayerAdded:Connect(function(player)
@@ -79,6 +80,17 @@ describe("the rules about a game's data", () => {
       "failed-load-saved",
       "a copy in another format, with no default in it",
       session("cache[player] = HttpService:JSONEncode(if ok then data else cache[player])"),
+    ],
+    [
+      "failed-load-saved",
+      "any child of the folder that is saved",
+      session("if ok then for name, value in data do player.stats[name].Value = value end end", SAVE_COINS),
+      "high",
+    ],
+    [
+      "failed-load-saved",
+      "any child of another folder",
+      session("if ok then workspace.Boards[player.Name].Value = data end", SAVE_COINS),
     ],
     ["unrecorded-receipt", "a package that is given the receipt", receipt(`Ledger.grant(info) ${GRANTED}`)],
     ["unrecorded-receipt", "nothing seen to be granted", receipt(GRANTED), "medium"],
