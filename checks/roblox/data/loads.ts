@@ -88,9 +88,8 @@ export function hasFallback(value: Value, at: Pick<Store, "facts">, load: Access
   return alternativesOf(value, at.facts).some(({ value: option, facts }) => {
     const [converted] = option.kind === "result" && CONVERSION.test(option.call.method) ? option.call.args : [];
     if (converted) return hasFallback(converted, { facts }, load);
-    const empty = option.kind === "constant" ? option.value === null || option.value === false : isError(option);
     const triedLoading = combineFacts(facts, call.facts) !== undefined;
-    return !empty && triedLoading && !isLiveState(option) && !happened(call, facts);
+    return !isEmpty(option) && triedLoading && !isLiveState(option) && !happened(call, facts);
   });
 }
 
@@ -99,6 +98,10 @@ function isLiveState(value: Value): boolean {
   if (value.kind === "member") return value.key.kind !== "constant" || isLiveState(value.object);
   if (value.kind === "result") return accessOf(value.call) !== undefined;
   return value.kind === "input" || (value.kind === "external" && value.name.startsWith("?"));
+}
+
+function isEmpty(value: Value): boolean {
+  return value.kind === "constant" ? value.value === null || value.value === false : isError(value);
 }
 
 function isError(value: Value): boolean {
@@ -121,5 +124,7 @@ export function keepsDefault({ store, location }: Holder, load: Access): boolean
   });
   // A value object always holds something, if it exists.
   const made = root.kind === "result" && root.call.run === store.run ? root.call : undefined;
-  return filledAnyway || (path.at(-1) === "Value" && !(made && happened(load.call, made.facts)));
+  const unsetOnFailure =
+    happened(load.call, store.facts) || alternativesOf(store.value, store.facts).some(({ value }) => isEmpty(value));
+  return filledAnyway || (unsetOnFailure && path.at(-1) === "Value" && !(made && happened(load.call, made.facts)));
 }

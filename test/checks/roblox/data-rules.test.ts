@@ -92,6 +92,11 @@ describe("the rules about a game's data", () => {
       "any child of another folder",
       session("if ok then workspace.Boards[player.Name].Value = data end", SAVE_COINS),
     ],
+    [
+      "failed-load-saved",
+      "a value object that is filled from a cache when the load fails",
+      session("player.stats.Coins.Value = tostring(if ok then data else cache[player])", SAVE_COINS),
+    ],
     ["unrecorded-receipt", "a package that is given the receipt", receipt(`Ledger.grant(info) ${GRANTED}`)],
     ["unrecorded-receipt", "nothing seen to be granted", receipt(GRANTED), "medium"],
     [
