@@ -9,6 +9,7 @@ import { isInput, type Option, type Value } from "../../../src/analysis/flow/val
 import type { Site } from "../../../src/analysis/source-file.js";
 import { originOf } from "../origin.js";
 import { callsOn, textsOf } from "../text/characters.js";
+import { sampleOf } from "../text/surroundings.js";
 
 /** Recognises the tests that keep a path under a root. Each proves `contained` of the origin, and notes what it gets right. */
 
@@ -46,6 +47,7 @@ function endsOnBoundary(root: Value, depth = 0): boolean {
 function isRoot(value: Value | undefined): value is Value {
   if (!value || value.kind === "constant")
     return /^(?:\.{0,2}\/|[A-Z]:\\)?\w.*\/|^\/\w/.test(stringOf(value) ?? "") && !stringOf(value)?.includes("://");
+  if (/\bsep$/.test(nameOf(value)) || /^(?:~|\.\.?)\uE000$/.test(sampleOf(value))) return false;
   const texts = textsOf(value);
   return texts.length === 0 || texts.some((text) => /^\.?\/\w/.test(text));
 }

@@ -8,6 +8,11 @@ describe("paths", () => {
   it.each<Case>([
     ["ts", "fs.readFile(path.join(ROOT, value))", /^high.*nothing stops `\.\.`/],
     ["ts", "fs.readFile(value)", /^medium.*any path/],
+    [
+      "ts",
+      "if (value.startsWith(`~${path.sep}`) || value.startsWith(path.sep)) log(); fs.readFile(value)",
+      /^medium.*any path/,
+    ],
     ["ts", "await axios.post(ROOT, { file: await fs.readFile(value) })", /^high.*any path/],
     ["ts", "fs.writeFile(path.join(ROOT, 'log'), value)"],
     [
