@@ -18,7 +18,13 @@ const CATALOGUE = /\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalo
 const DATABASE =
   /sqlite|^pg\b|mysql|postgres|psycopg|asyncpg|neo4j|duckdb|sqlalchemy|mssql|odbc|oracle|snowflake|clickhouse|(?:cursor|\bdb|\bconn|connection|pool)(?:\(\))?\.(?:execute|query|prepare)\w*$/i;
 
+/** Drivers use these names both for running text and for binding or looking up a value. */
+const AMBIGUOUS = /^(?:get|all|run|each|fetch\w*)$/;
+
 const QUOTES: Readonly<Record<string, string>> = { "'": "single quotes", '"': "double quotes", "`": "backticks" };
+
+/** A tagged template binds its parts, and a prepared statement its arguments. */
+const bindsValues = ({ style, name }: Call): boolean => style === "tag" || /\.(?:prepare|query)\(\)\./.test(name);
 
 function canBreakOut(flow: Flow, quote: string | undefined): boolean {
   if (!quote) return canHold(flow, " ") || canHold(flow, "(");
@@ -41,7 +47,8 @@ function isKnownName(flow: Flow): boolean {
 function isWholeQuery(flow: Flow, call: Call, text: string): boolean {
   return (
     /^\s*(?:EXPLAIN\b[\w\s(),]*)?\uE001/.test(text) &&
-    (DATABASE.test(call.name) || /sql|cypher/i.test(originNameOf(flow)))
+    ((DATABASE.test(call.name) && (!AMBIGUOUS.test(call.method) || /query/i.test(originNameOf(flow)))) ||
+      /sql|cypher/i.test(originNameOf(flow)))
   );
 }
 
@@ -65,7 +72,7 @@ export const sqlInjection: Rule = {
   },
   *checkRuns({ runs }) {
     for (const { call, value } of sinksIn(runs, "query")) {
-      for (const flow of call.style === "tag" ? [] : textFlows(value, call)) {
+      for (const flow of bindsValues(call) ? [] : textFlows(value, call)) {
         const { before, after } = surroundingsOf(flow);
         const text = before + FOREIGN + after;
         const whole = !before.includes(FOREIGN) && isWholeQuery(flow, call, text) && value.kind !== "object";

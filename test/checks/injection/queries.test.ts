@@ -12,6 +12,9 @@ describe("queries", () => {
     ["ts", "db.sql`SELECT * FROM t WHERE a = ${value}`"],
     ["ts", "cache.get(`select one of ${value}`.length)"],
     ["ts", "search.query(value)"],
+    ["ts", "new (require('better-sqlite3'))('a.db').prepare('SELECT * FROM t WHERE id = ?').get(value)"],
+    ["ts", "new (require('better-sqlite3'))('a.db').prepare(value).all()", /^high.*run as a query/],
+    ["py", "import sqlalchemy.orm\nsqlalchemy.orm.Session().get(value)"],
     [
       "py",
       "db.execute('SELECT 1 FROM sqlite_master WHERE name = ?', [value])\nif db.fetchone(): db.execute(f'PRAGMA table_info({value})')",
