@@ -1,3 +1,4 @@
+import { isInput } from "../../src/analysis/flow/values.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { combineFacts } from "../../src/analysis/flow/facts.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
@@ -54,9 +55,13 @@ export function isFromKnownServer({ input, steps: [, reply] }: Flow): boolean {
   return sinks.some(({ kind, value }) => kind === "request" && !sampleOf(value).startsWith(FOREIGN));
 }
 
-/** The events that can come before `event` on one path. */
+function concernsInput(event: Event): boolean {
+  return (event.kind === "call" ? operandsOf(event) : [event.value]).some(({ marks }) => marks !== 0);
+}
+
+/** What happened to untrusted data on a path that can lead to `event`. */
 export function eventsLeadingTo(event: Event): Event[] {
-  return event.run.events.slice(0, event.index).filter(({ facts }) => combineFacts(event.facts, facts));
+  return event.run.events.slice(0, event.index).filter((earlier) => concernsInput(earlier) && combineFacts(event.facts, earlier.facts));
 }
 
 /** A call to what is named as a validator, given this very value. It may hold in a way that is not modelled. */
@@ -68,6 +73,7 @@ function validatorOf(flow: Flow, sink: Call): Call | undefined {
     .find(
       (event): event is Call =>
         event.kind === "call" &&
+        (event.args.some(isInput) || isInput(event.receiver) || event.named !== undefined) &&
         VALIDATES.test(event.targets[0]?.kind === "function" ? event.targets[0].form.name : event.method) &&
         !event.targets.some((target) => target.kind === "function" && running.has(target)) &&
         operandsOf(event).some((operand) => own.has(operand)) &&

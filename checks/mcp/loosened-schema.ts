@@ -1,3 +1,4 @@
+import type { SourceFile } from "../../src/analysis/source-file.js";
 import type { Change } from "../../src/analysis/change.js";
 import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
@@ -12,6 +13,9 @@ import { callsIn, headOf, siteInHandler, toolRuns } from "./calls.js";
 import { looseningOf } from "./loosening.js";
 import { uncheckedUses } from "./unenforced-schema.js";
 
+/** A schema loosens where a line that constrains is replaced, or one that widens is added. */
+const CONSTRAINT = /\b[zv]\.|\.(?:m[ia][nx]|regex|refine|strict|int|url|uuid|email|length|positive|nonnegative)\(|schema|Field\(|Literal|Annotated|Enum|pattern|_length|\b[gl][et]=|: *(?:int|float|bool)\b|^\s*(?:export )?(?:const )?[A-Z_]{3,} *=/im;
+const WIDENING = /passthrough|catchall|loose|\.or\(|extra *=/;
 const SCHEMA_WORDS = /\bzod\b|valibot|pydantic|schema|\btool\b/i;
 
 interface Held {
@@ -47,9 +51,13 @@ function testsOf({ events }: Run, path: string): number {
 }
 
 function mayTouchSchemas(change: Change): boolean {
-  return change.files.some(({ oldPath, status }) => {
+  return change.files.some(({ path, oldPath, status }) => {
     const before = oldPath === undefined || status === "deleted" ? undefined : change.base.file(oldPath);
-    return before?.language !== undefined && before.language !== "luau" && SCHEMA_WORDS.test(before.text);
+    if (before?.language === undefined || before.language === "luau" || !SCHEMA_WORDS.test(before.text)) return false;
+    const after = change.head.file(path);
+    const linesOf = ({ text, lines }: SourceFile, first: number, count: number): string => text.slice(lines.startOf(first), lines.startOf(first + count));
+    return change.hunksOf(path).some(({ oldStart, oldLines, newStart, newLines }) =>
+      CONSTRAINT.test(linesOf(before, oldStart, oldLines)) || (after !== undefined && WIDENING.test(linesOf(after, newStart, newLines))));
   });
 }
 

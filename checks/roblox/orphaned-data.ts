@@ -3,7 +3,7 @@ import { candidatesOf, fieldOf } from "../../src/analysis/flow/resolve.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { isNil, type Value } from "../../src/analysis/flow/values.js";
-import type { Change } from "../../src/analysis/change.js";
+import type { Change, ChangedFile } from "../../src/analysis/change.js";
 import { platformOf } from "../../src/analysis/linking/realm.js";
 import { lineOf, type Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
@@ -77,6 +77,18 @@ const opening = (name: string): string => `local store = game:GetService("DataSt
 const loading = (fallback: string): string =>
   `\nreturn function(player)\n\treturn store:GetAsync(player.UserId)${fallback}\nend\n`;
 
+const ADDRESS_WORDS = /store|key|version|scope|prefix|save|profile|Async/i;
+
+/** Spares most changes the analysis of the base: an address changes only where a line that could name one is replaced. */
+function mayMoveData(change: Change, { path, oldPath }: ChangedFile): boolean {
+  const before = oldPath !== undefined && platformOf(change.base, oldPath) === "roblox" ? change.base.file(oldPath) : undefined;
+  if (!before) return false;
+  return change.hunksOf(path).some(({ oldStart, oldLines }) => {
+    const replaced = before.text.slice(before.lines.startOf(oldStart), before.lines.startOf(oldStart + oldLines));
+    return ADDRESS_WORDS.test(replaced) || (/DataStore|Profile(?:Store|Service)/.test(before.text) && /["'`]|\.\.|=\s*\d/.test(replaced));
+  });
+}
+
 export const orphanedData: Rule = {
   id: "roblox/orphaned-data",
   category: "datastore",
@@ -95,7 +107,7 @@ export const orphanedData: Rule = {
       "It cannot know that a game is unreleased or that a wipe is meant. Any remaining use of the old store counts as a migration. Names with `dev` or `test` in them are skipped, and ordered stores are medium.",
   },
   *checkChange(change, { analyses }) {
-    if (!change.files.some(({ path }) => platformOf(change.head, path) === "roblox")) return;
+    if (!change.files.some((file) => mayMoveData(change, file))) return;
     const before = addressesOf(analyses("base"));
     const after = addressesOf(analyses("head"));
     const isAmong = (list: readonly Address[], { within, format }: Address): boolean =>

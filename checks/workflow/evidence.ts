@@ -58,12 +58,20 @@ export function areCompatible(first: Event, second: Event): boolean {
   return combineFacts(first.facts, second.facts) !== undefined;
 }
 
+const checkedNames = new WeakMap<Event, string[]>();
+
+function rememberedNames(event: Event): string[] {
+  let names = checkedNames.get(event);
+  if (!names) checkedNames.set(event, (names = namesCheckedBy(event)));
+  return names;
+}
+
 /** The names in the tests, guard calls and row filters among some events of a run. */
 export function namesChecked(run: Run, include: (event: Event) => boolean = () => true): string[] {
   const filters = accessesIn(run).filter(({ event, where }) => where && include(event));
   const returned = run.returns.flatMap(({ value }) => comparisonsIn(value)).flatMap(({ site }) => namesAt(site));
   return [
-    ...run.events.filter(include).flatMap(namesCheckedBy),
+    ...run.events.filter(include).flatMap(rememberedNames),
     ...filters.flatMap(({ where }) => namesIn(where)),
     ...returned,
   ];
@@ -90,8 +98,11 @@ export function mayBeCheckedByCaller({ program }: Analysis, { kind, handler }: R
 /** Whether anything on a way to `event` checks one of the wanted names. */
 export function isCheckedBefore(analysis: Analysis, event: Event, isWanted: NameTest): boolean {
   const { run } = event;
+  const filtering = new Set<Event>(accessesIn(run).map((access) => access.event));
+  // Comparing paths costs more than comparing names, so it comes last.
+  const mayCheck = (other: Event): boolean => filtering.has(other) || rememberedNames(other).some(isWanted);
   return (
-    namesChecked(run, (other) => other.index <= event.index && areCompatible(event, other)).some(isWanted) ||
+    namesChecked(run, (other) => other.index <= event.index && mayCheck(other) && areCompatible(event, other)).some(isWanted) ||
     runsAround(analysis, run).some((outer) => namesChecked(outer).some(isWanted)) ||
     mayBeCheckedByCaller(analysis, run, isWanted)
   );

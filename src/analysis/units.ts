@@ -11,7 +11,10 @@ import type { Program } from "./program.js";
 /** Decides what to analyse. A game is one unit, since its scripts meet through instances; elsewhere each root is its own. */
 
 /** Files that are not source, but decide how a game's scripts link or what its remotes accept. */
-const GAME_LAYOUT = /\.(?:(?:project|meta|model)\.jsonc?|luaurc|zap|blink)$/i;
+export function isGameLayout(path: string): boolean {
+  return /\.(?:(?:project|meta|model)\.jsonc?|luaurc|zap|blink)$/i.test(path);
+}
+
 const CLIENT_SCRIPT = /\.client\.\w+$/i;
 
 export interface Selection {
@@ -69,7 +72,7 @@ function gameUnits(
 ): Unit[] {
   // Nothing can require a client script, so the server cannot feel a change to one.
   const affects = (path: string): boolean =>
-    GAME_LAYOUT.test(path) || (!CLIENT_SCRIPT.test(path) && platformOf(program, path) === "roblox");
+    isGameLayout(path) || (!CLIENT_SCRIPT.test(path) && platformOf(program, path) === "roblox");
   const affected = new Set([...changed, ...also].filter(affects).map(placeFileAround));
   if (!everything && affected.size === 0) return [];
   const roots = ownSource(program, new Set(["luau", "typescript"]), changed).filter(

@@ -24,7 +24,7 @@ export function runGit(repository: string, args: readonly string[], input?: stri
     env,
     maxBuffer: 2 ** 31 - 1,
   });
-  if ((error as NodeJS.ErrnoException | undefined)?.code === "ENOENT")
+  if (error && "code" in error && error.code === "ENOENT")
     throw new UserError("git is not installed, or is not on PATH.");
   return {
     ok: status === 0,

@@ -6,9 +6,9 @@ import { BlobCache, type Problem } from "../analysis/program.js";
 import type { Tree } from "../analysis/tree.js";
 import { isPlaceFile, languageOf } from "../languages/index.js";
 import { DEFAULT_LIMITS } from "../settings/limits.js";
+import { addedFlaws } from "./added-flaws.js";
 import { candidateOf, withoutRepeats } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
-import { newFlaws } from "./difference.js";
 import { sha256 } from "./finding.js";
 import { openProgram, type ReviewOptions } from "./options.js";
 import { PlaceTree } from "./place-tree.js";
@@ -61,13 +61,12 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
   const context: ChangeContext = {
     rules,
     settings,
-    analyses: (side) => (side === "head" ? sides.head : sides.base()).analyses(),
+    analyses(name) { const side = name === "head" ? sides.head : sides.base(); return side.units.map((unit) => side.analysisOf(unit)); },
   };
 
   const unfinished = (): Set<string> => new Set([...sides.head.unfinished, ...defencesOf(change, settings).unfinished.map(({ file }) => file.path)]);
   const surfaces = surfacesOf(change, context, ruleSet);
-  const flaws = sides.head.flaws();
-  const added = flaws.length === 0 ? [] : newFlaws(change, sides.base().flaws(), flaws);
+  const added = addedFlaws(change, sides, options.exhaustive);
   const weakenings = ruleSet.rules
     .flatMap((rule) =>
       [...(rule.checkChange?.(change, context) ?? [])].map((report) => candidateOf(head, rule, report)),

@@ -3,6 +3,7 @@ import type { Tree } from "../analysis/tree.js";
 import { selectUnits } from "../analysis/units.js";
 import { languageOf } from "../languages/index.js";
 import { DEFAULT_LIMITS } from "../settings/limits.js";
+import { withoutRepeats } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { openProgram, type Options } from "./options.js";
 import { PlaceTree } from "./place-tree.js";
@@ -29,7 +30,12 @@ export async function scan(tree: Tree, options: Options): Promise<Review> {
     wanted,
     options.progress,
   );
-  const candidates = side.flaws().filter(({ path }) => isOwn(path));
+  const inUnits = side.units.flatMap((unit) => {
+    const flaws = side.flawsIn(unit);
+    side.release(unit);
+    return flaws;
+  });
+  const candidates = withoutRepeats([...inUnits, ...side.flawsInFiles()]).filter(({ path }) => isOwn(path));
   const unread = wanted.filter((path) => languageOf(path) && !program.file(path));
   const unreviewed = [...places.problems.keys(), ...unread, ...program.unparsed(), ...side.unfinished]
     .filter(isOwn)

@@ -1,6 +1,7 @@
+import type { Rule } from "../../checks/rule.js";
 import { analyse, type Analysis, type Unit } from "../analysis/flow/analyse.js";
 import type { Program } from "../analysis/program.js";
-import { candidateOf, withoutRepeats, type Candidate } from "./candidate.js";
+import { candidateOf, type Candidate } from "./candidate.js";
 import type { RuleSet } from "./rule-set.js";
 
 export type Progress = (step: string, done: number, total: number) => void;
@@ -11,56 +12,59 @@ export class Side {
   readonly unfinished = new Set<string>();
   /** The surfaces of the entry points found. */
   readonly surfaces = new Set<string>();
-  private kept: Analysis[] | undefined;
+  private readonly analysed = new Map<Unit, Analysis>();
+  private readonly reported = new Map<Unit, Map<Rule, Candidate[]>>();
+  private fileFlaws: Candidate[] | undefined;
 
   constructor(
     private readonly program: Program,
     private readonly ruleSet: RuleSet,
-    private readonly units: readonly Unit[],
+    readonly units: readonly Unit[],
     /** The files to give to rules that look at one file. */
     private readonly paths: readonly string[],
     private readonly progress?: Progress,
   ) {}
 
-  /** Runs the units and keeps their runs, for rules that compare two sides. */
-  analyses(): readonly Analysis[] {
-    return (this.kept ??= [...this.runUnits()]);
+  analysisOf(unit: Unit): Analysis {
+    let analysis = this.analysed.get(unit);
+    if (analysis) return analysis;
+    this.progress?.("Following flows", this.units.indexOf(unit), this.units.length);
+    this.analysed.set(unit, (analysis = analyse(this.program, unit, this.ruleSet.models)));
+    for (const { entry, complete, file, functions } of analysis.runs) {
+      if (entry) this.surfaces.add(entry.surface);
+      if (!complete) for (const { path } of [file, ...functions.values()]) this.unfinished.add(path);
+    }
+    return analysis;
   }
 
-  flaws(): Candidate[] {
-    const { program, ruleSet } = this;
-    const found: Candidate[] = [];
-    for (const analysis of this.kept ?? this.runUnits()) {
-      for (const rule of ruleSet.rules.filter(({ platform = analysis.platform }) => platform === analysis.platform)) {
-        for (const report of rule.checkRuns?.(analysis, ruleSet.settings) ?? [])
-          found.push(candidateOf(program, rule, report));
-      }
-    }
-    for (const rule of ruleSet.rules) {
-      for (const report of rule.checkTree?.(program, ruleSet.settings) ?? [])
-        found.push(candidateOf(program, rule, report));
-    }
-    program.preload(this.paths);
-    this.paths.forEach((path, index) => {
-      this.progress?.("Checking files", index, this.paths.length);
-      const file = program.file(path);
-      for (const rule of file ? ruleSet.rules : []) {
-        for (const report of (file && rule.checkFile?.(file, program, ruleSet.settings)) ?? [])
-          found.push(candidateOf(program, rule, report));
-      }
+  /** Lets go of a unit's runs, which take most of the memory. */
+  release(unit: Unit): void {
+    this.analysed.delete(unit);
+  }
+
+  flawsIn(unit: Unit, rules: readonly Rule[] = this.ruleSet.rules): Candidate[] {
+    const reported = this.reported.get(unit) ?? new Map<Rule, Candidate[]>();
+    this.reported.set(unit, reported);
+    return rules.flatMap((rule) => {
+      if (!rule.checkRuns || (rule.platform ?? unit.platform) !== unit.platform) return [];
+      const found = reported.get(rule) ?? [...rule.checkRuns(this.analysisOf(unit), this.ruleSet.settings)].map((report) => candidateOf(this.program, rule, report));
+      reported.set(rule, found);
+      return found;
     });
-    return withoutRepeats(found);
   }
 
-  private *runUnits(): Generator<Analysis> {
-    for (const [index, unit] of this.units.entries()) {
-      this.progress?.("Following flows", index, this.units.length);
-      const analysis = analyse(this.program, unit, this.ruleSet.models);
-      for (const run of analysis.runs.filter(({ complete }) => !complete)) {
-        for (const file of [run.file, ...run.functions.values()]) this.unfinished.add(file.path);
-      }
-      for (const { entry } of analysis.runs) if (entry) this.surfaces.add(entry.surface);
-      yield analysis;
-    }
+  flawsInFiles(): Candidate[] {
+    if (this.fileFlaws) return this.fileFlaws;
+    const { program, paths } = this;
+    const { rules, settings } = this.ruleSet;
+    program.preload(paths);
+    const inTree = rules.flatMap((rule) => [...(rule.checkTree?.(program, settings) ?? [])].map((report) => candidateOf(program, rule, report)));
+    const fileRules = rules.filter((rule) => rule.checkFile);
+    const inFiles = paths.flatMap((path, index) => {
+      this.progress?.("Checking files", index, paths.length);
+      const file = program.file(path);
+      return file ? fileRules.flatMap((rule) => [...(rule.checkFile?.(file, program, settings) ?? [])].map((report) => candidateOf(program, rule, report))) : [];
+    });
+    return (this.fileFlaws = [...inTree, ...inFiles]);
   }
 }

@@ -38,6 +38,7 @@ function keyedBy<T>(keys: readonly string[], value: z.ZodType<T>): z.ZodType<Rec
   return z.strictObject(Object.fromEntries(keys.map((key) => [key, value.optional()])));
 }
 
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- LayerSettings is inferred from it
 function buildSchema(ruleIds: readonly string[]) {
   const packNames = [...new Set(ruleIds.map((id) => id.slice(0, id.indexOf("/"))))];
   const packs = keyedBy(packNames, toggle).describe("Turns packs on or off. All are on by default.");

@@ -5,7 +5,7 @@ import type { Model } from "../../../src/analysis/flow/model.js";
 import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../../src/analysis/flow/run.js";
 import { partsOf } from "../../../src/analysis/flow/terms.js";
-import { isInput, type Option, type Value } from "../../../src/analysis/flow/values.js";
+import { isInput, isNil, type Option, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { originOf } from "../origin.js";
 import { callsOn, textsOf } from "../text/characters.js";
@@ -143,7 +143,7 @@ function judgeEqual(machine: Machine, path: Value, root: Value, site: Site): voi
   else if (isInput(root) && (call?.method === "basename" || (path.kind === "member" && stringOf(path.key) === "name")))
     proveOfOrigins(machine, root, "one-name", site);
   else if (path.kind === "member" && stringOf(path.key) === "parent") contain(machine, path.object, root, true, site);
-  else if (baseOf(path) ? root.kind === "constant" : root.kind !== "constant") passAsRoot(machine, path, site);
+  else if (path.kind !== "object" && (baseOf(path) ? typeof stringOf(root) === "string" : root.kind !== "constant")) passAsRoot(machine, path, site);
 }
 
 export const containmentModel: Model = {
@@ -160,7 +160,7 @@ export const containmentModel: Model = {
     if (!left || !right) return;
     if (test.operator === "in" && holds && right.kind === "member" && stringOf(right.key) === "parents")
       contain(machine, right.object, left, true, site);
-    if (test.operator === (holds ? "==" : "!=")) {
+    if (test.operator === (holds ? "==" : "!=") && !isNil(left) && !isNil(right)) {
       if (isInput(left)) judgeEqual(machine, left, right, site);
       if (isInput(right)) judgeEqual(machine, right, left, site);
     }

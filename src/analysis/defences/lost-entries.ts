@@ -152,7 +152,7 @@ export function* lostEntries(
   after: Term,
   setting: Setting,
   isElsewhere: (text: string) => boolean,
-): Generator<Loss> {
+): Generator<Loss, void> {
   if (!setting.roblox && before.fields && (new Wording([name], setting).has(STATES) || isStateTable(before)))
     return yield* openedTransitions(name, before, after);
   const [olds, news] = [entriesOf(before), entriesOf(after)];

@@ -8,7 +8,7 @@ import {
   ANY_KEY,
   CHOSEN,
   INPUT,
-  withValue,
+  isInput, withValue,
   type InputValue,
   type Option,
   type Value,
@@ -83,9 +83,15 @@ function flipped(proofs: ReadonlyMap<string, Fact>): ReadonlyMap<string, Fact> {
   return new Map([...proofs].map(([name, fact]) => [flipBound(name), fact]));
 }
 
-/** An object's marks can lag behind what was later stored deep inside it, so objects are always opened. */
-function mayHoldInput({ marks, kind }: Value, withKeys: boolean): boolean {
-  return (marks & (withKeys ? INPUT | CHOSEN : INPUT)) !== 0 || kind === "object";
+/** An object's marks can lag behind what was later stored deep inside it, so objects are looked into. */
+function mayHoldInput(value: Value, withKeys: boolean, seen?: Set<Value>): boolean {
+  if (value.marks & (withKeys ? INPUT | CHOSEN : INPUT)) return true;
+  if (value.kind !== "object" || seen?.has(value)) return false;
+  const opened = (seen ?? new Set<Value>()).add(value);
+  const holds = (write: Write): boolean => isInput(write.key) || mayHoldInput(write.value, withKeys, opened);
+  if (value.items.some(holds)) return true;
+  for (const { writes } of value.cells?.values() ?? []) if (writes?.some(holds)) return true;
+  return false;
 }
 
 /** Reading one named member of an object gives none of the others. */

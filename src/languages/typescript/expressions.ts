@@ -64,8 +64,7 @@ function combine(symbol: string, left: Expr, right: Expr, at: Span): Expr {
   return build.operation(BINARY.get(symbol) ?? "unknown", [left, right], at);
 }
 
-function isAssignment({ ts }: Context, node: Compiler.Node): node is Compiler.BinaryExpression {
-  if (!ts.isBinaryExpression(node)) return false;
+function isAssignment({ ts }: Context, node: Compiler.BinaryExpression): boolean {
   const { kind } = node.operatorToken;
   return kind >= ts.SyntaxKind.FirstAssignment && kind <= ts.SyntaxKind.LastAssignment;
 }
@@ -100,7 +99,7 @@ function lowerStep(context: Context, node: Compiler.Expression): Stmt[] | undefi
 export function lowerEffect(context: Context, node: Compiler.Expression): Stmt[] {
   const { ts } = context;
   const at = context.span(node);
-  if (isAssignment(context, node)) return assignTo(context, node.left, assignedValue(context, node), at);
+  if (ts.isBinaryExpression(node) && isAssignment(context, node)) return assignTo(context, node.left, assignedValue(context, node), at);
   if (
     ts.isCallExpression(node) &&
     node.arguments[0] &&
@@ -117,7 +116,7 @@ function lowerBinary(context: Context, node: Compiler.BinaryExpression, at: Span
     const { held, setUp } = hold(context, assignedValue(context, node));
     return {
       kind: "sequence",
-      body: [...setUp, ...assignTo(context, (node as Compiler.BinaryExpression).left, held, at)],
+      body: [...setUp, ...assignTo(context, node.left, held, at)],
       value: held,
       ...at,
     };
@@ -125,7 +124,7 @@ function lowerBinary(context: Context, node: Compiler.BinaryExpression, at: Span
   // `a + b + c + …` leans left and can be thousands long without being nested.
   const chain: Compiler.BinaryExpression[] = [];
   let first: Compiler.Expression = node;
-  while (ts.isBinaryExpression(first) && !(isAssignment(context, first) as boolean)) {
+  while (ts.isBinaryExpression(first) && !isAssignment(context, first)) {
     chain.push(first);
     first = first.left;
   }
