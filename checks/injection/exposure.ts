@@ -1,3 +1,4 @@
+import { SEVERITIES } from "../../src/settings/settings.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { combineFacts } from "../../src/analysis/flow/facts.js";
@@ -22,7 +23,6 @@ const VALIDATES =
   /valid|saniti[sz]|(?:assert|ensure|check|is|require)_?(?:safe|allowed|no|within|public)|guard|inside|subpath/i;
 /** Each way in has its own finding. Content is the same flaw whichever entry point goes and gets it. */
 const CALLERS = new Set(["tool", "http"]);
-const SEVERITIES: readonly Severity[] = ["low", "medium", "high", "critical"];
 
 const DESCRIPTIONS: Readonly<Record<string, string>> = {
   tool: "the tool argument",
@@ -61,7 +61,9 @@ function concernsInput(event: Event): boolean {
 
 /** What happened to untrusted data on a path that can lead to `event`. */
 export function eventsLeadingTo(event: Event): Event[] {
-  return event.run.events.slice(0, event.index).filter((earlier) => concernsInput(earlier) && combineFacts(event.facts, earlier.facts));
+  return event.run.events
+    .slice(0, event.index)
+    .filter((earlier) => concernsInput(earlier) && combineFacts(event.facts, earlier.facts));
 }
 
 /** A call to what is named as a validator, given this very value. It may hold in a way that is not modelled. */

@@ -29,7 +29,7 @@ export function libraryCalls(run: Run): Call[] {
   return run.events.filter((event): event is Call => event.kind === "call" && event.targets.length === 0);
 }
 
-export function fileWriteOf(call: Call): FileWrite | undefined {
+function fileWriteOf(call: Call): FileWrite | undefined {
   const { method, name, receiver, args } = call;
   const write = (path?: Value, data?: Value): FileWrite | undefined => path && { call, path, data };
   const truncates = (mode = call.named?.get("mode")): boolean => /^[wx]/.test(stringOf(mode) ?? "");
@@ -41,7 +41,7 @@ export function fileWriteOf(call: Call): FileWrite | undefined {
   return truncates(args[0]) ? write(receiver) : undefined;
 }
 
-export function renameOf(call: Call): Rename | undefined {
+function renameOf(call: Call): Rename | undefined {
   const { method, name, receiver, args } = call;
   const isFunction =
     /^(?:os\.(?:replace|rename)|shutil\.move)$/.test(name) || (NODE_FS.test(name) && method.startsWith("rename"));

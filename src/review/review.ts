@@ -2,6 +2,7 @@ import { rules } from "../../checks/index.js";
 import type { ChangeContext } from "../../checks/rule.js";
 import { Change, differingPaths } from "../analysis/change.js";
 import { defencesOf } from "../analysis/defences/index.js";
+import { isProjectFile, problemWithProject } from "../analysis/linking/paths.js";
 import { BlobCache, type Problem } from "../analysis/program.js";
 import type { Tree } from "../analysis/tree.js";
 import { isPlaceFile, languageOf } from "../languages/index.js";
@@ -21,12 +22,16 @@ import { surfacesOf } from "./surfaces.js";
 function gapsIn({ head, files }: Change, places: PlaceTree, unfinished: ReadonlySet<string>): Unreviewed[] {
   const problemWith = (path: string): Problem | undefined => {
     if (head.tree.entries.get(path)?.kind === "symlink") return { reason: "is a symbolic link, which is not followed" };
+    if (isProjectFile(path)) return problemWithProject(head, path);
     return (
       places.problems.get(path) ?? head.problemWith(path) ?? (unfinished.has(path) ? { reason: UNFINISHED } : undefined)
     );
   };
   return files.flatMap(({ path, status }) => {
-    const problem = status !== "deleted" && (languageOf(path) ?? isPlaceFile(path)) ? problemWith(path) : undefined;
+    const problem =
+      status !== "deleted" && (languageOf(path) ?? (isPlaceFile(path) || isProjectFile(path)))
+        ? problemWith(path)
+        : undefined;
     return problem ? [unreviewedFile(head, path, problem)] : [];
   });
 }
@@ -61,10 +66,14 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
   const context: ChangeContext = {
     rules,
     settings,
-    analyses(name) { const side = name === "head" ? sides.head : sides.base(); return side.units.map((unit) => side.analysisOf(unit)); },
+    analyses(name) {
+      const side = name === "head" ? sides.head : sides.base();
+      return side.units.map((unit) => side.analysisOf(unit));
+    },
   };
 
-  const unfinished = (): Set<string> => new Set([...sides.head.unfinished, ...defencesOf(change, settings).unfinished.map(({ file }) => file.path)]);
+  const unfinished = (): Set<string> =>
+    new Set([...sides.head.unfinished, ...defencesOf(change, settings).unfinished.map(({ file }) => file.path)]);
   const surfaces = surfacesOf(change, context, ruleSet);
   const added = addedFlaws(change, sides, options.exhaustive);
   const weakenings = ruleSet.rules

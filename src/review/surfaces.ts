@@ -6,7 +6,7 @@ import { hunksIn } from "./anchor.js";
 import type { RuleSet } from "./rule-set.js";
 
 /** Whether a run registers at, or goes through, changed lines. */
-export function isTouched(change: Change, run: Run): boolean {
+function isTouched(change: Change, run: Run): boolean {
   const sites = [...run.functions]
     .filter(([, file]) => change.fileAt(file.path))
     .map(([form, file]) => siteOf(file, form));

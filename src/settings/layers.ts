@@ -62,7 +62,22 @@ function parseLayer({ source, content }: Layer): ParsedSettings {
 
 type Locks = ReadonlyMap<string, string>;
 
-const lockOn = (locks: Locks, key: string): string | undefined => locks.get(key) ?? locks.get(key.split(".")[0] ?? key);
+/** The layer that locks a key. A locked pack locks its rules. */
+function lockOn(locks: Locks, key: string): string | undefined {
+  const [group = key, name = ""] = key.split(".");
+  const ofPack = group === "rules" ? locks.get(`packs.${name.split("/")[0] ?? ""}`) : undefined;
+  return locks.get(key) ?? locks.get(group) ?? ofPack;
+}
+
+/** Turning a pack off would turn off its locked rules too. */
+function lockAgainst(locks: Locks, key: string, value: unknown): string | undefined {
+  const prefix = `rules.${key.slice("packs.".length)}/`;
+  const turnsOff = key.startsWith("packs.") && value === false;
+  return (
+    lockOn(locks, key) ??
+    (turnsOff ? [...locks].find(([locked]) => locked === "rules" || locked.startsWith(prefix))?.[1] : undefined)
+  );
+}
 
 /** A rule set for some paths is no way round a lock: it keeps the locked packs and rules as they are. */
 function pinOverrides(overrides: Settings["overrides"], locks: Locks, settings: Settings): Settings["overrides"] {
@@ -71,7 +86,7 @@ function pinOverrides(overrides: Settings["overrides"], locks: Locks, settings: 
     own: Readonly<Record<string, T>> | undefined,
     beneath: Readonly<Record<string, T>>,
   ): Record<string, T> => {
-    const isLocked = ([key]: [string, T]): boolean => lockOn(locks, `${map}.${key}`) !== undefined;
+    const isLocked = ([key, value]: [string, T]): boolean => lockAgainst(locks, `${map}.${key}`, value) !== undefined;
     const kept = map === "rules" ? Object.entries(beneath).filter(isLocked) : [];
     return Object.fromEntries([...Object.entries(own ?? {}).filter((entry) => !isLocked(entry)), ...kept]);
   };
@@ -96,7 +111,7 @@ export function resolveSettings(layers: readonly Layer[]): ResolvedSettings {
       own.overrides && locks.size > 0 ? { overrides: pinOverrides(own.overrides, locks, settings) } : {};
     const applied = entriesOf({ ...own, ...overrides } as typeof own).filter(([key, value]) => {
       const line = lineOf(["review", ...key.split(".")]);
-      const lockedBy = lockOn(locks, key);
+      const lockedBy = lockAgainst(locks, key, value);
       if (lockedBy === undefined) origins[key] = { source, line, locked: false };
       else if (!isDeepStrictEqual(value, beneath.get(key)))
         warnings.push(`${source}:${line}: \`${key}\` is locked by ${lockedBy}, so this value is not used.`);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { entriesOf, withEntries } from "./merge.js";
 import type { LayerSettings } from "./schema.js";
-import { DEFAULT_SETTINGS, type Settings, type Severity } from "./settings.js";
+import { DEFAULT_SETTINGS, SEVERITIES, type Settings, type Severity } from "./settings.js";
 
 export interface Loosening {
   /** Dotted, as in `rules.roblox/unthrottled-remote`. */
@@ -10,7 +10,7 @@ export interface Loosening {
   readonly effect: string;
 }
 
-const STRICTNESS = ["off", "low", "medium", "high", "critical"];
+const STRICTNESS = ["off", ...SEVERITIES];
 const FAIL_ON = ["never", "block", "fix-first"];
 
 const missingFrom = <T>(list: readonly T[], items: readonly T[]): T[] =>

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { CONCEPTS } from "../analysis/defences/vocabulary.js";
+import { SEVERITIES } from "./settings.js";
 
 const SINK_CATEGORIES = [
   "command-injection",
@@ -42,7 +43,7 @@ function keyedBy<T>(keys: readonly string[], value: z.ZodType<T>): z.ZodType<Rec
 function buildSchema(ruleIds: readonly string[]) {
   const packNames = [...new Set(ruleIds.map((id) => id.slice(0, id.indexOf("/"))))];
   const packs = keyedBy(packNames, toggle).describe("Turns packs on or off. All are on by default.");
-  const rules = keyedBy(ruleIds, word(["off", "low", "medium", "high", "critical"])).describe(
+  const rules = keyedBy(ruleIds, word(["off", ...SEVERITIES])).describe(
     "Turns a rule off, or sets the severity of its findings.",
   );
   const argument = z.int().min(1).optional();

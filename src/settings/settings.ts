@@ -1,6 +1,9 @@
 export const SETTINGS_PATH = ".github/app.yml";
 
-export type Severity = "low" | "medium" | "high" | "critical";
+/** Mildest first. */
+export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
+
+export type Severity = (typeof SEVERITIES)[number];
 
 /** Names of a project's own, by the concept that they stand for. They add to the usual names. */
 export type Vocabulary = Readonly<Record<string, readonly string[] | undefined>>;

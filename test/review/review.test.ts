@@ -128,6 +128,7 @@ describe("what is not reviewed", () => {
   it.each([
     ["a.luau", "local a = 1\nif a then\nlocal = 2", 3],
     ["a.ts", "const a = 1;\nconst = 2;", 2],
+    ["default.project.json", '{\n"tree": {', 2],
     ["a.py", "a = 1\n\ndef f(:\n  pass", 3],
   ])("names %s and the line where it does not parse", async (path, text, line) => {
     const result = await reviewFiles({}, { [path]: text });

@@ -42,6 +42,15 @@ describe("layers", () => {
     expect(warnings).toEqual(["layer1:2: `failOn` is locked by layer0, so this value is not used."]);
   });
 
+  it.each([
+    ["packs.injection", `rules: { ${RULE}: off }`],
+    [`rules.${RULE}`, "packs: { injection: off }"],
+  ])("keeps %s locked against %s", (locked, attempt) => {
+    const { settings, warnings } = resolve(`review: { locked: [${locked}] }`, `review: { ${attempt} }`);
+    expect(settings).toEqual(DEFAULT_SETTINGS);
+    expect(warnings).toHaveLength(1);
+  });
+
   it("reads a file as people type and save it", () => {
     const typed = `\uFEFFreview:\r\n  packs: { roblox: No }\r\n  rules: { ${RULE}: false }\r\n  ignore: legacy/\r\n  failOn: Block\r\n`;
     expect(resolve(Buffer.from(typed, "utf16le")).settings).toMatchObject({

@@ -136,6 +136,11 @@ function passAsRoot(machine: Machine, path: Value, site: Site): void {
     machine.prove({ name: "contained", subject: originOf(flow), site });
 }
 
+/** A computed path, not a record or a tangle of alternatives. */
+const isPlainPath = (value: Value): boolean =>
+  value.kind === "choice" ? value.size <= MAX_ALTERNATIVES : value.kind === "result" || value.kind === "operation";
+const MAX_ALTERNATIVES = 4;
+
 function judgeEqual(machine: Machine, path: Value, root: Value, site: Site): void {
   const call = path.kind === "result" ? path.call : undefined;
   if (call?.method === "commonpath" || call?.method === "commonprefix")
@@ -143,7 +148,8 @@ function judgeEqual(machine: Machine, path: Value, root: Value, site: Site): voi
   else if (isInput(root) && (call?.method === "basename" || (path.kind === "member" && stringOf(path.key) === "name")))
     proveOfOrigins(machine, root, "one-name", site);
   else if (path.kind === "member" && stringOf(path.key) === "parent") contain(machine, path.object, root, true, site);
-  else if (path.kind !== "object" && (baseOf(path) ? typeof stringOf(root) === "string" : root.kind !== "constant")) passAsRoot(machine, path, site);
+  else if (isPlainPath(path) && (baseOf(path) ? typeof stringOf(root) === "string" : root.kind !== "constant"))
+    passAsRoot(machine, path, site);
 }
 
 export const containmentModel: Model = {

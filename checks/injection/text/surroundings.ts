@@ -5,7 +5,7 @@ import { isInput, type ResultValue, type Value } from "../../../src/analysis/flo
 /** Rebuilds the text that a program puts round untrusted data. */
 
 /** Stands for text of the program's own that is not known. */
-export const OWN = "\uE000";
+const OWN = "\uE000";
 /** Stands for other untrusted text. */
 export const FOREIGN = "\uE001";
 

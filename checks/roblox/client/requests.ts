@@ -1,3 +1,4 @@
+import { SEVERITIES } from "../../../src/settings/settings.js";
 import type { Fact, Facts } from "../../../src/analysis/flow/facts.js";
 import type { Flow } from "../../../src/analysis/flow/flows.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
@@ -13,7 +14,6 @@ import { subjectOf } from "./values.js";
 /** The request behind an event: what it is called, how a client makes it, and how to report it once. */
 
 const WORD = /^[/!:;]?[\w-]{1,40}$/;
-const RANK: readonly Severity[] = ["low", "medium", "high", "critical"];
 
 type Selectors = ReadonlyMap<Value, string>;
 
@@ -125,7 +125,7 @@ export function worstOfEach<T extends { severity: Severity }>(items: readonly T[
   for (const item of items) {
     const group = groupOf(item);
     const known = worst.get(group);
-    if (!known || RANK.indexOf(item.severity) > RANK.indexOf(known.severity)) worst.set(group, item);
+    if (!known || SEVERITIES.indexOf(item.severity) > SEVERITIES.indexOf(known.severity)) worst.set(group, item);
   }
   return [...worst.values()];
 }
@@ -136,7 +136,7 @@ export function oncePerRequest<T extends { severity: Severity; event: Event }>(
   holds: (item: T) => boolean = () => true,
 ): T[] {
   const found = new Map<string, T>();
-  for (const item of items.toSorted((a, b) => RANK.indexOf(b.severity) - RANK.indexOf(a.severity))) {
+  for (const item of items.toSorted((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity))) {
     const request = requestOf(item.event).join();
     if (!found.has(request) && holds(item)) found.set(request, item);
   }

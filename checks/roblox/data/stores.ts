@@ -106,7 +106,7 @@ export function storeNameOf({ opened }: Pick<Access, "opened">): string | undefi
   return stringOf(opened?.args[0]);
 }
 
-export function sameStore(a: Access, b: Access): boolean {
+function sameStore(a: Access, b: Access): boolean {
   const name = storeNameOf(a);
   if (name !== undefined) return name === storeNameOf(b) && a.family === b.family;
   return a.opened ? sameSite(a.opened.site, b.opened?.site) : a.call.receiver === b.call.receiver;

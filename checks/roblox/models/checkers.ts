@@ -79,7 +79,7 @@ export function proveChecked(machine: Machine, checker: Value, subject: Value, s
 }
 
 /** Proves what `checker(...args)` having passed says of the arguments. `t.tuple` checks each with its own part. */
-export function proveArguments(machine: Machine, checker: Value, args: readonly Value[], site: Site): void {
+function proveArguments(machine: Machine, checker: Value, args: readonly Value[], site: Site): void {
   const known = checkerOf(checker);
   const [wrapped] = known?.parts ?? [];
   if (wrapped && known?.name === "strict") proveArguments(machine, wrapped, args, site);

@@ -86,7 +86,7 @@ function isOnClientsTable({ run, index, facts }: Store, { root, path }: Location
 }
 
 /** Whoever comes first on the path owns it: `data[player].items[name]` is the caller's, `data[target]` is not. */
-export function ownerOf({ root, keys }: Location): StateChange["whose"] {
+function ownerOf({ root, keys }: Location): StateChange["whose"] {
   for (const { marks } of root.kind === "object" ? keys : [root, ...keys]) {
     if (marks & CALLER && !(marks & INPUT)) return "caller";
     if (marks & (INPUT | CHOSEN)) return "chosen";

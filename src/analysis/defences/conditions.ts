@@ -71,7 +71,7 @@ function below(value: Term, bound: Term, inclusive: boolean, site: Site): Formul
   return limit === Infinity || atom("<", [value, { ...constant(limit, bound.site), names: bound.names }], site);
 }
 
-export function less(left: Term, right: Term, inclusive: boolean, site: Site): Formula {
+function less(left: Term, right: Term, inclusive: boolean, site: Site): Formula {
   const [a, b] = [left.value, right.value];
   if (typeof a === "number" && typeof b === "number") return inclusive ? a <= b : a < b;
   if (typeof b === "number") return below(left, right, inclusive, site);

@@ -59,7 +59,7 @@ export interface Sentence {
   readonly site: Site;
 }
 
-export function sentencesIn(text: string, { file, start, end }: Site): Sentence[] {
+function sentencesIn(text: string, { file, start, end }: Site): Sentence[] {
   const source = file.text.slice(start, end);
   return text.split(/\n|(?<=[a-z)][.!])\s+/).map((line) => {
     const offset = source.indexOf(line.trim().slice(0, 40));

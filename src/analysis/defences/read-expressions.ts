@@ -37,7 +37,7 @@ function evaluateIf(reading: Reading, condition: Formula, expr: Expr): Term {
   return value;
 }
 
-export const isEnvironment = ({ key }: Term): boolean => /\b(?:env|environ|getenv)\b/i.test(key);
+const isEnvironment = ({ key }: Term): boolean => /\b(?:env|environ|getenv)\b/i.test(key);
 
 function readLogical(reading: Reading, expr: LogicalExpr, site: Site): Term {
   const left = evaluate(reading, expr.left);

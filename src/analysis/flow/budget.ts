@@ -12,6 +12,8 @@ const MAX_INCIDENTAL_DEPTH = 3;
 const STEPS = { incidental: 1_000, related: 10_000 };
 /** Steps after which an incidental call follows no more calls. */
 const INCIDENTAL_REACH = 1_200;
+/** The same while a host file loads, where each of hundreds of units would go through the same shared code. */
+const LOADING_REACH = 400;
 /** Once a run has taken this many steps, it follows only the calls that are essential. */
 const THRIFTY_STEPS = 80_000;
 /** While loading, a function has shown what it does once it has been run this often and for this long. */
@@ -19,7 +21,7 @@ const LOADING_CALLS = 2;
 const LOADING_STEPS = 400;
 /** Calls that are handed code, and a host function's nearest helpers, get more; and no limit if they are cheap. */
 const NEAREST_HELPERS = 2;
-const NEAR_LOADING_STEPS = 4_000;
+const NEAR_LOADING_STEPS = 2_000;
 const CHEAP_STEPS = 200;
 
 /**
@@ -58,12 +60,22 @@ export function canAfford(machine: Machine, { form }: FunctionValue, relevance: 
   if (depth >= MAX_CALL_DEPTH) return false;
   if (relevance === "essential") return true;
   if (steps > THRIFTY_STEPS || (costs.get(form)?.steps ?? 0) > STEPS[relevance]) return false;
-  if (relevance === "incidental" && (incidental >= MAX_INCIDENTAL_DEPTH || steps - incidentalSince > INCIDENTAL_REACH)) return false;
+  if (relevance === "incidental" && (incidental >= MAX_INCIDENTAL_DEPTH || steps - incidentalSince > INCIDENTAL_REACH))
+    return false;
+  const isLoadingHost = run.kind !== "entry" && machine.platform === "host";
+  if (
+    isLoadingHost &&
+    relevance === "incidental" &&
+    (incidental >= NEAREST_HELPERS || steps - incidentalSince > LOADING_REACH)
+  )
+    return false;
   // An entry point is judged alone: what other runs spent must not count there.
   const spent = run.kind === "entry" ? undefined : machine.stateOf(loadingCosts).get(form);
   if (!spent || spent.calls < LOADING_CALLS) return true;
-  const isNear = relevance === "related" || (machine.platform === "host" && incidental < NEAREST_HELPERS);
-  return isNear ? spent.steps < spent.calls * CHEAP_STEPS || spent.steps < NEAR_LOADING_STEPS : spent.steps < LOADING_STEPS;
+  const isNear = relevance === "related" || isLoadingHost;
+  return isNear
+    ? spent.steps < spent.calls * CHEAP_STEPS || spent.steps < NEAR_LOADING_STEPS
+    : spent.steps < LOADING_STEPS;
 }
 
 /** Runs a call and books its steps. While loading, one that registers an entry point is free. */
@@ -71,7 +83,12 @@ export function charged<T>(machine: Machine, { form }: FunctionValue, run: () =>
   const { now, entries } = machine;
   const [steps, registered] = [now.steps, entries.length];
   const outcome = run();
-  const ledgers = now.run.kind === "entry" ? [now.costs] : entries.length > registered ? [] : [now.costs, machine.stateOf(loadingCosts)];
+  const ledgers =
+    now.run.kind === "entry"
+      ? [now.costs]
+      : entries.length > registered
+        ? []
+        : [now.costs, machine.stateOf(loadingCosts)];
   for (const ledger of ledgers) {
     const spent = ledger.get(form);
     ledger.set(form, { calls: (spent?.calls ?? 0) + 1, steps: (spent?.steps ?? 0) + now.steps - steps });

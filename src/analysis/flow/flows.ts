@@ -8,7 +8,8 @@ import {
   ANY_KEY,
   CHOSEN,
   INPUT,
-  isInput, withValue,
+  isInput,
+  withValue,
   type InputValue,
   type Option,
   type Value,
@@ -18,6 +19,8 @@ import {
 /** Walks back from a value to the untrusted data in it. */
 
 const MAX_VISITS = 4_000;
+/** Options whose own facts are taken into account. Past that, a flow may lack proofs that it has, and is unproven. */
+const MAX_REFINED = 120;
 const MAX_FLOWS = 48;
 const BOOKKEEPING = new Set(["true", "false"]);
 
@@ -46,6 +49,8 @@ interface Trail {
   readonly facts: Facts;
   /** The step above is a member of this one, so only deep facts carry over. */
   readonly viaMember: boolean;
+  /** Some option's facts were passed over on the way here. */
+  readonly coarse: boolean;
   readonly asKey: boolean;
 }
 
@@ -105,7 +110,7 @@ function mayBeRead({ key }: Write, { viaMember, next }: Trail): boolean {
   return typeof name !== "string" || (key.kind === "constant" ? key.value === name : key !== ANY_ELEMENT);
 }
 
-function stepsBelow(trail: Trail, at: Point, withKeys: boolean): Trail[] {
+function stepsBelow(trail: Trail, at: Point, withKeys: boolean, walk: { refined: number }): Trail[] {
   const { value } = trail;
   const to = (below: Value, change: Partial<Trail> = {}): Trail => ({
     value: below,
@@ -114,10 +119,13 @@ function stepsBelow(trail: Trail, at: Point, withKeys: boolean): Trail[] {
     facts: change.facts ?? trail.facts,
     viaMember: change.viaMember ?? false,
     asKey: change.asKey ?? trail.asKey,
+    coarse: trail.coarse || (change.coarse ?? false),
   });
   const toOption = ({ value: below, facts: picked }: Option): Trail[] => {
-    const facts = mayHoldInput(below, withKeys) ? combineFacts(trail.facts, picked) : undefined;
-    return facts ? [to(below, { facts, viaMember: trail.viaMember && value.kind === "choice" })] : [];
+    if (!mayHoldInput(below, withKeys)) return [];
+    const coarse = picked !== undefined && walk.refined++ >= MAX_REFINED;
+    const facts = coarse ? trail.facts : combineFacts(trail.facts, picked);
+    return facts ? [to(below, { facts, coarse, viaMember: trail.viaMember && value.kind === "choice" })] : [];
   };
   const asKey = { asKey: true, proofs: new Map<string, Fact>() };
   switch (value.kind) {
@@ -165,7 +173,7 @@ function flowOf(input: InputValue, end: Trail): Flow {
     steps,
     proofs: end.proofs,
     facts: end.facts,
-    proven: !opaque && !end.proofs.has("vetted"),
+    proven: !opaque && !end.coarse && !end.proofs.has("vetted"),
     asKey: end.asKey,
   };
 }
@@ -174,9 +182,10 @@ function flowOf(input: InputValue, end: Trail): Flow {
 export function flowsInto(value: Value | undefined, at: Point, { keys = false }: { keys?: boolean } = {}): Flow[] {
   if (!value || !mayHoldInput(value, keys)) return [];
   const flows: Flow[] = [];
+  const walk = { refined: 0 };
   const seen = new Map<Facts, Set<string>>();
   const pending: Trail[] = [
-    { value, next: undefined, proofs: new Map(), facts: at.facts, viaMember: false, asKey: false },
+    { value, next: undefined, proofs: new Map(), facts: at.facts, viaMember: false, asKey: false, coarse: false },
   ];
   for (let visits = 0; visits < pending.length && visits < MAX_VISITS && flows.length < MAX_FLOWS; visits++) {
     const trail = pending[visits] as Trail;
@@ -189,7 +198,8 @@ export function flowsInto(value: Value | undefined, at: Point, { keys = false }:
     if (known.has(key)) continue;
     seen.set(trail.facts, known.add(key));
     if (current.kind === "input") flows.push(flowOf(current, trail));
-    else if (current.kind !== "object" || !isOnTrail(current, trail.next)) pending.push(...stepsBelow(trail, at, keys));
+    else if (current.kind !== "object" || !isOnTrail(current, trail.next))
+      pending.push(...stepsBelow(trail, at, keys, walk));
   }
   return flows;
 }

@@ -20,7 +20,7 @@ export interface InstancePath {
 }
 
 /** How an instance was reached from `game`, from `script`, or from something unknown. */
-export function instancePathOf(value: Value, depth = 0): InstancePath {
+function instancePathOf(value: Value, depth = 0): InstancePath {
   if (value.kind === "external")
     return value.name === "script"
       ? { script: value.site?.file, segments: [] }

@@ -1,8 +1,7 @@
 import { isVendored } from "../file-roles.js";
 import type { Program } from "../program.js";
-import { folderOf, foldersAbove, isRecord, joinPath, readJson } from "./paths.js";
+import { folderOf, foldersAbove, isProjectFile, isRecord, joinPath, readJson } from "./paths.js";
 
-const PROJECT = /\.project\.jsonc?$/i;
 const MAX_NESTED_PROJECTS = 4;
 /** Rojo takes a `RunContext` by name or by number. */
 const RUN_CONTEXTS = ["legacy", "server", "client"];
@@ -42,7 +41,7 @@ function mountsByPath(program: Program): Map<string, Mount[]> {
     const target = isRecord(node.$path) ? node.$path.optional : node.$path;
     if (typeof target === "string") {
       const path = joinPath(folder, target);
-      const nested = PROJECT.test(path) ? path : joinPath(path, "default.project.json");
+      const nested = isProjectFile(path) ? path : joinPath(path, "default.project.json");
       if (program.has(nested) && !isVendored(nested) && !files.includes(nested) && files.length < MAX_NESTED_PROJECTS)
         visit(readJson(program, nested).tree, [...files, nested], instance);
       const key = sourceOf(program, folder, path).toLowerCase();
@@ -51,7 +50,7 @@ function mountsByPath(program: Program): Map<string, Mount[]> {
     for (const [name, child] of Object.entries(node))
       if (!name.startsWith("$")) visit(child, files, [...instance, name]);
   };
-  const projects = program.paths.filter((path) => PROJECT.test(path) && !isVendored(path));
+  const projects = program.paths.filter((path) => isProjectFile(path) && !isVendored(path));
   program.preload(projects);
   for (const path of projects) visit(readJson(program, path).tree, [path], []);
   return mounts;
