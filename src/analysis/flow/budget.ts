@@ -14,6 +14,13 @@ const STEPS = { incidental: 1_000, related: 10_000 };
 const INCIDENTAL_REACH = 1_200;
 /** The same while a host file loads, where each of hundreds of units would go through the same shared code. */
 const LOADING_REACH = 400;
+/** Outside an entry point, a host run stops leaving its file after this many steps, even with fetched or model text. */
+const LOADING_RUN_STEPS = 2_500;
+/** A run this long has entered a whole framework. From then on it stays shallow, and shallower in costly code it has seen. */
+const LONG_RUN_STEPS = 20_000;
+const LONG_RUN_DEPTH = 6;
+const LONG_RUN_REPEAT_DEPTH = 3;
+const REPEAT_STEPS = 10_000;
 /** Once a run has taken this many steps, it follows only the calls that are essential. */
 const THRIFTY_STEPS = 80_000;
 /** While loading, a function has shown what it does once it has been run this often and for this long. */
@@ -54,15 +61,20 @@ export function relevanceOf(
     : "incidental";
 }
 
-export function canAfford(machine: Machine, { form }: FunctionValue, relevance: Relevance): boolean {
+export function canAfford(machine: Machine, { form, site, frame }: FunctionValue, relevance: Relevance): boolean {
   const { run, steps, costs, around } = machine.now;
   const { depth = 0, incidental = 0, incidentalSince = steps } = around.stack ?? {};
   if (depth >= MAX_CALL_DEPTH) return false;
+  const isLoadingHost = run.kind !== "entry" && machine.platform === "host";
+  if (isLoadingHost && steps > LOADING_RUN_STEPS && site.file !== run.file && relevance !== "related") return false;
+  const isLocal = frame.run === run && form.depth > 1;
+  const isRepeat = (costs.get(form)?.steps ?? 0) > REPEAT_STEPS;
+  if (steps > LONG_RUN_STEPS && !isLocal && (depth >= LONG_RUN_DEPTH || (depth >= LONG_RUN_REPEAT_DEPTH && isRepeat)))
+    return false;
   if (relevance === "essential") return true;
   if (steps > THRIFTY_STEPS || (costs.get(form)?.steps ?? 0) > STEPS[relevance]) return false;
   if (relevance === "incidental" && (incidental >= MAX_INCIDENTAL_DEPTH || steps - incidentalSince > INCIDENTAL_REACH))
     return false;
-  const isLoadingHost = run.kind !== "entry" && machine.platform === "host";
   if (
     isLoadingHost &&
     relevance === "incidental" &&
