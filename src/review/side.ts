@@ -46,8 +46,12 @@ export class Side {
     const reported = this.reported.get(unit) ?? new Map<Rule, Candidate[]>();
     this.reported.set(unit, reported);
     return rules.flatMap((rule) => {
-      if (!rule.checkRuns || (rule.platform ?? unit.platform) !== unit.platform) return [];
-      const found = reported.get(rule) ?? [...rule.checkRuns(this.analysisOf(unit), this.ruleSet.settings)].map((report) => candidateOf(this.program, rule, report));
+      if (!("checkRuns" in rule) || (rule.platform ?? unit.platform) !== unit.platform) return [];
+      const found =
+        reported.get(rule) ??
+        [...(rule.checkRuns?.(this.analysisOf(unit), this.ruleSet.settings) ?? [])].map((report) =>
+          candidateOf(this.program, rule, report),
+        );
       reported.set(rule, found);
       return found;
     });
@@ -58,12 +62,18 @@ export class Side {
     const { program, paths } = this;
     const { rules, settings } = this.ruleSet;
     program.preload(paths);
-    const inTree = rules.flatMap((rule) => [...(rule.checkTree?.(program, settings) ?? [])].map((report) => candidateOf(program, rule, report)));
-    const fileRules = rules.filter((rule) => rule.checkFile);
+    const inTree = rules.flatMap((rule) =>
+      [...(rule.checkTree?.(program, settings) ?? [])].map((report) => candidateOf(program, rule, report)),
+    );
+    const fileRules = rules.filter((rule) => "checkFile" in rule);
     const inFiles = paths.flatMap((path, index) => {
       this.progress?.("Checking files", index, paths.length);
       const file = program.file(path);
-      return file ? fileRules.flatMap((rule) => [...(rule.checkFile?.(file, program, settings) ?? [])].map((report) => candidateOf(program, rule, report))) : [];
+      return file
+        ? fileRules.flatMap((rule) =>
+            [...(rule.checkFile?.(file, program, settings) ?? [])].map((report) => candidateOf(program, rule, report)),
+          )
+        : [];
     });
     return (this.fileFlaws = [...inTree, ...inFiles]);
   }
