@@ -4,7 +4,16 @@ import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 
 // What every review loads. As packages these are some two hundred files, and most of a short run.
-const BUNDLED = ["@eslint-community/regexpp", "commander", "diff", "fastest-levenshtein", "picocolors", "picomatch", "yaml", "zod"];
+const BUNDLED = [
+  "@eslint-community/regexpp",
+  "commander",
+  "diff",
+  "fastest-levenshtein",
+  "picocolors",
+  "picomatch",
+  "yaml",
+  "zod",
+];
 
 const threads = readdirSync("src", { recursive: true }).filter((path) => path.endsWith("-thread.ts"));
 
@@ -23,7 +32,9 @@ await build({
   splitting: true,
   external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
   // Bundled CommonJS needs a `require` for Node's own modules.
-  banner: { js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);' },
+  banner: {
+    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+  },
   format: "esm",
   platform: "node",
   target: "node20",

@@ -14,7 +14,8 @@ import { looseningOf } from "./loosening.js";
 import { uncheckedUses } from "./unenforced-schema.js";
 
 /** A schema loosens where a line that constrains is replaced, or one that widens is added. */
-const CONSTRAINT = /\b[zv]\.|\.(?:m[ia][nx]|regex|refine|strict|int|url|uuid|email|length|positive|nonnegative)\(|schema|Field\(|Literal|Annotated|Enum|pattern|_length|\b[gl][et]=|: *(?:int|float|bool)\b|^\s*(?:export )?(?:const )?[A-Z_]{3,} *=/im;
+const CONSTRAINT =
+  /\b[zv]\.|\.(?:m[ia][nx]|regex|refine|strict|int|url|uuid|email|length|positive|nonnegative)\(|schema|Field\(|Literal|Annotated|Enum|pattern|_length|\b[gl][et]=|: *(?:int|float|bool)\b|^\s*(?:export )?(?:const )?[A-Z_]{3,} *=/im;
 const WIDENING = /passthrough|catchall|loose|\.or\(|extra *=/;
 const SCHEMA_WORDS = /\bzod\b|valibot|pydantic|schema|\btool\b/i;
 
@@ -55,9 +56,15 @@ function mayTouchSchemas(change: Change): boolean {
     const before = oldPath === undefined || status === "deleted" ? undefined : change.base.file(oldPath);
     if (before?.language === undefined || before.language === "luau" || !SCHEMA_WORDS.test(before.text)) return false;
     const after = change.head.file(path);
-    const linesOf = ({ text, lines }: SourceFile, first: number, count: number): string => text.slice(lines.startOf(first), lines.startOf(first + count));
-    return change.hunksOf(path).some(({ oldStart, oldLines, newStart, newLines }) =>
-      CONSTRAINT.test(linesOf(before, oldStart, oldLines)) || (after !== undefined && WIDENING.test(linesOf(after, newStart, newLines))));
+    const linesOf = ({ text, lines }: SourceFile, first: number, count: number): string =>
+      text.slice(lines.startOf(first), lines.startOf(first + count));
+    return change
+      .hunksOf(path)
+      .some(
+        ({ oldStart, oldLines, newStart, newLines }) =>
+          CONSTRAINT.test(linesOf(before, oldStart, oldLines)) ||
+          (after !== undefined && WIDENING.test(linesOf(after, newStart, newLines))),
+      );
   });
 }
 

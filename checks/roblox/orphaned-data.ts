@@ -81,11 +81,15 @@ const ADDRESS_WORDS = /store|key|version|scope|prefix|save|profile|Async/i;
 
 /** Spares most changes the analysis of the base: an address changes only where a line that could name one is replaced. */
 function mayMoveData(change: Change, { path, oldPath }: ChangedFile): boolean {
-  const before = oldPath !== undefined && platformOf(change.base, oldPath) === "roblox" ? change.base.file(oldPath) : undefined;
+  const before =
+    oldPath !== undefined && platformOf(change.base, oldPath) === "roblox" ? change.base.file(oldPath) : undefined;
   if (!before) return false;
   return change.hunksOf(path).some(({ oldStart, oldLines }) => {
     const replaced = before.text.slice(before.lines.startOf(oldStart), before.lines.startOf(oldStart + oldLines));
-    return ADDRESS_WORDS.test(replaced) || (/DataStore|Profile(?:Store|Service)/.test(before.text) && /["'`]|\.\.|=\s*\d/.test(replaced));
+    return (
+      ADDRESS_WORDS.test(replaced) ||
+      (/DataStore|Profile(?:Store|Service)/.test(before.text) && /["'`]|\.\.|=\s*\d/.test(replaced))
+    );
   });
 }
 

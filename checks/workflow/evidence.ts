@@ -102,7 +102,9 @@ export function isCheckedBefore(analysis: Analysis, event: Event, isWanted: Name
   // Comparing paths costs more than comparing names, so it comes last.
   const mayCheck = (other: Event): boolean => filtering.has(other) || rememberedNames(other).some(isWanted);
   return (
-    namesChecked(run, (other) => other.index <= event.index && mayCheck(other) && areCompatible(event, other)).some(isWanted) ||
+    namesChecked(run, (other) => other.index <= event.index && mayCheck(other) && areCompatible(event, other)).some(
+      isWanted,
+    ) ||
     runsAround(analysis, run).some((outer) => namesChecked(outer).some(isWanted)) ||
     mayBeCheckedByCaller(analysis, run, isWanted)
   );

@@ -46,7 +46,7 @@ export class Side {
     const reported = this.reported.get(unit) ?? new Map<Rule, Candidate[]>();
     this.reported.set(unit, reported);
     return rules.flatMap((rule) => {
-      if (!("checkRuns" in rule) || (rule.platform ?? unit.platform) !== unit.platform) return [];
+      if ((rule.platform ?? unit.platform) !== unit.platform) return [];
       const found =
         reported.get(rule) ??
         [...(rule.checkRuns?.(this.analysisOf(unit), this.ruleSet.settings) ?? [])].map((report) =>

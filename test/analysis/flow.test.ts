@@ -249,7 +249,13 @@ describe("linking", () => {
         "packages/git/src/index.ts": TS_MODULE,
       },
     ],
-    ["every export of a module", { "main.ts": "import * as all from './go.js'; for (const f of Object.values(all)) entry(f);", "go.ts": TS_MODULE }],
+    [
+      "every export of a module",
+      {
+        "main.ts": "import * as all from './go.js'; for (const f of Object.values(all)) entry(f);",
+        "go.ts": TS_MODULE,
+      },
+    ],
     [
       "CommonJS",
       { "main.js": "const { go } = require('./go'); entry(go);", "go.js": "module.exports = { go: (v) => sink(v) };" },

@@ -67,7 +67,9 @@ function follow(machine: Machine, call: Call, target: FunctionValue, awaited: bo
   if (earlier && earlier.count >= REPEATS) return earlier.value;
   const run = (): Value =>
     invoke(machine, target, argumentsFor(call, target), call.site, call.receiver, relevance === "incidental");
-  const value = charged(machine, target, () => (target.form.async && !awaited ? detached(machine, call.site, run) : run()));
+  const value = charged(machine, target, () =>
+    target.form.async && !awaited ? detached(machine, call.site, run) : run(),
+  );
   if (costly) now.repeats.set(key, { count: (earlier?.count ?? 0) + 1, value });
   if (target.form.returns && (value.kind === "member" || value.kind === "result"))
     value.hint ??= hintOf(machine, target.form.returns, target.frame);

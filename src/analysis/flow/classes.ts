@@ -7,7 +7,16 @@ import { invoke, unknownArguments } from "./invoke.js";
 import type { Frame, Machine } from "./machine.js";
 import { candidatesOf, fieldOf, nameOf } from "./resolve.js";
 import type { Arguments } from "./run.js";
-import { external, nextId, NIL, object, openObject, type FunctionValue, type ObjectValue, type Value } from "./values.js";
+import {
+  external,
+  nextId,
+  NIL,
+  object,
+  openObject,
+  type FunctionValue,
+  type ObjectValue,
+  type Value,
+} from "./values.js";
 
 const MAX_ANCESTORS = 16;
 
@@ -147,7 +156,8 @@ function initialize(machine: Machine, instance: ObjectValue, type: ObjectValue, 
 export function construct(machine: Machine, type: ObjectValue, given: Arguments, site: Site): Value {
   const constructor = constructorOf(type);
   const operands = [...given.args, ...(given.named?.values() ?? []), given.moreArgs ?? NIL, given.moreNamed ?? NIL];
-  const affordable = !constructor || canAfford(machine, constructor, relevanceOf(machine, undefined, constructor, operands));
+  const affordable =
+    !constructor || canAfford(machine, constructor, relevanceOf(machine, undefined, constructor, operands));
   // An instance that is not worth building borrows the specimen's fields, so that calls on them still link.
   if (!affordable) return openObject(machine.now.run, site, [specimenOf(machine, type) ?? type]);
   const instance = newInstance(machine, type, site);

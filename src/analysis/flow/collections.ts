@@ -68,7 +68,9 @@ export function holdsFunction(value: Value, depth = 2): boolean {
 }
 
 function membersOf(table: ObjectValue): readonly { key: Value; value: Value }[] {
-  return table.provided?.map((name) => ({ key: constant(name), value: table.provide?.(name) ?? NIL })) ?? contentsOf(table);
+  return (
+    table.provided?.map((name) => ({ key: constant(name), value: table.provide?.(name) ?? NIL })) ?? contentsOf(table)
+  );
 }
 
 /**

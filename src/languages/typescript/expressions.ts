@@ -99,7 +99,8 @@ function lowerStep(context: Context, node: Compiler.Expression): Stmt[] | undefi
 export function lowerEffect(context: Context, node: Compiler.Expression): Stmt[] {
   const { ts } = context;
   const at = context.span(node);
-  if (ts.isBinaryExpression(node) && isAssignment(context, node)) return assignTo(context, node.left, assignedValue(context, node), at);
+  if (ts.isBinaryExpression(node) && isAssignment(context, node))
+    return assignTo(context, node.left, assignedValue(context, node), at);
   if (
     ts.isCallExpression(node) &&
     node.arguments[0] &&
