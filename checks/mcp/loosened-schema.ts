@@ -15,7 +15,7 @@ import { uncheckedUses } from "./unenforced-schema.js";
 
 /** A schema loosens where a line that constrains is replaced, or one that widens is added. */
 const CONSTRAINT =
-  /\b[zv]\.|\.(?:m[ia][nx]|regex|refine|strict|int|url|uuid|email|length|positive|nonnegative)\(|schema|Field\(|Literal|Annotated|Enum|pattern|_length|\b[gl][et]=|: *(?:int|float|bool)\b|^\s*(?:export )?(?:const )?[A-Z_]{3,} *=/im;
+  /\b[zv]\.|\.(?:m[ia][nx]|regex|refine|strict|int|url|uuid|email|length|positive|nonnegative)\(|schema|parse|validate|\*\*|Field\(|Literal|Annotated|Enum|pattern|_length|\b[gl][et]=|: *(?:int|float|bool)\b|^\s*(?:export )?(?:const )?[A-Z_]{3,} *=/im;
 const WIDENING = /passthrough|catchall|loose|\.or\(|extra *=/;
 const SCHEMA_WORDS = /\bzod\b|valibot|pydantic|schema|\btool\b/i;
 
