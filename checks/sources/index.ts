@@ -3,10 +3,12 @@ import type { CustomModels, Settings } from "../../src/settings/settings.js";
 import { customModel } from "./custom.js";
 import { requestModel } from "./http/request.js";
 import { routesModel } from "./http/routes.js";
+import { validatorsModel } from "./http/validators.js";
 import { parsingModel } from "./schemas/parsing.js";
 import { decoratorsModel } from "./signature.js";
 import { dispatchModel } from "./tools/dispatch.js";
 import { exportedToolsModel } from "./tools/exported.js";
+import { lookupModel } from "./tools/lookup.js";
 import { pythonToolsModel } from "./tools/python.js";
 import { typescriptToolsModel } from "./tools/typescript.js";
 
@@ -20,9 +22,11 @@ const BUILT_IN: readonly Model[] = [
   typescriptToolsModel,
   pythonToolsModel,
   dispatchModel,
+  lookupModel,
   exportedToolsModel,
   requestModel,
   routesModel,
+  validatorsModel,
 ];
 
 const customModels = new WeakMap<CustomModels, Model>();

@@ -6,7 +6,7 @@ import { conditionsOf } from "../../../src/analysis/flow/terms.js";
 import type { Program } from "../../../src/analysis/program.js";
 import { contains, type Site } from "../../../src/analysis/source-file.js";
 import { walk } from "../../../src/languages/walk.js";
-import { containmentsByRun, type Containment, type Quality } from "../models/containment.js";
+import { containmentsByRun, isUrlPath, type Containment, type Quality } from "../models/containment.js";
 import { fieldsOn, originOf } from "../origin.js";
 import { callsOn, canHold, canStartWith, factsAbout, filterOn, rewriteOf } from "../text/characters.js";
 import { FOREIGN, surroundingsOf } from "../text/surroundings.js";
@@ -26,6 +26,8 @@ export const CHECK_FAULTS: Readonly<Record<CheckFault, string>> = {
   bypassed: "The check does not stop every way here.",
   filter: "Taking `../` out once turns `....//` into `../`.",
 };
+
+const REQUEST_URL = /^request\.(?:url|originalUrl)$/;
 
 const NEEDS: readonly (readonly [Quality, CheckFault])[] = [
   ["normalised", "not-normalised"],
@@ -59,7 +61,9 @@ export function isRooted(flow: Flow): boolean {
 }
 
 function withoutCheck(flow: Flow): Escape | undefined {
-  const climbs = canHold(flow, "../") && canHold(flow, ".");
+  // A request's own URL has a path from its root. Another can be `x:../a`, which the parser leaves as it is.
+  const resolved = REQUEST_URL.test(flow.input.label ?? "") && isUrlPath(flow);
+  const climbs = canHold(flow, "../") && canHold(flow, ".") && !resolved;
   const absolute = canStartWith(flow, "/") && !factsAbout(flow).some(({ name }) => name === "relative");
   const filter = filterOn(flow)?.site;
   if (!isRooted(flow)) return climbs || absolute ? { how: "no-root" } : undefined;
@@ -106,7 +110,7 @@ export function escapeOf(flow: Flow, sink: Call, analysis: Analysis): Escape | u
   const has = (quality: Quality): boolean =>
     checks.some(({ qualities }) => qualities[quality]) ||
     (quality === "links-resolved" && flow.input.origin === "archive") ||
-    (quality === "normalised" && !canHold(flow, "../"));
+    (quality === "normalised" && (!canHold(flow, "../") || (last.ofUrlPath && isUrlPath(flow))));
   const missing = NEEDS.find(([quality]) => !has(quality))?.[1];
   const held = factsAbout(flow).some(({ name }) => name === "contained");
   const lapse = held ? undefined : lapseOf(last, flow, sink, analysis);

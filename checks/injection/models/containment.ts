@@ -1,5 +1,5 @@
 import { combineFacts, findFact, type Facts } from "../../../src/analysis/flow/facts.js";
-import { flowsInto } from "../../../src/analysis/flow/flows.js";
+import { flowsInto, type Flow } from "../../../src/analysis/flow/flows.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { Model } from "../../../src/analysis/flow/model.js";
 import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
@@ -21,6 +21,8 @@ type Qualities = Readonly<Record<Quality, boolean>>;
 export interface Containment {
   readonly origin: Value;
   readonly qualities: Qualities;
+  /** It tests a path that the URL parser gave. */
+  readonly ofUrlPath: boolean;
   readonly site: Site;
   readonly facts: Facts;
   /** The number of events in its run before it. */
@@ -59,6 +61,19 @@ const normalises = (call: Call): boolean =>
   followsLinks(call) ||
   /^(?:resolve|normalize|normpath|abspath|relative|relpath)$/.test(call.method) ||
   (call.method === "join" && call.site.file.language !== "python");
+
+/** The URL parser resolves `..` in a path, though not the `..%2f` that decoding turns into one. */
+export function isUrlPath({ steps }: Flow): boolean {
+  const parsed = steps.findLastIndex((step, index) => {
+    const before = steps[index - 1];
+    if (step.kind === "result") return step.call.method === "fileURLToPath";
+    const isPath = step.kind === "member" && stringOf(step.key) === "pathname";
+    return isPath && before?.kind === "result" && before.call.method === "URL";
+  });
+  const decodes = (step: Value): boolean =>
+    step.kind === "result" && (step.passes === "opaque" || /decode|unescape/i.test(step.call.method));
+  return parsed >= 0 && !steps.slice(parsed + 1).some(decodes);
+}
 
 /** Whether a value goes through such a call in every way that it can be made. One part of it doing so is enough. */
 function alwaysPasses(path: Value, facts: Facts, isWanted: (call: Call) => boolean): boolean {
@@ -100,9 +115,11 @@ function contain(
   const all = machine.stateOf(containmentsByRun);
   const seen = all.get(run) ?? [];
   all.set(run, seen);
-  for (const origin of new Set(flowsInto(path, machine.now).map(originOf))) {
+  const flows = flowsInto(path, machine.now);
+  const ofUrlPath = flows.every(isUrlPath);
+  for (const origin of new Set(flows.map(originOf))) {
     if (roots.has(origin)) continue;
-    seen.push({ origin, qualities, site, facts, time: run.events.length, protection: around.protection });
+    seen.push({ origin, qualities, ofUrlPath, site, facts, time: run.events.length, protection: around.protection });
     machine.prove({ name: "contained", subject: origin, site });
   }
 }

@@ -6,11 +6,11 @@ import { external, NIL, type Value } from "../../../src/analysis/flow/values.js"
 import { rows } from "../../../src/analysis/library/rows.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { leading } from "../arguments.js";
-import { argumentOf, entriesOf, optionOf, resolved } from "../literals.js";
-import { proveShape, withFormat, withPattern, type Shape } from "../schemas/shape.js";
+import { argumentOf, optionOf } from "../literals.js";
+import { withFormat, withPattern, type Shape } from "../schemas/shape.js";
 import { bindKeywords, originalOf, parametersOf, shapeOfParameters } from "../signature.js";
-import { readSchema } from "../tools/tool.js";
-import { honoContext, nodeRequest, partNamed, requestPart, starletteRequest } from "./request.js";
+import { passMiddleware } from "./middleware.js";
+import { honoContext, nodeRequest, starletteRequest } from "./request.js";
 
 /** HTTP handlers: Node's own, Express, Fastify, Hono, FastAPI and Flask. */
 
@@ -23,25 +23,14 @@ function addRoute(machine: Machine, label: string, site: Site, handler: Value, b
   machine.addEntry({ kind: "http", surface: "http", label, site, handler, bind });
 }
 
-/** The schemas that Fastify's options or Hono's validators hold the parts of a request to. */
-function schemasAmong(options: readonly Value[]): [string, Value | undefined][] {
-  return options.map(resolved).flatMap((option): [string, Value | undefined][] => {
-    if (option.kind !== "result") return entriesOf(optionOf(option, "schema")).filter(([part]) => part !== "response");
-    const [target, schema] = option.call.args;
-    return /^[a-z]Validator$/.test(option.call.method) ? [[stringOf(target) ?? "json", schema]] : [];
-  });
-}
-
-function addNodeRoute(machine: Machine, call: Call, label: string, handler: Value, options: readonly Value[]): Value {
+function addNodeRoute(machine: Machine, call: Call, label: string, handler: Value, given: readonly Value[]): Value {
   addRoute(machine, label, call.site, handler, (running, target) => {
     const { site, form } = target;
-    for (const [part, written] of schemasAmong(options)) {
-      const { schema } = readSchema(running, written);
-      if (schema) proveShape(running, requestPart(running, partNamed(part), site), schema, site);
-    }
     const isHono = /^@?hono/.test(call.name) || form.params[0]?.variable.name === "c";
-    if (isHono) return leading(running, target, honoContext(running, site));
-    return leading(running, target, nodeRequest(running, site), external("<response>", site));
+    const request = isHono ? honoContext(running, site) : nodeRequest(running, site);
+    const middleware = given.filter((value) => value !== handler);
+    passMiddleware(running, middleware, request, site);
+    return isHono ? leading(running, target, request) : leading(running, target, request, external("<response>", site));
   });
   // Routes are often chained.
   return call.receiver ?? NIL;

@@ -8,10 +8,11 @@ import type { Arguments, Call } from "../../../src/analysis/flow/run.js";
 import {
   choice,
   constant,
-  external,
   isInput,
   marksOf,
+  NIL,
   object,
+  openObject,
   type ObjectValue,
   type Value,
 } from "../../../src/analysis/flow/values.js";
@@ -46,22 +47,37 @@ function applySchema(call: Call, machine: Machine): Value | undefined {
   return value;
 }
 
-const safeParse: CallModel = (call, machine) => {
-  const { now } = machine;
-  const before = now.facts;
-  const value = applySchema(call, machine);
-  if (!value) return undefined;
-  const outcome = (success: boolean, fields: readonly string[], held: Value): Value => {
-    const record = object(now.run, call.site);
-    define(machine, record, "success", constant(success));
-    for (const field of fields) define(machine, record, field, held);
-    return record;
+type Fields = Readonly<Record<string, Value>>;
+
+/** A call that answers with one record where the value passes, and another where it does not. */
+function reporting(passed: (value: Value) => Fields, failed: (issues: Value) => Fields): CallModel {
+  return (call, machine) => {
+    const { now } = machine;
+    const before = now.facts;
+    const value = applySchema(call, machine);
+    if (!value) return undefined;
+    const outcome = (fields: Fields): Value => {
+      const record = object(now.run, call.site);
+      for (const [field, held] of Object.entries(fields)) define(machine, record, field, held);
+      return record;
+    };
+    const accepted = { value: outcome(passed(value)), facts: now.facts };
+    now.facts = before;
+    return choice([accepted, { value: outcome(failed(openObject(now.run, call.site))), facts: before }], call.site);
   };
-  const accepted = { value: outcome(true, ["data", "output"], value), facts: now.facts };
-  now.facts = before;
-  const refused = { value: outcome(false, ["error", "issues"], external("?issues")), facts: before };
-  return choice([accepted, refused], call.site);
-};
+}
+
+const safeParse = reporting(
+  (value) => ({ success: constant(true), data: value, output: value }),
+  (issues) => ({ success: constant(false), error: issues, issues }),
+);
+
+/** Joi gives the value back even where it fails. */
+const joiValidate: CallModel = (call, machine) =>
+  reporting(
+    (value) => ({ value }),
+    (error) => ({ error, value: call.args[0] ?? NIL }),
+  )(call, machine);
 
 /** Keeps the languages' own models from taking `extend`, `catch` or `trim` on a schema for a list's or a promise's. */
 const buildSchema: CallModel = (call, machine) => {
@@ -95,7 +111,8 @@ const validateModel: CallModel = (call, machine) => {
 export const parsingModel: Model = {
   platform: "host",
   calls: {
-    ...rows("parse parseAsync", applySchema),
+    ...rows("parse parseAsync validateAsync", applySchema),
+    validate: joiValidate,
     ...rows("safeParse safeParseAsync spa", safeParse),
     ...rows("model_validate model_validate_json parse_obj parse_raw", validateModel),
     model_dump: ({ receiver }) => (isInput(receiver) ? receiver : undefined),

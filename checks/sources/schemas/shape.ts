@@ -54,7 +54,7 @@ const FORMATS = new Map(
   Object.entries({
     [HEX]: "uuid uuid4 uuidv4 uuidv7 guid hex hexadecimal",
     [TIME]: "date time datetime date-time isodate isodatetime isotimestamp",
-    [ALPHANUMERIC]: "cuid cuid2 ulid",
+    [ALPHANUMERIC]: "cuid cuid2 ulid alphanum alphanumeric",
     [ADDRESS]: "ip ipv4 ipv6 ipv4address ipv6address ipvanyaddress",
     // A URL cannot start with a dash, but can hold anything after its scheme.
     "^[A-Za-z][\\s\\S]*$": "url httpurl anyurl anyhttpurl",

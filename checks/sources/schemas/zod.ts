@@ -1,7 +1,7 @@
 import { candidatesOf, constantOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
-import { entriesOf, itemsOf, numberOf, proseOf, resolved } from "../literals.js";
+import { entriesOf, itemsOf, numberOf, optionOf, proseOf, resolved } from "../literals.js";
 import {
   choiceOf,
   MAX_SCHEMA_DEPTH,
@@ -13,11 +13,11 @@ import {
   type Shape,
 } from "./shape.js";
 
-/** Reads Zod and Valibot schemas, which share most of their words. */
+/** Reads Zod, Valibot and Joi schemas, which share most of their words. */
 
-const LIBRARY = /^(?:npm:)?(?:zod|valibot|@valibot\/valibot|@hono\/zod-openapi)[./@]/;
-/** Libraries that pass on Zod's `z`. */
-const RE_EXPORTED = /^[^.?(]+\.z\./;
+const LIBRARY = /^(?:npm:)?(?:zod|valibot|@valibot\/valibot|@hono\/zod-openapi|joi|@hapi\/joi)[./@]/;
+/** Libraries that pass on Zod's `z`, or `Joi`. */
+const RE_EXPORTED = /^[^.?(]+\.(?:z|Joi)\./;
 const WRAPPERS = new Set(["optional", "nullable", "nullish", "exactOptional", "fallback", "partial", "zodSchema"]);
 const LOWER_BOUNDS = new Set(["min", "gte", "gt", "minValue", "minLength"]);
 const UPPER_BOUNDS = new Set(["max", "lte", "lt", "maxValue", "maxLength"]);
@@ -26,7 +26,7 @@ export function isSchemaName(name: string): boolean {
   return LIBRARY.test(name) || RE_EXPORTED.test(name);
 }
 
-function patternOf(value: Value | undefined): Parameters<typeof withPattern>[1] {
+export function patternOf(value: Value | undefined): Parameters<typeof withPattern>[1] {
   const pattern = value && resolved(value);
   if (pattern?.kind === "result") return patternOf(pattern.call.args[0]);
   return pattern?.kind === "pattern" ? pattern : stringOf(pattern);
@@ -54,6 +54,17 @@ function refined(shape: Shape, { method, args, site }: Call, depth: number): Sha
       return { ...shape, description: proseOf(first) };
     case "regex":
       return withPattern(shape, patternOf(first), site);
+    case "pattern":
+      return shape.type === "string" && !optionOf(args[1], "invert")
+        ? withPattern(shape, patternOf(first), site)
+        : shape;
+    case "valid":
+      return choiceOf(
+        args.map((arg) => constantOf(arg)),
+        site,
+      );
+    case "items":
+      return { ...shape, element: unionOf(args.map((arg) => zodShapeOf(arg, depth))) };
     case "refine":
     case "check":
       return first ? withCheck(shape, { callback: first, refuses: "falsy" }) : shape;
@@ -67,12 +78,14 @@ function refined(shape: Shape, { method, args, site }: Call, depth: number): Sha
       return zodShapeOf(first, depth);
     case "passthrough":
     case "loose":
+    case "unknown":
       return { ...shape, site, passthrough: true };
     case "strict":
     case "strip":
       return { ...shape, passthrough: false };
     case "extend":
     case "safeExtend":
+    case "keys":
     case "merge":
     case "and":
       return { ...shape, fields: new Map([...(shape.fields ?? []), ...(zodShapeOf(first, depth).fields ?? [])]) };

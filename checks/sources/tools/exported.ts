@@ -1,9 +1,11 @@
 import { ancestryOf, specimenOf } from "../../../src/analysis/flow/classes.js";
+import { define } from "../../../src/analysis/flow/heap.js";
+import { invoke } from "../../../src/analysis/flow/invoke.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { Model } from "../../../src/analysis/flow/model.js";
 import { fieldOf, functionsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Entry } from "../../../src/analysis/flow/run.js";
-import { input, type ObjectValue, type Value } from "../../../src/analysis/flow/values.js";
+import { input, object, type ObjectValue, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { recordOf } from "../arguments.js";
 import { itemsOf, optionOf } from "../literals.js";
@@ -30,13 +32,28 @@ function isToolClass(type: ObjectValue): boolean {
   return parents.some((parent) => TOOL_BASE.test(parent.kind === "object" ? (parent.label ?? "") : nameOf(parent)));
 }
 
+/** What an instance declares, where a name, a description or a schema can be a getter or a `@property`. */
+function withGettersRead(machine: Machine, self: Value, site: Site): Value | undefined {
+  return machine.isolate({ kind: "function", file: site.file }, (run) => {
+    const declared = object(run, site, [self]);
+    for (const key of ["name", "description", ...SCHEMA_KEYS]) {
+      const field = fieldOf(self, key);
+      if (field?.kind !== "function" || !field.form.getter) continue;
+      define(machine, declared, key, invoke(machine, field, { args: [] }, site, self));
+      // An abstract getter throws.
+      machine.now.live = true;
+    }
+    return declared;
+  });
+}
+
 function classEntry(machine: Machine, type: ObjectValue): Entry | undefined {
   const form = type.class?.form;
   const method = TOOL_METHODS.find((name) => form?.members.some((member) => member.name === name));
   const handler = method === undefined ? undefined : fieldOf(type, method);
   if (!form || !handler || !type.site || !isToolClass(type)) return undefined;
   const self = specimenOf(machine, type);
-  const declared = declaredBy(machine, self, type.site);
+  const declared = declaredBy(machine, self && withGettersRead(machine, self, type.site), type.site);
   const tool = { ...declared, name: declared.name || form.name, description: declared.description || (form.doc ?? "") };
   const entry =
     type.site.file.language === "python" ? functionEntry(machine, tool, handler) : objectEntry(tool, handler);

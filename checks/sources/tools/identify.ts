@@ -6,6 +6,7 @@ import type { Site } from "../../../src/analysis/source-file.js";
 import { callsTo } from "../../trace.js";
 import { entriesOf, optionOf, proseOf } from "../literals.js";
 import { dispatchOf, type Dispatch } from "./dispatch.js";
+import { isForOneRow } from "./lookup.js";
 import { HANDLER_KEYS, type Tool } from "./tool.js";
 
 /** An event, or a `return` of a run. */
@@ -72,9 +73,10 @@ export function toolAt(point: Point): Tool | undefined {
   return { ...declared, name: picked.name, description: proseOf(optionOf(picked.row, "description")) };
 }
 
-/** Every tool that a run serves: one, or all that a low-level server lists. */
+/** Every tool that a run serves: one, or all that a low-level server lists, which its first run stands for. */
 export function toolsOf(run: Run): Tool[] {
   const dispatch = dispatchOf(run);
+  if (isForOneRow(run)) return [];
   if (dispatch) return [...dispatch.catalog.values()].map((tool) => ({ ...tool, enforced: dispatch.enforced }));
   const declared = run.entry?.details?.tool as Tool | undefined;
   return declared ? [declared] : [];

@@ -1,5 +1,5 @@
-import { describe, it } from "vitest";
-import { expectCase, type Case } from "./support.js";
+import { describe, expect, it } from "vitest";
+import { expectCase, injectionFindings, type Case } from "./support.js";
 
 const REAL = "const file = await fs.realpath(path.resolve(ROOT, value));";
 const RESOLVED = "file = (ROOT / value).resolve()\n";
@@ -51,6 +51,18 @@ describe("paths", () => {
     ["ts", `${REAL} if (!file.startsWith(ROOT + '/')) console.warn('outside'); fs.readFile(file)`, /does not stop/],
     ["ts", `${REAL} if (ROOT) { if (!file.startsWith(ROOT + '/')) return; } fs.readFile(file)`],
     ["ts", `${REAL} await fs.readFile(file); if (!file.startsWith(ROOT + '/')) return;`, /^high/],
+    [
+      "ts",
+      "const file = new URL(value).pathname; if (file.startsWith(ROOT + '/')) fs.readFile(file)",
+      /^medium.*links/,
+    ],
+    ["ts", "const file = new URL(value).pathname; if (file.startsWith(ROOT)) fs.readFile(file)", /^high.*bare prefix/],
+    [
+      "ts",
+      "const file = new URL(value).pathname; if (file.startsWith(ROOT + '/')) fs.readFile(decodeURIComponent(file))",
+      /^high.*before `\.\.`/,
+    ],
+    ["ts", "fs.readFile(path.join(ROOT, new URL(value).pathname))", /^high/],
     ["py", "open(os.path.join(ROOT, value), 'w')", /^high.*written/],
     ["py", "(ROOT / Path(value).name).read_text()"],
     ["py", "if Path(value).name != value: return\n(ROOT / value).read_text()"],
@@ -64,4 +76,16 @@ describe("paths", () => {
     ["py", `${RESOLVED}try:\n    file.relative_to(ROOT)\nexcept ValueError:\n    pass\nfile.read_text()`, /is caught/],
     ["py", "file = ROOT / value\nif file.is_relative_to(ROOT): file.read_text()", /before `\.\.` is resolved/],
   ])("%s: %s", expectCase);
+
+  it.each([
+    ["pathname", []],
+    ["decodeURIComponent(pathname)", ["high"]],
+  ])("of a request's parsed URL: %s", async (name, expected) => {
+    const code = `import http from "node:http";\nimport fs from "node:fs";\nimport path from "node:path";
+      http.createServer((req, res) => {
+        const { pathname } = new URL(req.url, "http://localhost");
+        res.end(fs.readFileSync(path.join("public", ${name})));
+      });`;
+    expect((await injectionFindings({ "main.ts": code })).map(({ severity }) => severity)).toEqual(expected);
+  });
 });

@@ -112,6 +112,20 @@ describe("TypeScript tools", () => {
     expect(await probe({ "main.ts": TS + code })).toEqual(found("raw"));
   });
 
+  it("keeps each row of a searched list with its own name, schema and function", async () => {
+    const code = `const row = (name, type) => ({ name, schema: z.object({ n: type }), go: ({ n }) => sink(n) });
+      const rows = [row("a", z.number()), row("b", z.string())];
+      server.setRequestHandler("tools/call", ({ params }) => {
+        const tool = rows.find(({ name }) => name === params.name);
+        if (!tool) throw new Error("unknown");
+        return tool.go(tool.schema.parse(params.arguments));
+      });`;
+    expect(await probe({ "main.ts": TS + code })).toMatchObject([
+      { name: "a", reached: "number" },
+      { name: "b", reached: "raw" },
+    ]);
+  });
+
   it("reads CommonJS", async () => {
     const code =
       'const { z } = require("zod");\nmodule.exports = (server) => server.tool("a", { n: z.number() }, ({ n }) => sink(n));';
@@ -164,6 +178,10 @@ describe("Python tools", () => {
     [
       "a class",
       `class Tool:\n    pass\nclass Find(Tool):\n    name = "find"\n${FIND.replace("find(", "execute(self, ").replace(/^/gm, "    ")}`,
+    ],
+    [
+      "a class with properties",
+      `class Tool:\n    pass\nclass Other(Tool):\n    @property\n    def name(self): return "find"\n    @property\n    def description(self): return "Finds."\n    def execute(self, text, count):\n        sink(text)\n        sink(count)`,
     ],
     [
       "TOOL_SPEC",
