@@ -1,4 +1,5 @@
 import { SEVERITIES } from "../../src/settings/settings.js";
+import { isTest } from "../../src/analysis/file-roles.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { combineFacts } from "../../src/analysis/flow/facts.js";
@@ -103,6 +104,12 @@ export interface Exposure extends Pick<Report, "impact" | "fix" | "fixCode" | "r
   readonly defence?: { readonly at: Site | undefined; readonly fails: string };
 }
 
+function ceilingOf({ run, site }: Call, flow: Flow, sure: boolean): Severity {
+  // What a test fetches or unpacks, it has set up itself. A tool or a route is a way in wherever it is written.
+  if (!run.entry && isTest(run.file.path) && isTest(site.file.path)) return "low";
+  return sure && !isFromKnownServer(flow) ? "critical" : "medium";
+}
+
 export function reportOf({ call, flow, severity, problem, arrival, payload, defence, ...advice }: Exposure): Report {
   const validator = defence ? undefined : validatorOf(flow, call);
   const sure = flow.proven && !validator;
@@ -117,7 +124,7 @@ export function reportOf({ call, flow, severity, problem, arrival, payload, defe
     at: call.site,
     run: call.run,
     identity: CALLERS.has(flow.input.origin) ? (label ? [label] : route) : [flow.input.origin],
-    severity: sure && !isFromKnownServer(flow) ? severity : atMost(severity, "medium"),
+    severity: atMost(severity, ceilingOf(call, flow, sure)),
     confidence: sure ? "confirmed" : "unproven",
     message: [`${describeSource(flow)} ${problem}.`, defence?.fails ?? doubt].filter(Boolean).join(" "),
     trace: [...trace.slice(0, -1), ...check, ...trace.slice(-1)],

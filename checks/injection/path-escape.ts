@@ -30,7 +30,7 @@ const MAX_WRAPPING = 6;
 
 function writes({ kind, call }: Sink): boolean {
   const mode = optionOf(call, "mode") ?? call.args[call.args.length > 1 ? 1 : 0];
-  return kind === "write" || (call.method.startsWith("open") && !!mode && /^[wax][bt+]*$/.test(sampleOf(mode)));
+  return kind === "write" || (call.method.startsWith("open") && !!mode && /^[wax][btx+]*$/.test(sampleOf(mode)));
 }
 
 function holds(value: Value, content: Value | undefined, at: Call, depth = 0): boolean {
@@ -73,8 +73,15 @@ export function* pathEscapes(analysis: Analysis, takes: (flow: Flow) => boolean)
     const { call, value } = sink;
     // Express confines the path itself when it is given a root.
     if (optionOf(call, "root")) continue;
-    for (const flow of textFlows(value, call).filter(takes)) {
-      const escape = escapeOf(flow, call, analysis);
+    const ways = textFlows(value, call)
+      .filter(takes)
+      .map((flow) => ({ flow, escape: escapeOf(flow, call, analysis) }));
+    // Where a whole path is taken as it is, the folder that a relative one starts from is no boundary.
+    const whole = ways
+      .filter(({ flow, escape }) => escape?.how === "no-root" && flow.proven)
+      .map(({ flow }) => originOf(flow));
+    for (const { flow, escape } of ways) {
+      if (escape?.how === "traversal" && whole.includes(originOf(flow))) continue;
       // A function that touches one path several times needs one fix.
       const key = `${originOf(flow).id} ${call.stack?.function.site.start} ${call.site.file.path} ${escape?.how} ${flow.proven}`;
       if (!escape || reported.has(key)) continue;

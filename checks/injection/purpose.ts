@@ -3,6 +3,7 @@ import type { Call } from "../../src/analysis/flow/run.js";
 import { lineOf, siteOfLine } from "../../src/analysis/source-file.js";
 import type { Report } from "../rule.js";
 import { toolAt } from "../sources/index.js";
+import { dispatchOf } from "../sources/tools/dispatch.js";
 import { callsTo } from "../trace.js";
 import { describeSource } from "./exposure.js";
 import { originNameOf } from "./origin.js";
@@ -31,10 +32,14 @@ export function isStatedPurpose(flow: Flow, call: Call): boolean {
 /** A note in a scan. The change that adds the tool is stopped once, since a description is only its author's word. */
 export function asStatedPurpose(report: Report, flow: Flow, call: Call, what: string): Report {
   const tool = toolAt(call);
+  const { handler } = call.run;
+  // A tool whose name is worked out at run time is known by its handler, and by the function that made that.
+  const isOneTool = tool && (tool.name !== "" || !dispatchOf(call.run));
+  const identity = tool?.name ? report.identity : [handler?.form.name ?? "", handler?.frame.form.name ?? ""];
   return {
     ...report,
     // However many calls run it, there is one thing to accept.
-    at: tool?.name ? siteOfLine(tool.site.file, lineOf(tool.site)) : report.at,
+    ...(isOneTool && { at: siteOfLine(tool.site.file, lineOf(tool.site)), identity }),
     severity: "low",
     severityWhenAdded: "high",
     message: `${describeSource(flow)} is run as ${what}, as the tool says it is. Whoever can steer the model has that power.`,

@@ -6,7 +6,7 @@ import { isPython, reportOf, textFlows } from "./exposure.js";
 import { originNameOf, originOf } from "./origin.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
 import { sinksIn } from "./sinks.js";
-import { canHold, filterOn, rewriteOf } from "./text/characters.js";
+import { canHold, filterOn, patternsOf, rewriteOf } from "./text/characters.js";
 import { FOREIGN, openQuote, sampleOf, surroundingsOf } from "./text/surroundings.js";
 
 const STATEMENT =
@@ -72,7 +72,8 @@ export const sqlInjection: Rule = {
   },
   *checkRuns({ runs }) {
     for (const { call, value } of sinksIn(runs, "query")) {
-      for (const flow of bindsValues(call) ? [] : textFlows(value, call)) {
+      if (bindsValues(call) || patternsOf(call.receiver).length > 0) continue;
+      for (const flow of textFlows(value, call)) {
         const { before, after } = surroundingsOf(flow);
         const text = before + FOREIGN + after;
         const whole = !before.includes(FOREIGN) && isWholeQuery(flow, call, text) && value.kind !== "object";

@@ -19,6 +19,8 @@ const GATE_FUNCTION = anyWord(
   "(?:ask|get|request|require|requires|check|await|with|needs|prompt)(?: \\w+){0,2} (?:consent|confirm|confirmation|approval|user input)",
   "^confirm(?: \\w+)?$|^elicit(?: input)?$|^authori[sz]e$|^can (?:write|access)$|write (?:gate|guard)",
 );
+/** A check of one argument, which a tool that takes no such argument has no use for. */
+const OF_ARGUMENT = anyWord("paths?|roots?|dirs?|director(?:y|ies)|folders?|files?|hosts?|urls?|domains?|extensions?");
 const GATE_SETTING = anyWord("read ?only", "(?:allow|enable)d? (?:writes?|destructive)", "writes? (?:enabled|allowed)");
 const IDENTIFIER = /\b[A-Za-z_]\w*(?=\()|(?<=@)\w+/g;
 const DECLARES_TOOL = /^\s*@(?:\w+\.)?tool\b|^TOOL_SPEC\b|\b(?:registerTool|addTool|tool)\(/m;
@@ -30,7 +32,7 @@ export interface Gated {
 }
 
 const isGate = (name: string, names: Vocabulary): boolean =>
-  GATE_FUNCTION.test(phraseOf(name)) || isListed(name, names.gate);
+  (GATE_FUNCTION.test(phraseOf(name)) && !OF_ARGUMENT.test(phraseOf(name))) || isListed(name, names.gate);
 
 export function gatesNamedIn(text: string, names: Vocabulary): string[] {
   return [...new Set(text.match(IDENTIFIER))].filter((name) => isGate(name, names));

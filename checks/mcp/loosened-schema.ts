@@ -1,10 +1,9 @@
-import type { SourceFile } from "../../src/analysis/source-file.js";
 import type { Change } from "../../src/analysis/change.js";
 import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput } from "../../src/analysis/flow/values.js";
-import type { Site } from "../../src/analysis/source-file.js";
+import { textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
 import type { Report, Rule } from "../rule.js";
 import { toolAt, toolsOf } from "../sources/index.js";
 import { shapeAppliedBy } from "../sources/schemas/parsing.js";
@@ -79,13 +78,17 @@ function reportOn(name: string, path: string, what: string): Omit<Report, "at"> 
   };
 }
 
-function* loosenings(name: string, before: Held, after: readonly Held[]): Iterable<Report> {
+const placeOf = ({ site }: Held): string => `${site.file.path} ${textOf(headOf(site))}`;
+
+function* loosenings(name: string, before: Held, others: readonly Held[], after: readonly Held[]): Iterable<Report> {
+  // A schema that the tool already applied elsewhere, such as to a reply, can stand in for this one but is not its heir.
+  const elsewhere = new Set(others.map(placeOf).filter((place) => place !== placeOf(before)));
   for (const [path, old] of shapesIn(before.shape)) {
     const successors = after.flatMap((held) => {
       const shape = shapesIn(held.shape).find(([other]) => other === path)?.[1];
       return shape ? [{ ...held, shape, loosening: looseningOf(old, shape) }] : [];
     });
-    const [first] = successors;
+    const first = successors.find((held) => !elsewhere.has(placeOf(held)));
     if (!first?.loosening || successors.some(({ loosening }) => !loosening)) continue;
     if (path !== "" && testsOf(first.run, path) > testsOf(before.run, path)) continue;
     yield {
@@ -122,7 +125,7 @@ export const loosenedSchema: Rule = {
     const baseRuns = runsOf(analyses("base"));
     const [base, head] = [schemasOf(baseRuns), schemasOf(headRuns)];
     for (const [name, schemas] of base)
-      for (const before of schemas) yield* loosenings(name, before, head.get(name) ?? []);
+      for (const before of schemas) yield* loosenings(name, before, schemas, head.get(name) ?? []);
     const alreadyUnchecked = new Set(baseRuns.flatMap(uncheckedUses).map(({ tool }) => tool.name));
     for (const { tool, call } of headRuns.flatMap(uncheckedUses)) {
       const [before] = base.get(tool.name) ?? [];

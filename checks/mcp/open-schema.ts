@@ -30,16 +30,17 @@ server.registerTool("edit", { inputSchema: z.object({ title: z.string() }) }, (a
           const whole = path === "";
           const open = shape.type === "any" || (whole && (shape.passthrough === true || shape.element?.type === "any"));
           if (!open || /[.[]/.test(path)) continue;
+          const tool = name ? `\`${name}\`` : "a tool";
           yield {
             at: headOf(shape.site ?? site),
             run,
             identity: [name, path],
             severity: whole ? "medium" : "low",
             message: whole
-              ? `The schema of \`${name}\` lets through arguments that it does not name.`
-              : `\`${name}\` accepts any value for \`${path}\`.`,
+              ? `The schema of ${tool} lets through arguments that it does not name.`
+              : `The schema of ${tool} accepts any value for \`${path}\`.`,
             impact: "The caller decides the shape of what the tool passes on.",
-            reproduction: `Call ${name} with ${path || "an extra field"} = {"unexpected": true}`,
+            reproduction: `Call ${name || "it"} with ${path || "an extra field"} = {"unexpected": true}`,
             fix: "Name each argument with its type, and let the schema drop the rest.",
           };
         }

@@ -4,7 +4,7 @@ import { anyWord, phraseOf } from "../../src/analysis/defences/vocabulary.js";
 
 const SECRET = anyWord(
   "(?:password|passwd|passphrase|secret|(?:api|access|secret|private|signing|encryption|license) ?key)$",
-  "(?:api|access|refresh|auth|bearer|bot|oauth|personal|session|id|github|gh|gitlab|slack|app) token$",
+  "(?:api|access|admin|master|refresh|auth|bearer|bot|oauth|personal|session|id|github|gh|gitlab|slack|app) token$",
   "^(?:auth|authorization) header$|^authorization$|connection string$|(?:database|db|postgres|mongo|mongodb|redis) ur[il]$",
 );
 /** Names that speak of a secret without holding it. */

@@ -19,11 +19,14 @@ const USUAL_PASSWORD =
 const ASSIGNMENT =
   /(secret|token|passw(?:or)?d|pwd|passphrase|credential|authorization|(?:api|access|auth|private|signing|encryption|master|cloud|service|account)[-_]?key)([\w-]{0,24})["'`\]]{0,2}(?:: ?[A-Za-z]{3,8})?[ \t]{0,40}(?::=|=>|[:=]|\|\||\?\?|\bor\b|,(?= ?["']))\s{0,40}(["'`]?)(?:(?:Bearer|Basic|Bot|Token) )?(?![a-z]{2,12}\.[a-z]{2,12}\.)([\w+/=.~!@#$%^&*-]{16,2000})(?=\3(?![\w(]))/dgi;
 /** Names that hold a secret's word and yet name something public. */
-const PUBLIC_SUFFIX = /id|name|url|uri|path|file|hash|digest|sha|address|type|prefix|chars|alphabet|ref|arn|izer|s$/i;
+const PUBLIC_SUFFIX =
+  /id|name|url|uri|path|file|hash|digest|sha|address|type|prefix|chars|alphabet|ref|arn|user|role|izer|s$/i;
 const PUBLIC_PREFIX = /(?:public|publishable|anon|page|next|continuation|cursor|csrf|fencing|site|search)\w{0,8}$/i;
 const PUBLIC_VALUE = /^(?:0x[0-9a-f]{40}$|pk[_.]|phc_|sk_test_|sha\d+-|\$2[aby]\$|\$argon|\.{0,2}\/[a-z]+\/)/i;
 const CODE_PATH = /^[A-Za-z_$]+\w*(?:\.[A-Za-z_$]+\d*)+$/;
 const NAME_LENGTH = 24;
+
+const isNamed = (password: string): boolean => /^[A-Z_]+$|^[a-z_-]+$/.test(password) || USUAL_PASSWORD.test(password);
 
 function* byFormat(text: string): Generator<Credential> {
   for (const { kind, pattern, oftenHarmless = false } of FORMATS) {
@@ -38,10 +41,15 @@ function* byFormat(text: string): Generator<Credential> {
 function* inConnectionStrings(text: string): Generator<Credential> {
   for (const { 1: password = "", 2: host = "", indices } of text.matchAll(CONNECTION)) {
     const [start, end] = indices?.[1] ?? [0, 0];
-    const isNamed = /^[A-Z_]+$|^[a-z_-]+$/.test(password) || USUAL_PASSWORD.test(password);
-    if (!isNamed && !isPlaceholder(password) && !UNREACHABLE_HOST.test(host))
+    if (!isNamed(password) && !isPlaceholder(password) && !UNREACHABLE_HOST.test(host))
       yield { kind: "password in a connection string", oftenHarmless: true, start, end };
   }
+}
+
+/** HTTP's basic scheme makes `user:password` look random. */
+function encodesStandIn(value: string): boolean {
+  const password = /^[\w.@-]{1,64}:([ -~]{1,64})$/.exec(Buffer.from(value, "base64").toString("latin1"))?.[1];
+  return password !== undefined && (isNamed(password) || isPlaceholder(password));
 }
 
 function* bySecretName(text: string): Generator<Credential> {
@@ -51,7 +59,7 @@ function* bySecretName(text: string): Generator<Credential> {
       PUBLIC_SUFFIX.test(suffix) ||
       PUBLIC_PREFIX.test(text.slice(Math.max(0, index - NAME_LENGTH), index)) ||
       PUBLIC_VALUE.test(value);
-    if (!isPublic && !CODE_PATH.test(value) && looksRandom(value) && !isPlaceholder(value))
+    if (!isPublic && !CODE_PATH.test(value) && looksRandom(value) && !isPlaceholder(value) && !encodesStandIn(value))
       yield { kind: "random value under a secret's name", oftenHarmless: true, start, end };
   }
 }

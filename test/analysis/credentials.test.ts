@@ -43,6 +43,8 @@ describe("findCredentials", () => {
     "token = config.oauth2.accessToken1",
     "secret = deriveKeyV2FromS3Bucket(name)",
     'tokenHash = "{{noise 40}}"',
+    'secretsReaderRole = "{{noise 36}}"',
+    `Authorization: "Basic ${btoa("test_user:test_password")}"`,
     'nextPageToken: "{{noise 40}}"',
     'integrity: "sha512-{{noise 80}}"',
   ])("leaves %s", (text) => {

@@ -61,8 +61,10 @@ function substituteIn(call: Call, token: string): string | undefined {
   if (!/^(?:replace|replaceAll|sub)$/.test(call.method)) return undefined;
   const pattern = patternIn(call);
   const everywhere = call.method !== "replace" || call.site.file.language === "python" || pattern?.flags.includes("g");
-  const target = stringOf(call.args[0]);
-  if (!everywhere || !(pattern ? detects(pattern, token) : target && token.includes(target))) return undefined;
+  // A loop can take out each of a list of texts.
+  const targets = call.loop ? textsOf(call.args[0]) : [stringOf(call.args[0])];
+  const finds = pattern ? detects(pattern, token) : targets.some((target) => target && token.includes(target));
+  if (!everywhere || !finds) return undefined;
   const substitute = stringOf(call.args[patternsOf(call.receiver).length > 0 ? 0 : 1]);
   return (substitute ?? "\\$&").replace(/\$[&1]|\\1|\\g<[01]>/g, () => token);
 }

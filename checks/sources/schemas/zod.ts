@@ -174,6 +174,8 @@ function shapeOfOne(schema: Value, depth: number): Shape {
 /** The shape of a schema, or of a plain record of schemas. */
 export function zodShapeOf(schema: Value | undefined, depth = 0): Shape {
   if (!schema || depth > MAX_SCHEMA_DEPTH) return UNKNOWN;
-  const options = candidatesOf(schema).filter(({ kind }) => kind !== "constant");
+  const known = candidatesOf(schema).filter(({ kind }) => kind !== "constant");
+  // An annotation such as `z.ZodType` describes the schema, and is not another that it may be.
+  const options = known.filter((option) => option.kind !== "external" || !isSchemaName(option.name));
   return unionOf(options.map((option) => shapeOfOne(option, depth + 1)));
 }

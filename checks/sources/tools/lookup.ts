@@ -1,15 +1,16 @@
 import { assume } from "../../../src/analysis/flow/branching.js";
 import { elementOf, holdsFunction } from "../../../src/analysis/flow/collections.js";
+import { operate } from "../../../src/analysis/flow/derive.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import { candidatesOf, contentsOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../../src/analysis/flow/run.js";
 import { NIL, type Value } from "../../../src/analysis/flow/values.js";
 import { callBack } from "../../../src/analysis/library/rows.js";
 import { dispatchOf } from "./dispatch.js";
 
 /**
- * A low-level handler that searches a list for the requested tool is run again for each row. In one run, every row's
+ * A low-level handler that looks for the requested tool in a list or a map is run again for each row. In one run, every row's
  * schema would meet every row's function, and no row would have a name.
  */
 
@@ -23,10 +24,21 @@ interface Pick {
 
 const missedByRun = new WeakMap<Run, readonly number[]>();
 
+/** The names that a lookup has ruled out for the rest of a run. */
+const ruledOut = new WeakMap<Run, (name: string) => boolean>();
+
 const pickOf = ({ entry }: Run): Pick | undefined => entry?.details?.pick as Pick | undefined;
 
 /** Whether a run repeats its handler for one row. */
 export const isForOneRow = (run: Run): boolean => pickOf(run) !== undefined;
+
+/** A list's or a map's rows. */
+interface Lookup<Row> {
+  readonly rows: readonly Row[];
+  /** The test that the row is the requested one. */
+  readonly test: (row: Row) => Value;
+  readonly valueOf: (row: Row) => Value;
+}
 
 /** The text that a test compares the requested name with. */
 function nameIn(test: Value, requested: Value): string | undefined {
@@ -34,19 +46,27 @@ function nameIn(test: Value, requested: Value): string | undefined {
   return stringOf(test.operands.find((operand) => operand !== requested));
 }
 
-function split(machine: Machine, call: Call, rows: readonly Value[], requested: Value): Value | undefined {
-  const { entry } = call.run;
-  const names: string[] = [];
-  for (const row of rows) {
-    const name = nameIn(callBack(machine, call, call.args[0], [row]), requested);
-    if (name === undefined) return undefined;
-    names.push(name);
+function lookUp<Row>(machine: Machine, { run, site }: Call, requested: Value, lookup: Lookup<Row>): Value | undefined {
+  const { rows, test, valueOf } = lookup;
+  const [{ entry }, pick] = [run, pickOf(run)];
+  if (!entry || !rows.some((row) => holdsFunction(valueOf(row)))) return undefined;
+  if (pick) {
+    if (pick.search !== site.start) return pick.missed.includes(site.start) ? NIL : undefined;
+    const row = rows[pick.row];
+    if (!row) return undefined;
+    const found = test(row);
+    assume(machine, found, true, site);
+    ruledOut.set(run, (name) => name !== nameIn(found, requested));
+    return valueOf(row);
   }
-  const missed = missedByRun.get(call.run) ?? [];
-  missedByRun.set(call.run, [...missed, call.site.start]);
-  for (const [row, name] of names.entries()) {
-    const pick: Pick = { search: call.site.start, row, missed };
-    if (entry) machine.addEntry({ ...entry, variant: `${name} ${row}`, details: { ...entry.details, pick } });
+  const names = rows.map((row) => nameIn(test(row), requested));
+  if (names.includes(undefined)) return undefined;
+  ruledOut.set(run, (name) => names.includes(name));
+  const missed = missedByRun.get(run) ?? [];
+  missedByRun.set(run, [...missed, site.start]);
+  for (const row of rows.keys()) {
+    const details = { ...entry.details, pick: { search: site.start, row, missed } satisfies Pick };
+    machine.addEntry({ ...entry, variant: `${site.start} ${row}`, details });
   }
   // This run goes on as the one that found nothing.
   return NIL;
@@ -54,15 +74,34 @@ function split(machine: Machine, call: Call, rows: readonly Value[], requested: 
 
 const find: CallModel = (call, machine) => {
   const { receiver, args, site, run } = call;
-  const [dispatch, pick] = [dispatchOf(run), pickOf(run)];
-  if (!dispatch || receiver?.marks !== 0 || !args[0] || functionsOf(args[0]).length !== 1) return undefined;
-  if (pick && pick.search !== site.start) return pick.missed.includes(site.start) ? NIL : undefined;
-  const rows = candidatesOf(elementOf(machine, receiver, site));
-  if (!rows.some((row) => holdsFunction(row))) return undefined;
-  if (!pick) return split(machine, call, rows, dispatch.name);
-  const row = rows[pick.row];
-  if (row) assume(machine, callBack(machine, call, args[0], [row]), true, site);
-  return row;
+  const requested = dispatchOf(run)?.name;
+  if (!requested || receiver?.marks !== 0 || !args[0] || functionsOf(args[0]).length !== 1) return undefined;
+  return lookUp(machine, call, requested, {
+    rows: candidatesOf(elementOf(machine, receiver, site)),
+    test: (row) => callBack(machine, call, args[0], [row]),
+    valueOf: (row) => row,
+  });
 };
 
-export const lookupModel: Model = { platform: "host", calls: { find } };
+const get: CallModel = (call, machine) => {
+  const { receiver, args, site, run } = call;
+  const requested = dispatchOf(run)?.name;
+  if (!requested || !receiver || args.length !== 1 || args[0] !== requested) return undefined;
+  return lookUp(machine, call, requested, {
+    rows: candidatesOf(receiver).flatMap(contentsOf),
+    test: ({ key }) => operate(machine, "==", [requested, key], site),
+    valueOf: ({ value }) => value,
+  });
+};
+
+export const lookupModel: Model = {
+  platform: "host",
+  calls: { find, get },
+  // A `switch` after the lookup has only the cases that agree with it.
+  judge(test, holds, { now }) {
+    const isRuledOut = holds ? ruledOut.get(now.run) : undefined;
+    const requested = isRuledOut && dispatchOf(now.run)?.name;
+    const name = requested && nameIn(test, requested);
+    if (name !== undefined && isRuledOut?.(name)) now.live = false;
+  },
+};

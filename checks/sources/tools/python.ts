@@ -4,6 +4,7 @@ import { functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import { argumentOf, itemsOf, proseOf } from "../literals.js";
+import { descendsFrom } from "../schemas/python.js";
 import { originalOf } from "../signature.js";
 import { functionEntry, objectEntry, readSchema, type Tool } from "./tool.js";
 
@@ -19,6 +20,10 @@ const ROLES = new Map<string, Tool["role"]>([
 /** Libraries that turn type hints into a Pydantic model. A server that the analysis cannot name is taken to be one. */
 const ENFORCING = /^(?:\?|mcp\b|fastmcp|strands|langchain|pydantic_ai|agents\.|crewai|llama_index)/;
 
+/** A subclass that overrides `tool` still hands the function to its parent's. */
+const isServer = (owner: Value | undefined): boolean =>
+  owner?.kind === "object" && owner.bases.some((type) => descendsFrom(type, /^(?:mcp|fastmcp)\./));
+
 /** Calls such as `mcp.tool(name=…)`, by the decorator that each gave back. */
 const configured = new WeakMap<Value, Call>();
 
@@ -32,7 +37,7 @@ function register(machine: Machine, options: Call, { site }: Call, handler: Valu
     site,
     definition: options.result,
     schema: readSchema(machine, options.named?.get("args_schema")).schema,
-    enforced: options.targets.length === 0 && ENFORCING.test(options.name),
+    enforced: options.targets.length === 0 ? ENFORCING.test(options.name) : isServer(options.receiver),
   };
   const entry = options.name.startsWith("claude_")
     ? objectEntry({ ...declared, description: proseOf(argumentOf(options, 1, "description")) }, handler)

@@ -44,6 +44,11 @@ function executeBreakable(machine: Machine, body: () => void, isLoop: boolean): 
   return { broken, ends };
 }
 
+const isConstantList = (list: Value | undefined): boolean =>
+  list?.kind === "object" &&
+  list.items.length > 0 &&
+  list.items.every(({ initial, value }) => initial && value.kind === "constant");
+
 /**
  * One round stands for all. What every round proves is taken to hold afterwards, which is how a loop that checks each
  * element counts; variables may also keep their values from before it.
@@ -72,6 +77,11 @@ function executeRound(machine: Machine, statement: LoopStmt, site: Site, bind: (
     const exits = [...ends, ...broken];
     restoreState(machine, before);
     now.frame.slots = joinSlots([before, ...exits]);
+    // A loop over a list of constants does run, so untrusted text that it rewrites is not left as it was.
+    const rewritten = exits.length > 0 && isConstantList(now.around.loop?.over) ? joinSlots(exits) : [];
+    rewritten.forEach((value, slot) => {
+      if (value?.kind === "result" && value.marks !== 0) now.frame.slots[slot] = value;
+    });
     if (statement.over && exits.length > 0) now.facts = joinFacts(exits.map((state) => state.facts));
   }
   keepCaptured(now.frame.slots, lastSlots);

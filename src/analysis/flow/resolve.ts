@@ -34,6 +34,13 @@ function storedUnder(owner: Value, name: string, depth: number): Value[] {
   return [];
 }
 
+/** Python's `(handler, schema, text)` is a record, in which each place has its own meaning. */
+function itemOfRow(row: Value, index: number): Value[] {
+  const isRow = row.kind === "object" && row.site?.file.language === "python";
+  const item = isRow && row.items.every(({ initial, many }) => initial && !many) ? row.items[index] : undefined;
+  return item ? [item.value] : [];
+}
+
 function membersOf({ object, key }: MemberValue, depth: number): Value[] {
   const name = key === ANY_ELEMENT ? undefined : constantOf(key, depth + 1);
   const owners = candidatesOf(object, depth + 1);
@@ -41,6 +48,7 @@ function membersOf({ object, key }: MemberValue, depth: number): Value[] {
   for (const owner of owners.includes(object) ? owners : [object, ...owners]) {
     if (owner.kind !== "object" && !owner.lasting) continue;
     const stored = name === undefined ? [] : storedUnder(owner, String(name), depth);
+    if (typeof name === "number") stored.push(...itemOfRow(owner, name));
     members.push(...stored);
     if (
       stored.length > 0 ||

@@ -101,3 +101,12 @@ describe("a tool whose stated purpose is to run what it is given", () => {
     expect((await injectionFindings(files)).map(({ severity }) => severity)).toEqual(["critical"]);
   });
 });
+
+it.each([
+  ["tests/support.py", "low"],
+  ["app/support.py", "critical"],
+])("rates a model's output that %s runs as %s", async (path, severity) => {
+  const code = "import os\ndef act(client):\n    os.system(client.messages.create().text)\n";
+  const { findings } = await reviewFiles({}, { [path]: code });
+  expect(findings.filter(({ rule }) => rule === "injection/shell-command")).toMatchObject([{ severity }]);
+});

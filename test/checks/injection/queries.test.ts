@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { scanFiles } from "../../support/run.js";
+import { reviewFiles, scanFiles } from "../../support/run.js";
 import { expectCase, injectionFindings, servers, type Case } from "./support.js";
 
 describe("queries", () => {
@@ -90,4 +90,18 @@ it("files a sink from the settings under its own category", async () => {
   const sinks = [{ function: "lookUp", category: "ssrf" }];
   const { findings } = await scanFiles(servers.ts("lookUp(value)"), { models: { sources: [], validators: [], sinks } });
   expect(findings.map(({ rule, category }) => [rule, category])).toEqual([["injection/custom-sink", "ssrf"]]);
+});
+
+it("takes no regular expression for a database", async () => {
+  const body = "const WORD = /^\\w+/; return WORD.exec(sql);";
+  expect((await scanFiles(servers.ts(body, { argument: "sql" }))).findings).toEqual([]);
+});
+
+it("asks once about a query tool whose name is not known, however its helpers change", async () => {
+  const server = (body: string) => ({
+    "server.ts": `const first = (sql) => db.query(sql);\nconst second = (sql) => db.execute(sql);
+      server.tool(nameFor(source), { sql: z.string() }, ({ sql }) => { ${body} });`,
+  });
+  expect((await reviewFiles({}, server("first(sql); second(sql);"))).findings).toHaveLength(1);
+  expect((await reviewFiles(server("first(sql);"), server("second(sql);"))).findings).toEqual([]);
 });

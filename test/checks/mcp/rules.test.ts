@@ -52,6 +52,24 @@ describe("a changed schema", () => {
   ])("%s to %s", async (before, after, expected) => {
     expect(severitiesOf(await reviewFiles(serverWith(before), serverWith(after)), "loosened-schema")).toEqual(expected);
   });
+
+  it("is not compared with another that the tool already applied", async () => {
+    const server = (schema: string) => ({
+      "main.ts": `import { z } from "zod";
+        const Page = z.object({ limit: z.number() });
+        server.tool("a", ${schema}, (args) => Page.parse({ limit: args.limit }));`,
+    });
+    const review = await reviewFiles(server("{ limit: z.number().max(50) }"), server("{ limit: fromElsewhere() }"));
+    expect(severitiesOf(review, "loosened-schema")).toEqual([]);
+  });
+});
+
+it("does not take a check of paths for a gate", async () => {
+  const code = `
+    server.tool("send_file", ({ file }) => { ensureAllowedRoots(file); return chat.send(file); });
+    server.tool("send_photo", ({ file }) => { ensureAllowedRoots(file); return chat.send(file); });
+    server.tool("send_text", ({ text }) => chat.send(text));`;
+  expect(severitiesOf(await scanFiles({ "main.ts": code }), "skipped-gate")).toEqual([]);
 });
 
 describe("severity", () => {

@@ -41,6 +41,10 @@ describe("TypeScript tools", () => {
     ["tool with annotations", 'server.tool("find", "Fin" + "ds.", shape, { readOnlyHint: true }, work);'],
     ["registerTool", 'server.registerTool("find", { description: "Finds.", inputSchema: shape }, work);'],
     ["an object schema", 'server.registerTool("find", { description: "Finds.", inputSchema: z.object(shape) }, work);'],
+    [
+      "an annotated helper",
+      'const add = (inputSchema: z.ZodType) => server.registerTool("find", { description: "Finds.", inputSchema }, work);\nadd(z.object(shape));',
+    ],
     ["a schema's shape", 'server.tool("find", "Finds.", z.object(shape).shape, work);'],
     ["addTool", 'server.addTool({ name: "find", description: "Finds.", parameters: z.object(shape), execute: work });'],
     [
@@ -112,17 +116,36 @@ describe("TypeScript tools", () => {
     expect(await probe({ "main.ts": TS + code })).toEqual(found("raw"));
   });
 
-  it("keeps each row of a searched list with its own name, schema and function", async () => {
-    const code = `const row = (name, type) => ({ name, schema: z.object({ n: type }), go: ({ n }) => sink(n) });
+  it.each(["rows.find(({ name }) => name === params.name)", "byName.get(params.name)"])(
+    "keeps each row's name, schema and function together in %s",
+    async (lookup) => {
+      const code = `const row = (name, type) => ({ name, schema: z.object({ n: type }), go: ({ n }) => sink(n) });
       const rows = [row("a", z.number()), row("b", z.string())];
+      const byName = new Map();
+      for (const one of rows) byName.set(one.name, one);
       server.setRequestHandler("tools/call", ({ params }) => {
-        const tool = rows.find(({ name }) => name === params.name);
+        const tool = ${lookup};
         if (!tool) throw new Error("unknown");
         return tool.go(tool.schema.parse(params.arguments));
       });`;
+      expect(await probe({ "main.ts": TS + code })).toMatchObject([
+        { name: "a", reached: "number" },
+        { name: "b", reached: "raw" },
+      ]);
+    },
+  );
+
+  it("takes only the case that agrees with an earlier lookup", async () => {
+    const code = `const checks = new Map();
+      checks.set("a", (args) => z.object(shape).parse(args));
+      server.setRequestHandler("tools/call", ({ params: { name, arguments: args } }) => {
+        const check = checks.get(name);
+        if (check) check(args);
+        switch (name) { case "a": return sink(args.count); case "b": return sink(args.count); }
+      });`;
     expect(await probe({ "main.ts": TS + code })).toMatchObject([
-      { name: "a", reached: "number" },
       { name: "b", reached: "raw" },
+      { name: "a", reached: "number" },
     ]);
   });
 
@@ -193,6 +216,26 @@ describe("Python tools", () => {
     ],
   ])("enforces nothing with %s", async (_, code) => {
     expect(await probe({ "main.py": PY + code })).toEqual(found("raw"));
+  });
+
+  it("tells a row's model from its function", async () => {
+    const code = `${LOW_LEVEL}from pydantic import BaseModel
+class Params(BaseModel):
+    text: str
+def find(config, params):
+    sink(config)
+    sink(params.text)
+TABLE = {"find": (find, Params)}
+@server.call_tool()
+def call(name, arguments):
+    run, model = TABLE[name]
+    run(CONFIG, model(**arguments))`;
+    expect(await reached({ "main.py": code })).toEqual(["none", "raw"]);
+  });
+
+  it("takes a subclass of the server to enforce hints", async () => {
+    const code = `${PY}class Own(FastMCP):\n    def tool(self):\n        return lambda f: later(f)\nown = Own()\n@own.tool()\n${FIND}`;
+    expect(await probe({ "main.py": code })).toEqual(found("number"));
   });
 
   it("takes a resource's variables as input, and not the context", async () => {
