@@ -37,7 +37,9 @@ function callsOn(root: Node, matches: (owner: string, method: string) => boolean
 /** The remotes that client scripts fire when a purchase prompt closes, by name in lower case. */
 function purchaseNotices(program: Program): Map<string, Site> {
   const notices = new Map<string, Site>();
-  for (const path of program.paths.filter((candidate) => /luau|typescript/.test(languageOf(candidate) ?? ""))) {
+  const paths = program.paths.filter((path) => /luau|typescript/.test(languageOf(path) ?? ""));
+  program.preload(paths);
+  for (const path of paths) {
     const file = program.file(path);
     const listens = file?.text.includes("PurchaseFinished") && realmOf(program, path) !== "server";
     const main = listens ? program.module(path)?.main : undefined;

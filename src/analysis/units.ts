@@ -1,9 +1,9 @@
 import { languageOf, placeFileAround } from "../languages/index.js";
 import { isGenerated, isOrdinary, isVendored } from "./file-roles.js";
 import type { Unit } from "./flow/analyse.js";
-import { Models, type Model } from "./flow/model.js";
+import type { Model, Models } from "./flow/model.js";
 import { importsOf } from "./linking/imports.js";
-import { libraryModels } from "./library/index.js";
+import { modelsFor } from "./library/index.js";
 import { isInLibrary } from "./linking/luau.js";
 import { platformOf, realmOf } from "./linking/realm.js";
 import type { Program } from "./program.js";
@@ -14,6 +14,9 @@ import type { Program } from "./program.js";
 export function isGameLayout(path: string): boolean {
   return /\.(?:(?:project|meta|model)\.jsonc?|luaurc|zap|blink)$/i.test(path);
 }
+
+const decidesLinking = (path: string): boolean =>
+  isGameLayout(path) || (/(?:^|\/)(?:package|[jt]sconfig[^/]*)\.json$/.test(path) && !isVendored(path));
 
 const CLIENT_SCRIPT = /\.client\.\w+$/i;
 
@@ -57,7 +60,7 @@ function ownSource(
 ): string[] {
   const isOwn = (path: string): boolean => changed.has(path) || !(isVendored(path) || isGenerated(path));
   const paths = program.paths.filter((path) => languages.has(languageOf(path)) && isOwn(path));
-  program.preload(paths);
+  if (paths.length > 0) program.preload([...paths, ...program.paths.filter(decidesLinking)]);
   return paths;
 }
 
@@ -102,11 +105,12 @@ function hostUnits(program: Program, models: Models, { changed, everything, also
 
 export function selectUnits(program: Program, models: readonly Model[], selection: Selection): Unit[] {
   const { changed = new Set<string>(), everything = false, also = new Set<string>() } = selection;
-  const indexed = new Models([...models, ...libraryModels]);
   return [
     ...(models.some((model) => model.platform === "roblox")
-      ? gameUnits(program, indexed, { changed, everything, also })
+      ? gameUnits(program, modelsFor("roblox", models), { changed, everything, also })
       : []),
-    ...(models.some(({ triggers }) => triggers) ? hostUnits(program, indexed, { changed, everything, also }) : []),
+    ...(models.some(({ triggers }) => triggers)
+      ? hostUnits(program, modelsFor("host", models), { changed, everything, also })
+      : []),
   ];
 }

@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { ProbotOctokit } from "probot";
-import { z } from "zod";
+import * as z from "zod";
 import { rateLimitWait } from "./failures.js";
 
 interface Delivery {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /**
  * A review's state lives in markers: the first line of a comment, holding JSON as hex so that no value can end the HTML

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Message } from "./question.js";
 
 /** A server that speaks OpenAI's chat completions protocol. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { redact } from "../analysis/credentials.js";
 import type { Finding, Review } from "../review/result.js";
 import { isSerious } from "../review/verdict.js";

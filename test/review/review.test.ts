@@ -220,3 +220,24 @@ describe("gatehouse-ignore", () => {
     expect(added.addedIgnores).toEqual([{ path: "git.ts", line: 4, rule: RULE, reason: "only run by hand" }]);
   });
 });
+
+describe("an entry point that several units register", () => {
+  const routes = (command) =>
+    `import express from "express";\nexport function serve(port, run) {\n  express().get("/log", (req) => ${command});\n}\n`;
+  const main = (args) =>
+    `import { execSync } from "node:child_process";\nimport { serve } from "./routes.js";\napp.get("/", () => "");\nserve(${args});\n`;
+  const flawsIn = async (files) => (await scanFiles(files)).findings.filter(({ rule }) => rule === RULE);
+
+  it("is reported once", async () => {
+    const own = `import { execSync } from "node:child_process";\n${routes("execSync(`git log ${req.query.name}`)")}`;
+    expect(await flawsIn({ "main.ts": main("80"), "routes.ts": own })).toMatchObject([{ path: "routes.ts" }]);
+  });
+
+  it("is run with the code that its caller hands it", async () => {
+    const files = {
+      "main.ts": main("80, { log: (name) => execSync(`git log ${name}`) }"),
+      "routes.ts": routes("run.log(req.query.name)"),
+    };
+    expect(await flawsIn(files)).toMatchObject([{ path: "main.ts" }]);
+  });
+});

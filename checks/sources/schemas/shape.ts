@@ -4,7 +4,13 @@ import { elementOf, keyOf } from "../../../src/analysis/flow/collections.js";
 import { proveOf } from "../../../src/analysis/flow/guards.js";
 import { listOf, read } from "../../../src/analysis/flow/heap.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
-import { constant, isInput, nextId, type PatternValue, type Value } from "../../../src/analysis/flow/values.js";
+import {
+  constant,
+  isInput,
+  pattern as patternOf,
+  type PatternValue,
+  type Value,
+} from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import type { Literal } from "../../../src/languages/form.js";
 
@@ -66,10 +72,7 @@ const FORMATS = new Map(
 
 export function withPattern(shape: Shape, pattern: PatternValue | string | undefined, site?: Site): Shape {
   if (pattern === undefined) return shape;
-  const value: PatternValue =
-    typeof pattern === "string"
-      ? { kind: "pattern", id: nextId(), marks: 0, site, source: pattern, flags: "" }
-      : pattern;
+  const value = typeof pattern === "string" ? patternOf(pattern, "", site) : pattern;
   return { ...shape, patterns: [...(shape.patterns ?? []), value] };
 }
 

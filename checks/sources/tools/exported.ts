@@ -97,7 +97,7 @@ const exportedEntries = (): Entry[] => [];
 export const exportedToolsModel: Model = {
   platform: "host",
   triggers:
-    /\bclass \w+[^\n{:]{0,80}Tool(?:Base|Handler)?\b|\bTOOL_SPEC\b|^(?=[^]*\b(?:inputSchema[:,]|\w+Tool[(<]))(?=[^]*\b(?:handler|execute|logic)[:(,])/,
+    /\bclass \w+[^\n{:]{0,80}Tool(?:Base|Handler)?\b|\bTOOL_SPEC\b|^(?=[^]*?(?:\binputSchema[:,]|\wTool[(<]))(?=[^]*?\b(?:handler|execute|logic)[:(,])/,
   onModule(exports, machine) {
     const module = machine.program.module(machine.now.run.file.path);
     const imported = new Set(

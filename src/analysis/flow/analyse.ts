@@ -1,8 +1,8 @@
-import { libraryModels } from "../library/index.js";
+import { modelsFor } from "../library/index.js";
 import type { Program } from "../program.js";
 import { invoke, unknownArguments, unknownSelf } from "./invoke.js";
 import { Machine } from "./machine.js";
-import { Models, type Model, type Platform } from "./model.js";
+import type { Model, Models, Platform } from "./model.js";
 import { loadModule } from "./modules.js";
 import { functionsOf } from "./resolve.js";
 import type { Entry, Run } from "./run.js";
@@ -58,47 +58,90 @@ function capturedBy({ frame, snapshot }: FunctionValue): string {
     .join();
 }
 
-function runEntries(machine: Machine, done: Set<string>): void {
-  const run = (entry: Entry, handler: FunctionValue): void => {
-    const key = [
-      entry.kind,
-      entry.label,
-      entry.variant,
-      entry.site.file.path,
-      entry.site.start,
-      handler.site.file.path,
-      handler.site.start,
-      entry.label === "" ? capturedBy(handler) : "",
-    ].join("\0");
-    if (done.has(key)) return;
-    done.add(key);
-    machine.isolate({ kind: "entry", file: handler.site.file, entry }, (started) => {
-      started.handler = handler;
-      started.args = entry.bind(machine, handler);
-      invoke(machine, handler, started.args, entry.site, entry.self ?? unknownSelf(machine, handler));
-    });
-  };
+function keyOf(entry: Entry, handler: FunctionValue): string {
+  const { kind, label, variant, site } = entry;
+  const captured = label === "" ? capturedBy(handler) : "";
+  return [kind, label, variant, site.file.path, site.start, handler.site.file.path, handler.site.start, captured].join(
+    "\0",
+  );
+}
+
+function runEntries(machine: Machine, done: Set<string>, isRunElsewhere: (entry: Entry, key: string) => boolean): void {
   // Running one entry point can register another.
-  for (let entry = machine.entries.shift(); entry; entry = machine.entries.shift()) {
-    for (const handler of functionsOf(entry.handler)) run(entry, handler);
+  for (let next = machine.entries.shift(); next; next = machine.entries.shift()) {
+    const entry = next;
+    for (const handler of functionsOf(entry.handler)) {
+      const key = keyOf(entry, handler);
+      if (done.has(key) || isRunElsewhere(entry, key)) continue;
+      done.add(key);
+      machine.isolate({ kind: "entry", file: handler.site.file, entry }, (started) => {
+        started.handler = handler;
+        started.args = entry.bind(machine, handler);
+        invoke(machine, handler, started.args, entry.site, entry.self ?? unknownSelf(machine, handler));
+      });
+    }
   }
 }
 
-/** Loads a unit's roots, finds the entry points by following function values, and runs each with untrusted arguments. */
-export function analyse(program: Program, { platform, roots }: Unit, packModels: readonly Model[]): Analysis {
-  const models = [...packModels, ...libraryModels].filter((model) => (model.platform ?? platform) === platform);
-  const machine = new Machine(program, platform, new Set(roots), new Models(models));
+/** Loads a unit's roots, and finds the entry points by following function values. */
+function load(program: Program, { platform, roots }: Unit, models: Models): Machine {
+  const machine = new Machine(program, platform, new Set(roots), models);
   const file = roots.map((root) => program.file(root)).find((root) => root !== undefined);
   if (file) {
     machine.isolate({ kind: "function", file }, () => {
       for (const root of roots) loadModule(machine, root);
       drain(machine);
       runUncalled(machine);
-      for (const model of models) model.onLoaded?.(machine);
+      for (const model of models.all) model.onLoaded?.(machine);
+    });
+  }
+  return machine;
+}
+
+interface Loaded {
+  readonly models: Models;
+  /** The entry points that it is sure to run itself. */
+  readonly keys: ReadonlySet<string>;
+  /** Kept until its unit's turn comes, if another unit asked first. */
+  machine: Machine | undefined;
+}
+
+const loadedRoots = (): Map<string, Loaded> => new Map();
+
+function loadRoot(program: Program, root: string, models: Models): Loaded {
+  let loaded = program.once(loadedRoots).get(root);
+  if (loaded?.models !== models) {
+    const machine = load(program, { platform: "host", roots: [root] }, models);
+    const keys = machine.entries
+      .filter((entry) => !machine.rivals.get(entry)?.length)
+      .flatMap((entry) => functionsOf(entry.handler).map((handler) => keyOf(entry, handler)));
+    program.once(loadedRoots).set(root, (loaded = { models, keys: new Set(keys), machine }));
+  }
+  return loaded;
+}
+
+function takeLoaded(program: Program, unit: Unit, models: Models): Machine {
+  const [root, ...others] = unit.roots;
+  const loaded = unit.platform === "host" && root && others.length === 0 ? loadRoot(program, root, models) : undefined;
+  const machine = loaded?.machine ?? load(program, unit, models);
+  if (loaded) loaded.machine = undefined;
+  return machine;
+}
+
+/** Loads a unit, and runs each of its entry points with untrusted arguments. */
+export function analyse(program: Program, unit: Unit, packModels: readonly Model[]): Analysis {
+  const { platform } = unit;
+  const models = modelsFor(platform, packModels);
+  const machine = takeLoaded(program, unit, models);
+  const isRunElsewhere = (entry: Entry, key: string): boolean =>
+    (machine.rivals.get(entry) ?? []).some((root) => loadRoot(program, root, models).keys.has(key));
+  const [loading] = machine.runs;
+  if (loading) {
+    machine.isolate({ kind: "function", file: loading.file }, () => {
       const done = new Set<string>();
-      runEntries(machine, done);
-      for (const model of models) model.onEntriesRun?.(machine);
-      runEntries(machine, done);
+      runEntries(machine, done, isRunElsewhere);
+      for (const model of models.all) model.onEntriesRun?.(machine);
+      runEntries(machine, done, isRunElsewhere);
     });
   }
   return { program, platform, runs: machine.runs, stateOf: (create) => machine.stateOf(create) };

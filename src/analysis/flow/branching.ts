@@ -24,20 +24,29 @@ export function keepCaptured(slots: Frame["slots"], ended: Frame["slots"]): void
   for (let slot = 0; slot < ended.length; slot++) slots[slot] ??= ended[slot];
 }
 
+function joinSlot(states: readonly State[], slot: number): Frame["slots"][number] {
+  const options: Option[] = [];
+  for (const { slots, facts } of states) {
+    const value = slots[slot];
+    // Of `try: import a` and `except: a = None`, the import is the one that matters.
+    if (value?.kind === "lazy") return value;
+    if (value) options.push({ value, facts, site: undefined });
+  }
+  return choice(options);
+}
+
 /** Each variable as a choice of its values on `states`, each with the facts of its own path. */
 export function joinSlots(states: readonly State[]): Frame["slots"] {
-  const slots: Frame["slots"] = [];
-  for (const state of states) keepCaptured(slots, state.slots);
+  const slots = states[0]?.slots.slice() ?? [];
   if (states.length === 1) return slots;
-  return slots.map((first, slot) => {
-    if (states.every((state) => (state.slots[slot] ?? first) === first)) return first;
-    const options = states.flatMap(({ slots: own, facts }): Option[] => {
-      const value = own[slot];
-      return value && value.kind !== "lazy" ? [{ value, facts }] : [];
-    });
-    // Of `try: import a` and `except: a = None`, the import is the one that matters.
-    return states.map((state) => state.slots[slot]).find((value) => value?.kind === "lazy") ?? choice(options);
-  });
+  for (let index = 1; index < states.length; index++) keepCaptured(slots, (states[index] as State).slots);
+  for (let slot = 0; slot < slots.length; slot++) {
+    const first = slots[slot];
+    let differs = false;
+    for (const state of states) differs ||= (state.slots[slot] ?? first) !== first;
+    if (differs) slots[slot] = joinSlot(states, slot);
+  }
+  return slots;
 }
 
 /** Carries on from all of `states` at once, or from nowhere if there are none. */
@@ -108,9 +117,10 @@ export function assume(machine: Machine, test: Value, holds: boolean, site: Site
   const truth = truthOf(machine, test);
   if (truth !== undefined) return truth === holds;
   const { facts } = machine.now;
-  if (nested && findFact(facts, String(!holds), test)) return false;
-  if (nested && findFact(facts, String(holds), test)) return true;
-  machine.prove({ name: String(holds), subject: test, site });
+  const outcome = holds ? "true" : "false";
+  if (nested && findFact(facts, holds ? "false" : "true", test)) return false;
+  if (nested && findFact(facts, outcome, test)) return true;
+  machine.prove({ name: outcome, subject: test, site });
   if (test.kind === "choice" && !narrow(machine, test, (option) => assume(machine, option, holds, site, true)))
     return false;
   if (test.kind === "operation") {
@@ -123,7 +133,7 @@ export function assume(machine: Machine, test: Value, holds: boolean, site: Site
       return false;
   }
   judgeTest(machine, test, holds, test.kind === "operation" ? (test.site ?? site) : site);
-  for (const model of machine.models.all) model.judge?.(test, holds, machine, site);
+  for (const judge of machine.models.judges) judge(test, holds, machine, site);
   return true;
 }
 

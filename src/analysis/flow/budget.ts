@@ -102,8 +102,10 @@ export function charged<T>(machine: Machine, { form }: FunctionValue, run: () =>
         ? []
         : [now.costs, machine.stateOf(loadingCosts)];
   for (const ledger of ledgers) {
-    const spent = ledger.get(form);
-    ledger.set(form, { calls: (spent?.calls ?? 0) + 1, steps: (spent?.steps ?? 0) + now.steps - steps });
+    let spent = ledger.get(form);
+    if (!spent) ledger.set(form, (spent = { calls: 0, steps: 0 }));
+    spent.calls++;
+    spent.steps += now.steps - steps;
   }
   return outcome;
 }

@@ -63,14 +63,14 @@ function follow(machine: Machine, call: Call, target: FunctionValue, awaited: bo
   const cost = now.costs.get(target.form);
   const costly = cost !== undefined && cost.steps > CHEAP_CALL_STEPS * cost.calls && target.frame.run !== now.run;
   const key = costly ? [target, ...operands].map(identityOf).join() : "";
-  const earlier = now.repeats.get(key);
+  const earlier = costly ? now.repeats?.get(key) : undefined;
   if (earlier && earlier.count >= REPEATS) return earlier.value;
   const run = (): Value =>
     invoke(machine, target, argumentsFor(call, target), call.site, call.receiver, relevance === "incidental");
   const value = charged(machine, target, () =>
     target.form.async && !awaited ? detached(machine, call.site, run) : run(),
   );
-  if (costly) now.repeats.set(key, { count: (earlier?.count ?? 0) + 1, value });
+  if (costly) (now.repeats ??= new Map()).set(key, { count: (earlier?.count ?? 0) + 1, value });
   if (target.form.returns && (value.kind === "member" || value.kind === "result"))
     value.hint ??= hintOf(machine, target.form.returns, target.frame);
   return value;
@@ -84,8 +84,8 @@ function callTarget(machine: Machine, call: Call, target: Value, awaited: boolea
 }
 
 function callOwn(machine: Machine, call: Call, awaited: boolean): Value {
-  for (const model of machine.models.all) {
-    const modelled = model.beforeOwnCall?.(call, machine);
+  for (const model of machine.models.beforeOwnCall) {
+    const modelled = model(call, machine);
     if (modelled) return modelled;
   }
   const { targets } = call;
@@ -192,6 +192,6 @@ export function callValue(
   machine.record(call);
   if (targets.length === 0) machine.prove({ name: "happened", event: call });
   call.result = targets.length > 0 ? callOwn(machine, call, awaited) : callOut(machine, call);
-  for (const model of machine.models.all) model.afterCall?.(call, machine);
+  for (const afterCall of machine.models.afterCall) afterCall(call, machine);
   return call.result;
 }

@@ -8,11 +8,12 @@ import type { Frame, Machine } from "./machine.js";
 import { candidatesOf, fieldOf, nameOf } from "./resolve.js";
 import type { Arguments } from "./run.js";
 import {
+  closure,
   external,
-  nextId,
   NIL,
   object,
   openObject,
+  withSelf,
   type FunctionValue,
   type ObjectValue,
   type Value,
@@ -23,17 +24,9 @@ const MAX_ANCESTORS = 16;
 export function closureOf(machine: Machine, form: FunctionExpr): FunctionValue {
   const { frame, run } = machine.now;
   const snapshot = frame.loops > 0 ? frame.slots.slice() : undefined;
-  const closure: FunctionValue = {
-    kind: "function",
-    id: nextId(),
-    marks: 0,
-    site: machine.siteOf(form),
-    form,
-    frame,
-    snapshot,
-  };
-  if (run.kind !== "entry" && machine.roots.has(frame.file.path)) machine.closures.push(closure);
-  return closure;
+  const made = closure(form, machine.siteOf(form), frame, snapshot);
+  if (run.kind !== "entry" && machine.roots.has(frame.file.path)) machine.closures.push(made);
+  return made;
 }
 
 /** Evaluates an expression where it was written, apart from the current path: an annotation, a field's default. */
@@ -101,14 +94,15 @@ export function defineClass(machine: Machine, form: ClassExpr): ObjectValue {
   type.open = true;
   type.label = form.name;
   type.class = { form, frame };
-  if (form.initializer?.body.length) type.class.initializer = { ...closureOf(machine, form.initializer), owner: type };
+  if (form.initializer?.body.length)
+    type.class.initializer = Object.assign(withSelf(closureOf(machine, form.initializer), undefined), { owner: type });
   for (const member of form.members) {
     const before = machine.closures.length;
     if (member.value) define(machine, type, member.name, evaluate(machine, member.value));
     // A decorator hides the method from `define`, which is what tells a function its owner.
     for (const method of machine.closures.slice(before)) if (method.frame === frame) method.owner ??= type;
     const hint = member.value ? undefined : hintOf(machine, member.annotation, frame);
-    if (hint) define(machine, type, member.name, { ...external(`?${member.name}`, machine.siteOf(member)), hint });
+    if (hint) define(machine, type, member.name, external(`?${member.name}`, machine.siteOf(member), 0, hint));
   }
   return type;
 }
@@ -179,7 +173,7 @@ export function superOf(machine: Machine, site: Site): Value {
       .map((parent) => fieldOf(parent, name === "__call" ? "constructor" : name))
       .find((value) => value);
     const method = found && candidatesOf(found)[0];
-    return method?.kind === "function" && self?.kind !== "lazy" ? { ...method, boundSelf: self } : method;
+    return method?.kind === "function" && self?.kind !== "lazy" ? withSelf(method, self) : method;
   };
   return Object.assign(openObject(machine.now.run, site), { label: "super", provide });
 }

@@ -8,8 +8,9 @@ import {
   choice,
   constant,
   marksOf,
-  nextId,
   NIL,
+  operation,
+  result,
   type Option,
   type ResultValue,
   type Value,
@@ -31,9 +32,10 @@ export function identityOf(value: Value): string {
 }
 
 function intern(machine: Machine, key: string, value: Value): Value {
-  const known = machine.now.interned.get(key);
+  const interned = (machine.now.interned ??= new Map<string, Value>());
+  const known = interned.get(key);
   if (known) return known;
-  machine.now.interned.set(key, value);
+  interned.set(key, value);
   return value;
 }
 
@@ -61,17 +63,7 @@ export function operate(machine: Machine, operator: Operator, operands: readonly
   const carried = marksOf(operands);
   const marks = CARRYING.has(operator) ? carried : asChosen(carried);
   const always = isArithmetic(machine, operator) ? NUMBER : undefined;
-  const value: Value = {
-    kind: "operation",
-    id: nextId(),
-    marks,
-    site,
-    tested: false,
-    label: undefined,
-    always,
-    operator,
-    operands,
-  };
+  const value = operation(operator, operands, marks, site, always);
   return marks !== 0 && operands.every(isSteady)
     ? intern(machine, `${operator} ${operands.map(identityOf).join(" ")}`, value)
     : value;
@@ -101,21 +93,7 @@ export function resultOf(
 ): Value {
   const operands = operandsOf(call);
   const marks = marksOf(carries) | asChosen(marksOf(operands));
-  const value: Value = {
-    kind: "result",
-    id: nextId(),
-    marks,
-    site: call.site,
-    tested: false,
-    cells: undefined,
-    label: undefined,
-    hint: undefined,
-    cachedName: undefined,
-    always,
-    call,
-    carries,
-    passes,
-  };
+  const value = result(call, marks, carries, passes, always);
   if (marks === 0 || !operands.every(isSteady)) return value;
   return intern(machine, `${call.name} ${always?.join() ?? ""} ${operands.map(identityOf).join(" ")}`, value);
 }

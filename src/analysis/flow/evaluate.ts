@@ -13,7 +13,18 @@ import { invoke } from "./invoke.js";
 import { OutOfSteps, STEP_LIMIT, type Machine } from "./machine.js";
 import { contentsOf, stringOf } from "./resolve.js";
 import type { Arguments } from "./run.js";
-import { ANY_ELEMENT, constant, isNil, nextId, NIL, object, widthOf, type Option, type Value } from "./values.js";
+import {
+  ANY_ELEMENT,
+  constant,
+  isNil,
+  NIL,
+  object,
+  pattern,
+  widthOf,
+  withSelf,
+  type Option,
+  type Value,
+} from "./values.js";
 import { readVariable } from "./variables.js";
 
 const THROWS_ON_NIL = new Set(["+", "-", "*", "/", "concat"]);
@@ -22,7 +33,7 @@ const THROWS_ON_NIL = new Set(["+", "-", "*", "/", "concat"]);
 function asMemberOf(machine: Machine, owner: Value, value: Value, site: Site, calling: boolean): Value {
   if (value.kind !== "function" || !value.form.self || value.boundSelf) return value;
   if (value.form.getter) return invoke(machine, value, { args: [] }, site, owner);
-  return calling || owner.kind !== "object" || owner.provide ? value : { ...value, boundSelf: owner };
+  return calling || owner.kind !== "object" || owner.provide ? value : withSelf(value, owner);
 }
 
 function evaluateMember(machine: Machine, expression: MemberExpr, owner: Value, calling: boolean): Value {
@@ -44,6 +55,10 @@ export function evaluateList(machine: Machine, entries: readonly Entry[], wanted
   let moreArgs: Value | undefined;
   let moreNamed: Value | undefined;
   for (const { key, value: expression, spread } of entries) {
+    if (!spread && !key) {
+      args.push(evaluate(machine, expression));
+      continue;
+    }
     const site = machine.siteOf(expression);
     if (spread && machine.language === "luau") {
       const values = evaluateAll(machine, expression);
@@ -53,7 +68,6 @@ export function evaluateList(machine: Machine, entries: readonly Entry[], wanted
     }
     const value = evaluate(machine, expression);
     if (key) (named ??= new Map()).set(stringOf(evaluate(machine, key)) ?? "", value);
-    else if (!spread) args.push(value);
     else if (spread === "fields") {
       const known = isFresh(machine, value) ? contentsOf(value) : [];
       for (const field of known)
@@ -137,16 +151,9 @@ function evaluateAll(machine: Machine, expression: Expr, awaited = false): Value
     case "constant":
       return constant(expression.value, machine.siteOf(expression));
     case "pattern":
-      return {
-        kind: "pattern",
-        id: nextId(),
-        marks: 0,
-        site: machine.siteOf(expression),
-        source: expression.source,
-        flags: expression.flags,
-      };
+      return pattern(expression.source, expression.flags, machine.siteOf(expression));
     case "name":
-      return readVariable(machine, expression.variable, machine.siteOf(expression));
+      return readVariable(machine, expression.variable, expression);
     case "member":
       return evaluateMember(machine, expression, evaluate(machine, expression.object), false);
     case "call":
@@ -176,6 +183,6 @@ function evaluateAll(machine: Machine, expression: Expr, awaited = false): Value
 /** `awaited` says that if the expression is a call to an async function, its caller waits for it. */
 export function evaluate(machine: Machine, expression: Expr, awaited = false): Value {
   const value = evaluateAll(machine, expression, awaited);
-  const several = value.kind === "tuple" || widthOf(value) > 1;
-  return several && machine.language === "luau" ? nthOf(machine, value, 0, machine.siteOf(expression)) : value;
+  const several = machine.language === "luau" && (value.kind === "tuple" || widthOf(value) > 1);
+  return several ? nthOf(machine, value, 0, machine.siteOf(expression)) : value;
 }

@@ -20,6 +20,8 @@ export interface Fact {
   /** It also holds for the subject's members. */
   readonly deep?: boolean;
   readonly event?: Event;
+  /** Scratch for `combineFacts`, which would otherwise build a set on every call. */
+  visit?: number;
 }
 
 /** An immutable list, newest first. Paths share the tail that they have in common; each run has its own root. */
@@ -29,8 +31,13 @@ export interface Facts {
   readonly size: number;
 }
 
+/** The same fact in the one layout that all facts on a path have. */
+export function copyOf({ name, subject, site, other, deep, event }: Fact): Fact {
+  return { name, subject, site, other, deep, event, visit: 0 };
+}
+
 export function noFacts(): Facts {
-  return { fact: { name: "start" }, rest: undefined, size: 0 };
+  return { fact: copyOf({ name: "start" }), rest: undefined, size: 0 };
 }
 
 export function withFact(rest: Facts, fact: Fact): Facts {
@@ -124,26 +131,46 @@ export function joinFacts(paths: readonly Facts[]): Facts {
   return paths.reduce(joinTwo);
 }
 
+const isOutcome = ({ name }: Fact): boolean => name === "true" || name === "false";
+
+/** Whether the latest test of some subject in `current` came out otherwise than in `added`. */
+function contradicts(current: Facts, tail: Facts, added: readonly Fact[]): boolean {
+  let outcomes: Map<Value | undefined, string> | undefined;
+  for (const fact of added) {
+    // A member can change between two tests, so only other values can contradict themselves.
+    if (!isOutcome(fact) || fact.subject?.kind === "member") continue;
+    outcomes ??= new Map();
+    outcomes.set(fact.subject, (outcomes.get(fact.subject) ?? fact.name) === fact.name ? fact.name : "both");
+  }
+  for (let node: Facts | undefined = current; outcomes?.size && node && node !== tail; node = node.rest) {
+    const { fact } = node;
+    const outcome = isOutcome(fact) ? outcomes.get(fact.subject) : undefined;
+    if (outcome === fact.name) outcomes.delete(fact.subject);
+    else if (outcome) return true;
+  }
+  return false;
+}
+
+let lastVisit = 0;
+
 /** `current` plus what `picked` knew, or nothing if the two took opposite sides of one test. */
 export function combineFacts(current: Facts, picked: Facts | undefined): Facts | undefined {
-  const tail = picked && commonTail(current, picked);
-  if (!picked || !tail || tail === picked) return current;
-  if (tail === current) return picked;
-  const known = new Set<Fact>();
-  const outcomes = new Map<Value | undefined, string>();
-  for (let node: Facts | undefined = current; node && node !== tail; node = node.rest) {
-    const { fact } = node;
-    known.add(fact);
-    if ((fact.name === "true" || fact.name === "false") && !outcomes.has(fact.subject))
-      outcomes.set(fact.subject, fact.name);
+  if (!picked) return current;
+  const visit = ++lastVisit;
+  const added: Fact[] = [];
+  let own: Facts | undefined = current;
+  let other: Facts | undefined = picked;
+  while (own && other && own !== other) {
+    if (own.size >= other.size) {
+      own.fact.visit = visit;
+      own = own.rest;
+    } else {
+      added.push(other.fact);
+      other = other.rest;
+    }
   }
-  let combined = current;
-  for (const fact of listFacts(picked, tail)) {
-    if (known.has(fact)) continue;
-    // A member can change between two tests, so only other values can contradict themselves.
-    const decided = (fact.name === "true" || fact.name === "false") && fact.subject?.kind !== "member";
-    if (decided && (outcomes.get(fact.subject) ?? fact.name) !== fact.name) return undefined;
-    combined = withFact(combined, fact);
-  }
-  return combined;
+  if (!own || own !== other || own === picked) return current;
+  if (own === current) return picked;
+  const unknown = added.filter((fact) => fact.visit !== visit).reverse();
+  return contradicts(current, own, unknown) ? undefined : unknown.reduce(withFact, current);
 }

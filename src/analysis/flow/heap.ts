@@ -16,7 +16,7 @@ import {
   INPUT,
   isInput,
   isNil,
-  nextId,
+  member,
   NIL,
   object as newObject,
   withValue,
@@ -64,21 +64,7 @@ export function memberOf(machine: Machine, object: Value, key: Value, site: Site
   const cell = cellOf(object, keyName(key));
   const inherited = object.kind === "object" && !isFresh(machine, object) ? 0 : object.marks;
   const marks = inherited | asChosen(key.marks);
-  if (cell.member?.marks !== marks)
-    cell.member = {
-      kind: "member",
-      id: nextId(),
-      marks,
-      site,
-      tested: false,
-      cells: undefined,
-      lasting: undefined,
-      label: undefined,
-      hint: undefined,
-      cachedName: undefined,
-      object,
-      key,
-    };
+  if (cell.member?.marks !== marks) cell.member = member(object, key, marks, site);
   return cell.member;
 }
 
@@ -186,7 +172,7 @@ function readMember(machine: Machine, owner: Value, key: Value, site: Site, dept
 }
 
 export function read(machine: Machine, owner: Value, key: Value | string, site: Site): Value {
-  const keyValue = typeof key === "string" ? constant(key) : key;
+  const keyValue = typeof key === "string" ? machine.keyNamed(key) : key;
   const isLength = keyValue.kind === "constant" && keyValue.value === "length" && machine.language === "typescript";
   return isLength && !owner.cells?.get("length")?.writes
     ? operate(machine, "length", [owner], site)
@@ -202,7 +188,7 @@ export function dereference(machine: Machine, owner: Value, key: Value, site: Si
 function absorb(machine: Machine, owner: ObjectValue, key: Value, value: Value): void {
   const marks = value.marks | (key.marks & INPUT);
   if ((owner.marks | marks) === owner.marks) return;
-  if (owner.run !== machine.now.run && !machine.now.marked.has(owner)) machine.now.marked.set(owner, owner.marks);
+  if (owner.run !== machine.now.run) machine.now.marked.push([owner, owner.marks]);
   owner.marks |= marks;
 }
 
@@ -246,7 +232,12 @@ function place(
 
 /** Sets a member of an object that is being built. It is no event. With `ANY_ELEMENT` as the key, it adds an item. */
 export function define(machine: Machine, owner: ObjectValue, key: Value | string, value: Value, many = false): void {
-  place(machine, owner, typeof key === "string" ? constant(key) : key, value, { initial: true, many });
+  place(machine, owner, typeof key === "string" ? constant(key) : key, value, {
+    initial: true,
+    facts: undefined,
+    many,
+    site: undefined,
+  });
 }
 
 /** A new list. With `many`, each value stands for any number of items. */
@@ -282,5 +273,5 @@ export function write(machine: Machine, owner: Value, key: Value, value: Value, 
   const throughAlias = owner.kind === "choice" || (owner.kind === "member" && machine.now.run.kind !== "entry");
   const aliases = throughAlias ? candidatesOf(owner).filter(({ kind }) => kind === "object") : [];
   for (const target of [owner, ...aliases.slice(0, MAX_SPREAD)]) place(machine, target, key, value, how);
-  for (const model of machine.models.all) model.onStore?.(event, machine);
+  for (const onStore of machine.models.onStore) onStore(event, machine);
 }

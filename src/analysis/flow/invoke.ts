@@ -90,6 +90,7 @@ export function invoke(
   now.run.functions.set(form, frame.file);
   const call = {
     function: target,
+    given,
     site,
     parent: stack,
     depth: (stack?.depth ?? 0) + 1,
@@ -145,10 +146,7 @@ export function unknownArguments(machine: Machine, target: FunctionValue): Argum
     const { name } = param.variable;
     const self = position === 0 && name === "self" ? target.owner : undefined;
     return (
-      self ?? {
-        ...external(`?${name}`, siteOf(target.site.file, param)),
-        hint: hintOf(machine, param.annotation, target.frame),
-      }
+      self ?? external(`?${name}`, siteOf(target.site.file, param), 0, hintOf(machine, param.annotation, target.frame))
     );
   });
   return { args };

@@ -1,10 +1,10 @@
 import type { FunctionExpr, Language, Literal, Span } from "../../languages/form.js";
-import { isOrdinary } from "../file-roles.js";
 import type { Program } from "../program.js";
 import type { Site, SourceFile } from "../source-file.js";
 import type { Cost } from "./budget.js";
-import { noFacts, withFact, type Fact, type Facts } from "./facts.js";
+import { copyOf, noFacts, withFact, type Fact, type Facts } from "./facts.js";
 import type { Models, Platform } from "./model.js";
+import { belongsToAnotherUnit, rivalsNow } from "./ownership.js";
 import type { Entry, Event, Run, Surroundings, Use } from "./run.js";
 import { constant, type FunctionValue, type ObjectValue, type Option, type Value } from "./values.js";
 
@@ -50,12 +50,12 @@ interface Context {
   around: Surroundings;
   steps: number;
   /** Equal expressions give one value, so that a check of one counts for the other. */
-  interned: Map<string, Value>;
+  interned: Map<string, Value> | undefined;
   costs: Map<FunctionExpr, Cost>;
   /** The results of costly calls, by function and arguments. */
-  repeats: Map<string, { count: number; value: Value }>;
+  repeats: Map<string, { count: number; value: Value }> | undefined;
   /** Objects from earlier runs that this one marked, with the marks to put back. */
-  marked: Map<Value, number>;
+  marked: [Value, number][];
 }
 
 export function newFrame(form: FunctionExpr, file: SourceFile, run: Run, closure?: FunctionValue): Frame {
@@ -68,6 +68,8 @@ const NO_FUNCTION: FunctionExpr = { kind: "function", name: "", params: [], body
 export class Machine {
   readonly runs: Run[] = [];
   readonly entries: Entry[] = [];
+  /** For each entry point, the roots of other units to leave it to, if they find it too. */
+  readonly rivals = new Map<Entry, readonly string[]>();
   readonly modules = new Map<string, Value>();
   readonly externals = new Map<string, Value>();
   /** Functions made in root files, which are run on their own if nothing calls them. */
@@ -115,25 +117,16 @@ export class Machine {
   }
 
   /** Adds a fact to the current path. */
-  prove(fact: Fact): void {
+  prove(given: Fact): void {
+    const fact = copyOf(given);
     if (fact.subject) fact.subject.tested = true;
     this.now.facts = withFact(this.now.facts, fact);
   }
 
   addEntry(entry: Entry): void {
-    if (this.platform === "roblox" || !this.belongsToAnotherUnit(entry)) this.entries.push(entry);
-  }
-
-  /** Whether a root of another unit registers the same entry point with no help from this one. */
-  private belongsToAnotherUnit({ site: { file } }: Entry): boolean {
-    const { run, around } = this.now;
-    if (!this.roots.has(run.file.path)) return true;
-    if (this.roots.has(file.path) || around.loop || !isOrdinary(file) || !this.models.isTriggeredBy(file.text))
-      return false;
-    for (let call = around.stack; call?.function.site.file === file; call = call.parent) {
-      if (call.incidental > 0 && call.function.form.depth === 1 && call.function.form.params.length === 0) return true;
-    }
-    return false;
+    if (this.platform === "host" && belongsToAnotherUnit(this, entry)) return;
+    this.entries.push(entry);
+    this.rivals.set(entry, this.platform === "host" ? rivalsNow(this) : []);
   }
 
   record(event: Event): void {
@@ -177,10 +170,10 @@ export class Machine {
       live: true,
       around,
       steps: 0,
-      interned: new Map(),
+      interned: undefined,
       costs: new Map(),
-      repeats: new Map(),
-      marked: new Map(),
+      repeats: undefined,
+      marked: [],
     };
     this.now = context;
     this.runs.push(run);
@@ -191,7 +184,9 @@ export class Machine {
       run.complete = false;
       return undefined;
     } finally {
-      for (const [value, marks] of context.marked) value.marks = marks;
+      for (const [value, marks] of context.marked.reverse()) value.marks = marks;
+      // Most lookups of an annotation do nothing that a rule could judge.
+      if (outer && run.events.length + run.functions.size === 0 && this.runs.at(-1) === run) this.runs.pop();
       // After the outermost run its context stays, for questions that rules ask later.
       this.now = outer ?? context;
     }

@@ -35,21 +35,33 @@ export interface Model {
   readonly onEntriesRun?: (machine: Machine) => void;
 }
 
-/** The models of one unit, indexed for the interpreter's inner loop. */
+/** The models of one platform, indexed for the interpreter's inner loop. */
 export class Models {
   readonly libraries: ReadonlySet<string>;
+  readonly beforeOwnCall: readonly CallModel[];
+  readonly afterCall: readonly NonNullable<Model["afterCall"]>[];
+  readonly onStore: readonly NonNullable<Model["onStore"]>[];
+  readonly judges: readonly NonNullable<Model["judge"]>[];
+  private readonly triggered = new Map<string, boolean>();
   private readonly byMethod = new Map<string, CallModel[]>();
   private readonly byKey = new Map<string, NonNullable<Model["reads"]>[string][]>();
 
   constructor(readonly all: readonly Model[]) {
     this.libraries = new Set(all.flatMap((model) => model.libraries ?? []).map((name) => name.toLowerCase()));
+    this.beforeOwnCall = all.flatMap((model) => model.beforeOwnCall ?? []);
+    this.afterCall = all.flatMap((model) => model.afterCall ?? []);
+    this.onStore = all.flatMap((model) => model.onStore ?? []);
+    this.judges = all.flatMap((model) => model.judge ?? []);
     for (const [key, row] of all.flatMap((model) => Object.entries(model.reads ?? {}))) {
       this.byKey.set(key, [...this.forRead(key), row]);
     }
   }
 
   isTriggeredBy(text: string): boolean {
-    return this.all.some(({ platform, triggers }) => platform !== "roblox" && triggers?.test(text));
+    let known = this.triggered.get(text);
+    known ??= this.all.some(({ triggers }) => triggers?.test(text));
+    this.triggered.set(text, known);
+    return known;
   }
 
   forCall(method: string): readonly CallModel[] {

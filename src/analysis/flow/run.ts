@@ -7,6 +7,7 @@ import type { FunctionValue, Option, Value } from "./values.js";
 /** The functions being run, innermost first. */
 export interface Stack {
   readonly function: FunctionValue;
+  readonly given: Arguments;
   /** Where it was called. */
   readonly site: Site;
   readonly parent: Stack | undefined;

@@ -1,8 +1,25 @@
-import type { ClassExpr, FunctionExpr, Literal, Operator } from "../../languages/form.js";
+import type { FunctionExpr, Literal, Operator } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
-import type { Facts } from "./facts.js";
 import type { Frame } from "./machine.js";
 import type { Call, Run } from "./run.js";
+import type {
+  Cell,
+  ChoiceValue,
+  ConstantValue,
+  ExternalValue,
+  FunctionValue,
+  InputValue,
+  MemberValue,
+  ObjectValue,
+  OperationValue,
+  Option,
+  PatternValue,
+  ResultValue,
+  TupleValue,
+  Value,
+} from "./value-types.js";
+
+export type * from "./value-types.js";
 
 /** Carries untrusted data. */
 export const INPUT = 1;
@@ -10,167 +27,6 @@ export const INPUT = 1;
 export const CHOSEN = 2;
 /** Derived from the identity of the caller, as the platform vouches for it. */
 export const CALLER = 4;
-
-interface Base {
-  readonly id: number;
-  marks: number;
-  readonly site?: Site;
-  /** What has been read from and written to its members, by key. */
-  cells?: Map<string, Cell>;
-  /** The writes to it that outlive their run, in order. */
-  lasting?: Write[];
-  /** Facts that hold wherever the value goes. */
-  always?: readonly string[];
-  /** Whether any path has a fact about it. */
-  tested?: boolean;
-  /** The first variable that held it. */
-  label?: string;
-  /** What an annotation says it is. Used to link calls, never as proof. */
-  hint?: () => Value | undefined;
-  /** For the result of an async call that was not awaited: what holds once it is. */
-  settles?: Facts;
-  cachedName?: string;
-}
-
-export interface ConstantValue extends Base {
-  readonly kind: "constant";
-  readonly value: Literal;
-}
-
-export interface PatternValue extends Base {
-  readonly kind: "pattern";
-  readonly source: string;
-  readonly flags: string;
-}
-
-/** Something from outside the program: a global, a library, or (named `?x`) a parameter that nothing is known of. */
-export interface ExternalValue extends Base {
-  readonly kind: "external";
-  readonly name: string;
-}
-
-export interface InputValue extends Base {
-  readonly kind: "input";
-  /** Who controls it: `remote`, `tool`, `http`, … */
-  readonly origin: string;
-}
-
-export interface MemberValue extends Base {
-  readonly kind: "member";
-  readonly object: Value;
-  readonly key: Value;
-}
-
-/** What a call that was not followed gave back. */
-export interface ResultValue extends Base {
-  readonly kind: "result";
-  readonly call: Call;
-  /** The values whose data is in it. */
-  readonly carries: readonly Value[];
-  /** `whole`: the same value in another shape. `part`: some of its data. `opaque`: a guess, so flows are unproven. */
-  readonly passes: "whole" | "part" | "opaque";
-}
-
-export interface OperationValue extends Base {
-  readonly kind: "operation";
-  readonly operator: Operator;
-  readonly operands: readonly Value[];
-}
-
-export interface Option {
-  readonly value: Value;
-  /** What held where this value was picked. */
-  readonly facts?: Facts;
-  /** The `return` that gave it. */
-  readonly site?: Site;
-}
-
-/** One of several values. Testing it recovers the facts of the options that remain: how a helper's check counts. */
-export interface ChoiceValue extends Base {
-  readonly kind: "choice";
-  readonly options: readonly Option[];
-  /** How many options it has, counting nested ones. */
-  readonly size: number;
-  /** The length of the longest tuple among them. */
-  readonly width: number;
-}
-
-export interface Write extends Option {
-  readonly key: Value;
-  readonly run: Run;
-  /** The number of events in its run before it. */
-  readonly time: number;
-  /** Part of the literal that made the object. */
-  initial: boolean;
-  /** Whether other runs see it. */
-  readonly lasts: boolean;
-  /** A list item that stands for any number of items. */
-  readonly many?: boolean;
-}
-
-export interface Cell {
-  member?: MemberValue;
-  writes?: Write[];
-  /** The last choice that a read made, so that reading again gives the same value and keeps its facts. */
-  joined?: ChoiceValue;
-}
-
-/** A table, list, object, class, instance or module that the program made. */
-export interface ObjectValue extends Base {
-  readonly kind: "object";
-  readonly run: Run;
-  readonly items: Write[];
-  /** Where missing members are looked for: classes, metatables, and spread values that are not known. */
-  readonly bases: Value[];
-  /** It may have members that the analysis has not seen. */
-  open: boolean;
-  class?: { readonly form: ClassExpr; readonly frame: Frame; initializer?: FunctionValue; specimen?: Value };
-  /** Gives members on demand: a module's exports. */
-  provide?: (name: string) => Value | undefined;
-  /** The names that `provide` is known to have. */
-  provided?: readonly string[];
-}
-
-export interface FunctionValue extends Base {
-  readonly kind: "function";
-  readonly form: FunctionExpr;
-  readonly site: Site;
-  /** The frame that it closes over. */
-  readonly frame: Frame;
-  /** That frame's variables when it was made, where a loop would overwrite them. */
-  readonly snapshot?: Frame["slots"];
-  /** The table or class that it was defined on. */
-  owner?: ObjectValue;
-  readonly boundSelf?: Value;
-  readonly boundArgs?: readonly Value[];
-}
-
-/** Several values at once, as Luau functions return them. */
-export interface TupleValue extends Base {
-  readonly kind: "tuple";
-  readonly items: readonly Value[];
-}
-
-export type Value =
-  | ConstantValue
-  | PatternValue
-  | ExternalValue
-  | InputValue
-  | MemberValue
-  | ResultValue
-  | OperationValue
-  | ChoiceValue
-  | ObjectValue
-  | FunctionValue
-  | TupleValue;
-
-// Constructors set the optional fields too: V8 is much slower on objects whose layout changes after they are made.
-
-let lastId = 0;
-
-export function nextId(): number {
-  return ++lastId;
-}
 
 export function marksOf(values: readonly Value[]): number {
   let marks = 0;
@@ -191,24 +47,38 @@ export function isNil(value: Value): boolean {
   return value.kind === "constant" && value.value === null;
 }
 
+export function widthOf(value: Value): number {
+  if (value.kind === "tuple") return value.items.length;
+  return value.kind === "choice" ? value.width : 1;
+}
+
+// Every value is made here, with all the fields that it can come to have: V8 is much slower on layouts that vary.
+
+let lastId = 0;
+
+// prettier-ignore
 export function constant(value: Literal, site?: Site): ConstantValue {
-  return { kind: "constant", id: nextId(), marks: 0, site, tested: false, value };
+  return {
+    kind: "constant", id: ++lastId, marks: 0, site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, value,
+  };
 }
 
 export const NIL = constant(null);
 
-export function external(name: string, site?: Site, marks = 0): ExternalValue {
+// prettier-ignore
+export function pattern(source: string, flags = "", site?: Site): PatternValue {
   return {
-    kind: "external",
-    id: nextId(),
-    marks,
-    site,
-    tested: false,
-    cells: undefined,
-    label: undefined,
-    hint: undefined,
-    cachedName: undefined,
-    name,
+    kind: "pattern", id: ++lastId, marks: 0, site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, source, flags,
+  };
+}
+
+// prettier-ignore
+export function external(name: string, site?: Site, marks = 0, hint?: Value["hint"]): ExternalValue {
+  return {
+    kind: "external", id: ++lastId, marks, site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, hint, name,
   };
 }
 
@@ -217,19 +87,51 @@ export const ANY_ELEMENT = external("*");
 export const ANY_KEY = external("<key>");
 
 /** Without a `label`, it takes the name of the first parameter or variable that receives it. */
+// prettier-ignore
 export function input(origin: string, site: Site, label?: string): InputValue {
-  return { kind: "input", id: nextId(), marks: INPUT, site, origin, label };
+  return {
+    kind: "input", id: ++lastId, marks: INPUT, site, tested: false, cells: undefined,
+    lasting: undefined, label, cachedName: undefined, origin,
+  };
 }
 
+// prettier-ignore
+export function member(object: Value, key: Value, marks: number, site: Site): MemberValue {
+  return {
+    kind: "member", id: ++lastId, marks, site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, hint: undefined, object, key,
+  };
+}
+
+// prettier-ignore
+export function result(
+  call: Call, marks: number, carries: readonly Value[], passes: ResultValue["passes"], always: Value["always"],
+): ResultValue {
+  return {
+    kind: "result", id: ++lastId, marks, site: call.site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, hint: undefined, always, call, carries, passes,
+  };
+}
+
+// prettier-ignore
+export function operation(
+  operator: Operator, operands: readonly Value[], marks: number, site: Site, always: Value["always"],
+): OperationValue {
+  return {
+    kind: "operation", id: ++lastId, marks, site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, always, operator, operands,
+  };
+}
+
+// prettier-ignore
 export function tuple(items: readonly Value[]): TupleValue {
-  return { kind: "tuple", id: nextId(), marks: marksOf(items), items };
+  return {
+    kind: "tuple", id: ++lastId, marks: marksOf(items), site: undefined, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, items,
+  };
 }
 
-export function widthOf(value: Value): number {
-  if (value.kind === "tuple") return value.items.length;
-  return value.kind === "choice" ? value.width : 1;
-}
-
+// prettier-ignore
 export function choice(options: readonly Option[], site?: Site): ChoiceValue {
   let marks = 0;
   let size = 0;
@@ -240,35 +142,17 @@ export function choice(options: readonly Option[], site?: Site): ChoiceValue {
     width = Math.max(width, widthOf(value));
   }
   return {
-    kind: "choice",
-    id: nextId(),
-    marks,
-    site,
-    tested: false,
-    cells: undefined,
-    label: undefined,
-    cachedName: undefined,
-    settles: undefined,
-    options,
-    size,
-    width,
+    kind: "choice", id: ++lastId, marks, site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, settles: undefined, options, size, width,
   };
 }
 
+// prettier-ignore
 export function object(run: Run, site?: Site, bases: Value[] = []): ObjectValue {
   return {
-    kind: "object",
-    id: nextId(),
-    marks: 0,
-    site,
-    cells: undefined,
-    lasting: undefined,
-    label: undefined,
-    cachedName: undefined,
-    run,
-    items: [],
-    bases,
-    open: false,
+    kind: "object", id: ++lastId, marks: 0, site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, run, items: [], bases, open: false,
+    class: undefined, provide: undefined, provided: undefined,
   };
 }
 
@@ -277,6 +161,30 @@ export function openObject(run: Run, site?: Site, bases?: Value[]): ObjectValue 
   const made = object(run, site, bases);
   made.open = true;
   return made;
+}
+
+// prettier-ignore
+export function closure(form: FunctionExpr, site: Site, frame: Frame, snapshot: FunctionValue["snapshot"]): FunctionValue {
+  return {
+    kind: "function", id: ++lastId, marks: 0, site, tested: false, cells: undefined,
+    lasting: undefined, label: undefined, cachedName: undefined, form, frame, snapshot, owner: undefined,
+    boundSelf: undefined, boundArgs: undefined,
+  };
+}
+
+/** A copy of a function that remembers its receiver. It keeps its identity. */
+// prettier-ignore
+export function withSelf(target: FunctionValue, boundSelf: Value | undefined): FunctionValue {
+  const { id, marks, site, tested, cells, lasting, label, cachedName, form, frame, snapshot, owner, boundArgs } = target;
+  return {
+    kind: "function", id, marks, site, tested, cells, lasting, label, cachedName, form, frame, snapshot, owner,
+    boundSelf, boundArgs,
+  };
+}
+
+/** A new function that passes `boundArgs` before its caller's own. */
+export function withArguments(target: FunctionValue, boundArgs: readonly Value[], self?: Value): FunctionValue {
+  return Object.assign(withSelf(target, target.boundSelf ?? self), { id: ++lastId, boundArgs });
 }
 
 /** The option, with another value. */

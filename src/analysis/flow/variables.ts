@@ -1,4 +1,4 @@
-import type { Variable } from "../../languages/form.js";
+import type { Span, Variable } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import { read, write } from "./heap.js";
 import type { Frame, Machine } from "./machine.js";
@@ -19,8 +19,12 @@ export function lookUp(machine: Machine, variable: Variable, from: Frame, site: 
   return variable.shared ? read(machine, sharedOf(frame), variable.name, site) : held;
 }
 
-export function readVariable(machine: Machine, variable: Variable, site: Site): Value {
-  return lookUp(machine, variable, machine.now.frame, site) ?? readGlobal(machine, variable, site);
+export function readVariable(machine: Machine, variable: Variable, at: Span): Value {
+  const { frame } = machine.now;
+  const local = variable.depth === frame.form.depth && !variable.shared ? frame.slots[variable.slot] : undefined;
+  if (local && local.kind !== "lazy") return local;
+  const site = machine.siteOf(at);
+  return lookUp(machine, variable, frame, site) ?? readGlobal(machine, variable, site);
 }
 
 export function writeVariable(machine: Machine, variable: Variable, value: Value, site: Site): void {

@@ -1,4 +1,4 @@
-import type { Model } from "../flow/model.js";
+import { Models, type Model, type Platform } from "../flow/model.js";
 import { collectionsModel } from "./collections.js";
 import { javascriptModel } from "./javascript.js";
 import { luauModel } from "./luau.js";
@@ -9,7 +9,7 @@ import { pythonModel } from "./python.js";
 import { stringsModel } from "./strings.js";
 
 /** The languages' own libraries, most specific first. A pack's models come before all of them. */
-export const libraryModels: readonly Model[] = [
+const libraryModels: readonly Model[] = [
   luauModel,
   luauPromiseModel,
   promisesModel,
@@ -19,3 +19,14 @@ export const libraryModels: readonly Model[] = [
   collectionsModel,
   stringsModel,
 ];
+
+const indexed = new WeakMap<readonly Model[], Partial<Record<Platform, Models>>>();
+
+/** The packs' models and the languages' own that apply on a platform. */
+export function modelsFor(platform: Platform, packModels: readonly Model[]): Models {
+  const byPlatform = indexed.get(packModels) ?? {};
+  indexed.set(packModels, byPlatform);
+  return (byPlatform[platform] ??= new Models(
+    [...packModels, ...libraryModels].filter((model) => (model.platform ?? platform) === platform),
+  ));
+}

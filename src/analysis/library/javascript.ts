@@ -5,7 +5,7 @@ import { define, listOf, read, write } from "../flow/heap.js";
 import type { CallModel, Model } from "../flow/model.js";
 import { importModule } from "../flow/modules.js";
 import { contentsOf, functionsOf, stringOf } from "../flow/resolve.js";
-import { constant, external, NIL, nextId, object } from "../flow/values.js";
+import { constant, external, NIL, object, withArguments } from "../flow/values.js";
 import { concatenate, joinText, keysOf, merge, pairsOf, valuesOf } from "./collections.js";
 import { answer, firstArgument, halt, only, passThrough, rows } from "./rows.js";
 
@@ -39,9 +39,7 @@ const assign: CallModel = (call, machine) => {
 };
 
 const bind: CallModel = ({ receiver, args: [self, ...boundArgs] }) =>
-  receiver?.kind === "function"
-    ? { ...receiver, id: nextId(), boundSelf: receiver.boundSelf ?? self, boundArgs }
-    : receiver;
+  receiver?.kind === "function" ? withArguments(receiver, boundArgs, self) : receiver;
 
 const forward: CallModel = (call, machine) => {
   const [receiver, ...args] = call.args;

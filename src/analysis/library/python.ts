@@ -7,7 +7,7 @@ import { define, listOf, read, write } from "../flow/heap.js";
 import { callValue } from "../flow/call.js";
 import type { CallModel, Model } from "../flow/model.js";
 import { contentsOf, nameOf } from "../flow/resolve.js";
-import { choice, constant, external, isInput, nextId, NIL, object, type Value } from "../flow/values.js";
+import { choice, constant, external, isInput, NIL, object, withArguments, type Value } from "../flow/values.js";
 import { concatenate, joinText } from "./collections.js";
 import { answer, callBack, firstArgument, only, passThrough, rows } from "./rows.js";
 
@@ -63,7 +63,7 @@ const filter: CallModel = (call, machine) => {
 };
 
 const partial: CallModel = ({ args: [target, ...boundArgs] }) =>
-  target?.kind === "function" ? { ...target, id: nextId(), boundArgs } : target;
+  target?.kind === "function" ? withArguments(target, boundArgs) : target;
 
 const rowsOf = (values: (call: Parameters<CallModel>[0], machine: Parameters<CallModel>[1]) => Value[]): CallModel =>
   builtin((call, machine) => listOf(machine, [listOf(machine, values(call, machine), call.site)], call.site, true));

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Job } from "../ports.js";
 
 /** A job's payload. An event is only a hint, so a task names what to look at, and the job reads how it stands now. */

@@ -1,5 +1,5 @@
 import { parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../../errors.js";
 import { decodeText } from "../../languages/text.js";
 import { deploymentLayer } from "../../settings/layers.js";
