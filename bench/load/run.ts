@@ -1,7 +1,10 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StandInGitHub } from "../../test/stand-in/github.js";
 import { deploy, metric, type QueueKind } from "../../test/stand-in/processes.js";
+import type { Answer } from "../../test/stand-in/webhooks.js";
 import { faultsIn } from "./audit.js";
 import { planLoad, randomFrom, type Plan } from "./plan.js";
 
@@ -31,6 +34,16 @@ export interface Measurements {
 }
 
 type Deployment = Awaited<ReturnType<typeof deploy>>;
+
+/** Sends every delivery from here on through `sender.ts`. Resolves with the way to stop it. */
+async function startSender({ webhooks }: StandInGitHub): Promise<() => void> {
+  const sender = fork(new URL("load-sender.js", import.meta.url));
+  await once(sender, "message");
+  const waiting: ((answer: Answer) => void)[] = [];
+  sender.on("message", ({ id, answer }: { id: number; answer: Answer }) => waiting[id]?.(answer));
+  webhooks.post = (post) => new Promise((resolve) => sender.send({ id: waiting.push(resolve) - 1, post }));
+  return () => sender.kill();
+}
 
 async function sendAll({ steps }: Plan, rate: number): Promise<void> {
   const start = performance.now();
@@ -101,6 +114,7 @@ async function measure(
 
 export async function runLoad(options: LoadOptions): Promise<Measurements> {
   const github = await StandInGitHub.start();
+  const stopSender = await startSender(github);
   try {
     const plan = planLoad(github, options.pulls, options.deliveries, randomFrom(options.seed));
     const random = randomFrom(`faults ${options.seed}`);
@@ -110,6 +124,7 @@ export async function runLoad(options: LoadOptions): Promise<Measurements> {
     const deployment = await deploy(github, options.queue, { workers: 2, env: { GATEHOUSE_REDELIVERY_SECONDS: "5" } });
     return await measure(github, plan, deployment, options).finally(deployment.stop);
   } finally {
+    stopSender();
     await github.stop();
   }
 }

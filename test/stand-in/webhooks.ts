@@ -13,12 +13,29 @@ export interface Delivery {
   milliseconds: number;
 }
 
+export interface Post {
+  url: string;
+  body: string;
+  headers: Record<string, string>;
+}
+
+export type Answer = Pick<Delivery, "status" | "milliseconds">;
+
+export async function timedPost({ url, body, headers }: Post): Promise<Answer> {
+  const started = performance.now();
+  const status = await fetch(url, { method: "POST", body, headers, signal: AbortSignal.timeout(10_000) })
+    .then((response) => response.arrayBuffer().then(() => response.status))
+    .catch(() => 0);
+  return { status, milliseconds: performance.now() - started };
+}
+
 /** Sends signed deliveries, once each, and keeps their log. */
 export class Webhooks {
   /** Where the App listens. While it is unset, every delivery fails. */
   url: string | undefined;
   readonly deliveries: Delivery[] = [];
   inFlight = 0;
+  post = timedPost;
   private lastId = 2n ** 61n;
 
   constructor(private readonly secret: string) {}
@@ -26,14 +43,14 @@ export class Webhooks {
   async send(event: string, payload: Record<string, unknown>, earlier?: Delivery) {
     const guid = earlier?.guid ?? randomUUID();
     const body = JSON.stringify(payload);
-    const started = performance.now();
-    this.inFlight++;
-    const status = await this.post(body, {
+    const headers = {
       "content-type": "application/json",
       "x-github-event": event,
       "x-github-delivery": guid,
       "x-hub-signature-256": `sha256=${createHmac("sha256", this.secret).update(body).digest("hex")}`,
-    });
+    };
+    this.inFlight++;
+    const answer = this.url ? await this.post({ url: this.url, body, headers }) : { status: 0, milliseconds: 0 };
     this.inFlight--;
     const delivery: Delivery = {
       id: ++this.lastId,
@@ -42,8 +59,7 @@ export class Webhooks {
       payload,
       redelivery: earlier !== undefined,
       deliveredAt: new Date().toISOString(),
-      status,
-      milliseconds: performance.now() - started,
+      ...answer,
     };
     this.deliveries.push(delivery);
     return delivery;
@@ -51,16 +67,5 @@ export class Webhooks {
 
   resend(delivery: Delivery) {
     return this.send(delivery.event, delivery.payload, delivery);
-  }
-
-  private async post(body: string, headers: Record<string, string>) {
-    if (!this.url) return 0;
-    try {
-      const response = await fetch(this.url, { method: "POST", body, headers, signal: AbortSignal.timeout(10_000) });
-      await response.arrayBuffer();
-      return response.status;
-    } catch {
-      return 0;
-    }
   }
 }
