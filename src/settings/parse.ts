@@ -1,6 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from "yaml";
 import * as z from "zod";
+import { firstSlip } from "./pasted.js";
 import { fileSchema, type LayerSettings } from "./schema.js";
 
 export interface SettingsProblem {
@@ -95,6 +96,8 @@ export function parseSettings(text: string, ruleIds: readonly string[]): ParsedS
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const lineOf = (path: readonly PropertyKey[]): number => lineAt(offsetOf(document, path));
   const failed = (problems: SettingsProblem[]): ParsedSettings => ({ settings: {}, problems, lineOf });
+  const slip = firstSlip(text, document);
+  if (slip) return failed([{ line: lineAt(slip.offset), message: slip.message }]);
   const [error] = document.errors;
   if (error) return failed([{ line: lineAt(error.pos[0]), message: yamlAdvice(error.code, error.message) }]);
   let data: unknown;

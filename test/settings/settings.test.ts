@@ -61,6 +61,11 @@ describe("layers", () => {
     });
   });
 
+  it("leaves unusual characters alone in a comment, in quotes and within a name", () => {
+    const text = 'review: # “a”\u00a0\n  ignore: ["a \u00a0a", b\u00a0c, Jo’s]';
+    expect(resolve(text).settings.ignore).toEqual(["a \u00a0a", "b\u00a0c", "Jo’s"]);
+  });
+
   it.each([
     ["review:\n  blockedPath: [a]", "layer0:2: Unknown key `blockedPath`. Did you mean `blockedPaths`?"],
     [
@@ -76,6 +81,13 @@ describe("layers", () => {
     ["review:\n  ignore: 3", "layer0:2: `review.ignore` must be a list."],
     ["review:\n  ignore:\n    - **/old", "layer0:3: A pattern that starts with `*` must be in quotes."],
     ["review:\n\tfailOn: never", "layer0:2: YAML is indented with spaces, not tabs."],
+    ["```yaml\nreview:\n  failOn: never\n```", "layer0:1: This line is a Markdown code fence."],
+    ["review:\n  failOn: never\n```\n", "layer0:3: This line is a Markdown code fence."],
+    ["review:\n  failOn:\u00a0never\n  drafts: no", "layer0:2: This line has a non-breaking space (U+00A0)"],
+    ["review:\n\u00a0\u00a0failOn: never", "layer0:2: This line has a non-breaking space"],
+    ["review:\n  blockedPaths: [a,\u00a0b]", "layer0:2: This line has a non-breaking space"],
+    ["review:\n  blockedPaths:\n    - keys/\u200b", "layer0:3: This line has an invisible character (U+200B)"],
+    ["review:\n  blockedPaths: [“keys/**”]", "layer0:2: This line has curly quotes"],
     [`#${" ".repeat(300_000)}`, "layer0:1: The file is larger than the limit of 256 KiB."],
   ])("names the line and the cause %#", (text, message) => {
     expect(() => resolve(text)).toThrow(message);
