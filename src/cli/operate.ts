@@ -5,6 +5,7 @@ import { parseEnv } from "node:util";
 import { diagnose } from "../app/doctor.js";
 import { registerHandlers } from "../app/handlers/index.js";
 import { jobRunner } from "../app/jobs/index.js";
+import { giveWayToWebhooks } from "../app/priority.js";
 import { Service, type ServiceOptions } from "../app/service.js";
 import { startSetup } from "../app/setup/setup.js";
 import { UserError } from "../errors.js";
@@ -43,6 +44,7 @@ export async function worker(env: NodeJS.ProcessEnv): Promise<void> {
   await loadEnvFile(env);
   if (!env.REDIS_URL)
     throw new UserError("A worker needs REDIS_URL. Without Redis, `gatehouse serve` runs the jobs itself.");
+  giveWayToWebhooks();
   // Several workers can share a machine, so one that is given no port takes any that is free.
   await runUntilSignalled({ ...env, PORT: env.PORT || "0" }, { jobRunner });
 }

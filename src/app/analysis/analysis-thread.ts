@@ -1,8 +1,11 @@
 import { CommitTree } from "../../git/commit-tree.js";
 import type { Review } from "../../review/result.js";
 import { review } from "../../review/review.js";
+import { giveWayToWebhooks } from "../priority.js";
 import { InstallationCaches } from "./caches.js";
 import type { Task } from "./threads.js";
+
+giveWayToWebhooks();
 
 const caches = new InstallationCaches();
 

@@ -1,10 +1,12 @@
 // Each key's line of jobs is one JSON value: { jobs: [{ job, replaceable, attempt, due, ... }], ticket, lease }.
 // `ticket` and `lease` are set while a worker has the first job. KEYS are the line and the counts by installation.
 
+const READ_LINE = `local line = cjson.decode(redis.call("GET", KEYS[1]) or '{"jobs":[]}')`;
+
 /** Wraps a script so that it changes `line` and the counts as one step. ARGV[1] is the installation. */
 function onLine(body: string): string {
   return `
-    local line = cjson.decode(redis.call("GET", KEYS[1]) or '{"jobs":[]}')
+    ${READ_LINE}
     local function unreplaced()
       local count = 0
       for _, entry in ipairs(line.jobs) do if not entry.replaced then count = count + 1 end end
@@ -41,10 +43,11 @@ export const SCRIPTS = {
     line.ticket, line.lease, first.attempt = ARGV[2], ARGV[3], first.attempt + 1
     return first`),
 
-  /** Takes a lease. */
-  hold: onLine(`
-    if line.lease ~= ARGV[2] then return "lost" end
-    return line.jobs[1].replaced and "replaced" or "held"`),
+  /** Takes a lease. It writes nothing: every write makes all of Redis's clients wait for the disk. */
+  hold: `
+    ${READ_LINE}
+    if line.lease ~= ARGV[2] then return '{"result":"lost"}' end
+    return cjson.encode({ result = line.jobs[1].replaced and "replaced" or "held" })`,
 
   /** Takes a lease and, to keep the job, the fields to change in it. */
   release: onLine(`

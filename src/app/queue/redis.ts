@@ -45,6 +45,8 @@ const LOWEST_PRIORITY = 2 ** 20;
 export class RedisQueue implements Queue {
   private readonly prefix: string;
   private readonly tickets: Tickets<Line>;
+  /** What each installation's backlog was when this process last added to it. */
+  private readonly backlogs = new Map<number, number>();
   private worker: Promise<Worker<Line>> | undefined;
 
   private constructor(
@@ -79,8 +81,17 @@ export class RedisQueue implements Queue {
   }
 
   async add(job: Job): Promise<void> {
-    const { backlog } = await this.script("add", job, JSON.stringify(job), String(job.replaceable));
-    await this.addTicket(job, backlog);
+    const { installationId } = job;
+    const expected = (this.backlogs.get(installationId) ?? 0) + 1;
+    this.backlogs.set(installationId, expected);
+    // Redis syncs to disk before each answer, so the ticket does not wait for the first. One connection keeps the order.
+    const [{ backlog }] = await Promise.all([
+      this.script("add", job, JSON.stringify(job), String(job.replaceable)),
+      this.addTicket(job, expected),
+    ]);
+    this.backlogs.set(installationId, backlog);
+    // An installation that has since become quiet must not wait as a busy one.
+    if (backlog * 2 < expected) await this.addTicket(job, backlog);
   }
 
   async claim(): Promise<Claim | undefined> {

@@ -156,6 +156,15 @@ export function queueContract(connect: (name: string, leaseMs: number) => Promis
     expect((await drain(queue)).indexOf("quiet")).toBe(1);
   });
 
+  test("an installation that was busy, and is now quiet, does not wait behind a busy one", async () => {
+    const queue = await open();
+    for (let index = 0; index < 30; index++) await queue.add(job("old", { key: `old-${index}`, installationId: 2 }));
+    await drain(queue);
+    for (let index = 0; index < 30; index++) await queue.add(job("busy", { key: `busy-${index}` }));
+    await queue.add(job("quiet", { installationId: 2 }));
+    expect((await drain(queue)).indexOf("quiet")).toBeLessThan(2);
+  });
+
   test("workers that race run every job once, and never two of a key together", async () => {
     const queues = [await open(), await open(), await open()];
     const payloads = Array.from({ length: 60 }, (_, index) => index);
