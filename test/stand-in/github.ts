@@ -120,7 +120,7 @@ export class StandInGitHub {
     rmSync(this.folder, { recursive: true, force: true });
     // The description is too large to install for everyone: see docs/operating.md.
     if (!process.env.GITHUB_OPENAPI) return;
-    const mismatches = (await import("./openapi.js")).mismatchesIn(this.requests, process.env.GITHUB_OPENAPI);
+    const mismatches = await (await import("./openapi.js")).mismatchesIn(this, process.env.GITHUB_OPENAPI);
     if (mismatches.length > 0) throw new Error(`Not as GitHub describes it:\n${mismatches.join("\n")}`);
   }
 

@@ -1,8 +1,11 @@
 import { readFileSync } from "node:fs";
-import { Ajv } from "ajv";
-import type { Exchange } from "./github.js";
+import { resolve } from "node:path";
+import { Ajv, type ValidateFunction } from "ajv";
+import type { Exchange, StandInGitHub } from "./github.js";
+import type { Delivery } from "./webhooks.js";
 
 type Schema = Record<string, unknown>;
+type Query = { query: string };
 type Content = { $ref?: string; content?: Record<string, { schema?: Schema } | undefined> };
 
 interface Description {
@@ -19,6 +22,7 @@ interface Description {
       >
     | undefined
   >;
+  webhooks?: Record<string, { post: { requestBody: Content } } | undefined>;
   components: { schemas: Schema; parameters: Record<string, { name: string }>; responses: Record<string, Content> };
 }
 
@@ -31,11 +35,10 @@ function converted(node: unknown, partial: boolean): unknown {
   if (allOf) return {};
   const schema = Object.fromEntries(
     Object.entries(rest)
-      .filter(([key]) =>
-        ["$ref", "type", "enum", "items", "maxItems", "maxLength", "additionalProperties"].includes(key),
-      )
+      .filter(([key]) => ["type", "enum", "items", "maxItems", "maxLength", "additionalProperties"].includes(key))
       .map(([key, value]) => [key, converted(value, partial)]),
   );
+  if (typeof rest.$ref === "string") schema.$ref = `github${rest.$ref}`;
   if (anyOf) schema.anyOf = converted(anyOf, partial);
   if (required && !partial) schema.required = required;
   if (properties) {
@@ -49,36 +52,64 @@ function convertedEach(schemas: Schema, partial: boolean) {
   return Object.fromEntries(Object.entries(schemas).map(([name, schema]) => [name, converted(schema, partial)]));
 }
 
-/** Compares traffic with GitHub's OpenAPI description. A request must be whole; a reply may leave fields out.
- * Schemas that are made with `allOf` are not compared. */
-export function mismatchesIn(exchanges: Exchange[], descriptionFile: string) {
-  const { paths, components }: Description = JSON.parse(readFileSync(descriptionFile, "utf8"));
-  const last = (reference: string) => reference.split("/").at(-1)!;
-  const validators = new Map<Content, (value: unknown) => string[]>();
-  const validate = (described: Content, value: unknown, partial: boolean) => {
-    const schema = (described.$ref ? components.responses[last(described.$ref)] : described)?.content?.[
-      "application/json"
-    ]?.schema;
-    if (!schema || value === undefined) return [];
-    if (!validators.has(described)) {
-      const root = {
-        ...(converted(schema, partial) as Schema),
-        components: { schemas: convertedEach(components.schemas, partial) },
-      };
-      const check = new Ajv({ strict: false, allErrors: true, validateSchema: false, logger: false }).compile(root);
-      validators.set(described, (data) =>
-        check(data)
-          ? []
-          : check.errors!.map(
-              ({ instancePath, message, params }) => `${instancePath} ${message} ${JSON.stringify(params)}`,
-            ),
-      );
-    }
-    return validators.get(described)!(
-      JSON.parse(JSON.stringify(value, (_, it) => (typeof it === "bigint" ? Number(it) : it))),
-    );
-  };
+const last = (reference: string) => reference.split("/").at(-1)!;
 
+/** Reads a description, and gives a function that lists how a value differs from a part of it. */
+function load(file: string) {
+  const description: Description = JSON.parse(readFileSync(file, "utf8"));
+  const { components } = description;
+  const compilers = [false, true].map((partial) =>
+    new Ajv({ strict: false, allErrors: true, validateSchema: false, logger: false }).addSchema(
+      { components: { schemas: convertedEach(components.schemas, partial) } },
+      "github",
+    ),
+  );
+  const validators = new Map<Content, ValidateFunction>();
+  const validate = (described: Content, value: unknown, partial: boolean) => {
+    const { content } = (described.$ref ? components.responses[last(described.$ref)] : described) ?? {};
+    const schema = content?.["application/json"]?.schema;
+    if (!schema || value === undefined) return [];
+    const check =
+      validators.get(described) ?? compilers[Number(partial)]!.compile(converted(schema, partial) as Schema);
+    validators.set(described, check);
+    return check(JSON.parse(JSON.stringify(value, (_, it) => (typeof it === "bigint" ? Number(it) : it))))
+      ? []
+      : check.errors!.map(
+          ({ instancePath, message, params }) => `${instancePath} ${message} ${JSON.stringify(params)}`,
+        );
+  };
+  return { ...description, validate };
+}
+
+const loaded = new Map<string, ReturnType<typeof load>>();
+const descriptionIn = (file: string) => loaded.get(file) ?? loaded.set(file, load(file)).get(file)!;
+
+/** Compares traffic with GitHub's descriptions of its REST API, webhooks and GraphQL schema, which are installed
+ * together. A request must be whole; a reply or a payload may leave fields out. Schemas that are made with `allOf` are
+ * not compared. */
+export async function mismatchesIn({ requests, webhooks }: StandInGitHub, restFile: string) {
+  const beside = (path: string) => resolve(restFile, "../../..", path);
+  const graphql: { validate: (query: string) => Error[] } = await import(beside("graphql-schema/index.js"));
+  const queries = requests.flatMap(({ route, body }) => (route === "POST /graphql" ? [(body as Query).query] : []));
+  const mismatches = [
+    ...restMismatches(requests, restFile),
+    ...webhooks.deliveries.flatMap((it) =>
+      payloadMismatches(it, beside("openapi-webhooks/generated/api.github.com.json")),
+    ),
+    ...[...new Set(queries)].flatMap((query) => graphql.validate(query).map(({ message }) => `GraphQL: ${message}`)),
+  ];
+  return [...new Set(mismatches)];
+}
+
+function payloadMismatches({ event, payload }: Delivery, file: string) {
+  const { webhooks, validate } = descriptionIn(file);
+  const name = [event, payload.action ?? []].flat().join("-").replaceAll("_", "-");
+  const described = webhooks?.[name]?.post.requestBody;
+  return (described ? validate(described, payload, true) : ["no such event"]).map((fault) => `${name}: ${fault}`);
+}
+
+function restMismatches(exchanges: Exchange[], file: string) {
+  const { paths, components, validate } = descriptionIn(file);
   const mismatches = exchanges.flatMap(({ route, url, body, status, reply }) => {
     if (route === "git" || route === "POST /graphql" || status < 200 || status >= 300) return [];
     const [method = "", path = ""] = route.split(" ");
@@ -97,5 +128,5 @@ export function mismatchesIn(exchanges: Exchange[], descriptionFile: string) {
     ].map((fault) => `${route}: ${fault}`);
   });
   // GitHub gives an outdated comment a null line, which its description does not allow for.
-  return [...new Set(mismatches)].filter((mismatch) => !/comments.*: reply \S*\/line must be integer/.test(mismatch));
+  return mismatches.filter((mismatch) => !/comments.*: reply \S*\/line must be integer/.test(mismatch));
 }

@@ -226,7 +226,7 @@ export class Pull {
       ? this.repo.deliver("pull_request_review_comment", sender, {
           action,
           comment: reviewCommentJson(this, comment),
-          pull_request: pullJson(this),
+          pull_request: { ...pullJson(this), merged: undefined },
           ...more,
         })
       : this.repo.deliver("issue_comment", sender, {
