@@ -105,7 +105,9 @@ function payloadMismatches({ event, payload }: Delivery, file: string) {
   const { webhooks, validate } = descriptionIn(file);
   const name = [event, payload.action ?? []].flat().join("-").replaceAll("_", "-");
   const described = webhooks?.[name]?.post.requestBody;
-  return (described ? validate(described, payload, true) : ["no such event"]).map((fault) => `${name}: ${fault}`);
+  const faults = described ? validate(described, payload, true) : ["no such event"];
+  // The list of events that an App can have is out of date in the description: it lacks `merge_group`.
+  return faults.filter((fault) => !/\/app\/events\/\d+ must be equal/.test(fault)).map((fault) => `${name}: ${fault}`);
 }
 
 function restMismatches(exchanges: Exchange[], file: string) {
