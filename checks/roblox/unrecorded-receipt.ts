@@ -64,7 +64,7 @@ export const unrecordedReceipt: Rule = {
     wrong: handler("grant(player, receipt.ProductId)\nreturn Enum.ProductPurchaseDecision.PurchaseGranted"),
     right: handler(LUAU_HANDLER),
     limits:
-      "An id kept in a field of a player's data is taken to be saved with it. A handler that passes the receipt to a package is trusted. It is medium where no currency or item is seen to be granted.",
+      "An id kept in a field of a player's data is taken to be saved with it. A handler that passes the receipt to a package is trusted. It is medium where nothing is seen to be granted, or only something that cannot be had twice.",
   },
   *checkRuns(analysis) {
     for (const receipt of receiptsIn(analysis.runs)) {
@@ -74,7 +74,8 @@ export const unrecordedReceipt: Rule = {
       yield {
         at: start,
         run,
-        severity: grants.length > 0 ? "high" : "medium",
+        // Switching something on a second time gives nothing more.
+        severity: grants.some(({ how }) => how !== "set") ? "high" : "medium",
         message: `This \`${entry.label}\` handler ${fault}, so a receipt that is delivered again is granted again.`,
         trace: [
           { at: start, note: "Roblox delivers a receipt, perhaps not for the first time" },

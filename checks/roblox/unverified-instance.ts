@@ -62,8 +62,11 @@ function unverified(act: Act): (Act & { flow: Flow })[] {
     (each) => isInput(pick.picked) && (!isCleared(each) || !isInput(target)),
   );
   if (!flow || (isInput(target) && examines(guardsOf(event.facts), flow.input))) return [];
-  // Reaching for a child by name narrows what can be picked to things of one kind.
-  return [{ ...act, flow, severity: pick.isWhole || act.severity === "low" ? act.severity : "medium" }];
+  // Reaching for a child by name, or matching it with something on the way, narrows the pick to things of one kind.
+  const isMatched = (test: Event): boolean =>
+    test.kind === "test" && test.loop !== undefined && examines({ terms: new Set([test.value]) }, flow.input);
+  const isOpen = pick.isWhole && !event.run.events.slice(0, event.index).some(isMatched);
+  return [{ ...act, flow, severity: isOpen || act.severity === "low" ? act.severity : "medium" }];
 }
 
 /** The tables whose records say which player they belong to. */

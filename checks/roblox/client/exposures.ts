@@ -1,6 +1,6 @@
 import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import { flowsInto, type Flow } from "../../../src/analysis/flow/flows.js";
-import { stringOf } from "../../../src/analysis/flow/resolve.js";
+import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../../src/analysis/flow/run.js";
 import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { isInput } from "../../../src/analysis/flow/values.js";
@@ -110,9 +110,22 @@ function countsRounds(flow: Flow, { event }: StateChange): boolean {
   );
 }
 
+/** A sum that a task sets back to zero straight afterwards is gathered for display. */
+function isRunningTotal({ event, location }: StateChange): boolean {
+  return changesIn(event.run).some(
+    (other) =>
+      other.event.index > event.index &&
+      other.event.deferral !== event.deferral &&
+      other.how === "set" &&
+      constantOf(other.value) === 0 &&
+      slotOf(other.location) === slotOf(location),
+  );
+}
+
 function judgeValue(analysis: Analysis, change: StateChange, flow: Flow): Judgement | undefined {
   const { how, whose } = change;
   if (isAmount(analysis, change) && isQuantity(flow)) {
+    if (isRunningTotal(change)) return undefined;
     const missing = missingFrom(flow, numberNeeds(change)).filter(
       (need) => need !== "upper-bound" || !countsRounds(flow, change),
     );

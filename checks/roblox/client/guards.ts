@@ -76,7 +76,7 @@ function comparedBy(term: Value): readonly Value[] {
 }
 
 /** Whether the server compared `subject` with anything, in any way that the engine may not have understood. */
-export function examines({ terms }: Guards, subject: Value): boolean {
+export function examines({ terms }: Pick<Guards, "terms">, subject: Value): boolean {
   return [...terms].some((term) =>
     comparedBy(term).some((part) => part.marks !== 0 && termsOf(part).includes(subject)),
   );

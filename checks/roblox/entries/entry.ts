@@ -7,6 +7,8 @@ const MAX_ARGUMENTS = 8;
 const MAX_LABEL = 60;
 /** The client does not get what the handler of one of these returns. */
 const ONE_WAY = /[:.](?:fire|send)\w*\(/i;
+/** A handler that forgets the player reads its payload's fields from a `Player`, which throws. */
+const PAYLOAD = /^(?!player|plr|user)\w*(?:data|info|args|payload|params)$/i;
 
 /** A listener that a client can call with arguments of its choice. */
 export interface Remote {
@@ -46,7 +48,8 @@ export function addRemote(machine: Machine, site: Site, remote: Remote): void {
     self,
     details: { trigger, answers: !ONE_WAY.test(trigger) },
     bind(_, target) {
-      const player = caller("player", target.site);
+      const isMistaken = !playerLast && !self && PAYLOAD.test(target.form.params[0]?.variable.name ?? "");
+      const player = isMistaken ? external("?player", target.site) : caller("player", target.site);
       const inputs = Array.from({ length: playerLast ? 1 : MAX_ARGUMENTS }, () => input("remote", target.site));
       guarantee?.(machine, inputs, site);
       const args = playerLast ? [...inputs, player] : [player, ...inputs];

@@ -6,6 +6,7 @@ import type { Call } from "../../../src/analysis/flow/run.js";
 import { external } from "../../../src/analysis/flow/values.js";
 import { rows } from "../../../src/analysis/library/rows.js";
 import { realmOf } from "../../../src/analysis/linking/realm.js";
+import type { SourceFile } from "../../../src/analysis/source-file.js";
 import { addRemote, type Remote } from "./entry.js";
 import { LUAU_LIBRARIES } from "./luau-libraries.js";
 import { originOf } from "./origin.js";
@@ -20,7 +21,10 @@ const PLAYER = /pl(?:aye|y)?r|sender|client|^_?p$/i;
 
 /** Most libraries listen with the same call on both sides. In shared code, only the server's listener takes a player. */
 function isOnServer(machine: Machine, { site, run }: Call, { handler, playerLast }: Remote): boolean {
-  if ([site.file, run.file].some(({ path }) => realmOf(machine.program, path) === "server")) return true;
+  // A script's `RunContext` is often not committed, so one that is named as the server's can be a client's.
+  const isServers = ({ path, text }: SourceFile): boolean =>
+    realmOf(machine.program, path) === "server" && !text.includes(".LocalPlayer");
+  if ([site.file, run.file].some(isServers)) return true;
   return (handler ? functionsOf(handler) : []).some(({ form }) => {
     const names = form.params.map(({ variable }) => variable.name).filter((name) => name !== "self");
     return PLAYER.test(names[playerLast ? 1 : 0] ?? "");

@@ -34,7 +34,15 @@ const net: Library = (call, { library, steps }) => {
 
 const bridgeNet: Library = (call, origin) => {
   const bridge = callAmong(origin, "ReferenceBridge", "ServerBridge", "CreateBridge");
-  return bridge && { label: nameIn(bridge), handler: call.args[0], trigger: "%n:Fire(%a)" };
+  if (!bridge) return undefined;
+  const guarantee: Remote["guarantee"] = (machine, _, site) => {
+    for (const setUp of [...bridge.run.events, ...call.run.events]) {
+      if (setUp.kind !== "call" || setUp.receiver !== call.receiver) continue;
+      if (setUp.method === "RateLimit") machine.prove({ name: "throttled", site: setUp.site });
+      if (setUp.method === "InboundMiddleware") proveMiddleware(machine, setUp.args, site);
+    }
+  };
+  return { label: nameIn(bridge), handler: call.args[0], trigger: "%n:Fire(%a)", guarantee };
 };
 
 const byteNet: Library = (call, origin) => {
@@ -66,7 +74,8 @@ const red: Library = (call, origin) => {
   };
 };
 
-/** Warp 1.0 names an event when it is made, and limits its rate; 1.1 names it when it is connected. */
+/** Warp 1.0 names an event when it is made, and limits its rate; 1.1 names it when it is connected.
+ * The schemas of 1.1 prove nothing, since a request reaches the same listener without one. */
 const warp: Library = (call, origin) => {
   const server = origin.library === "warp" ? callAmong(origin, "Server", "fromServerArray") : undefined;
   if (!server) return undefined;

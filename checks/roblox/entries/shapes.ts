@@ -54,6 +54,9 @@ export function shapeOfValue(type: Value | undefined, depth = 0): Shape {
     if (writes[0]?.key === ANY_ELEMENT) return { ...TYPED, element: inner(writes[0].value) };
     return { ...TYPED, fields: new Map(writes.map(({ key, value }) => [stringOf(key) ?? "", inner(value)])) };
   }
+  // Packet's types are their own names.
+  const spelled = stringOf(type);
+  if (spelled) return primitiveShape(spelled);
   const last = originOf(type).steps.at(-1);
   const [first, second] = last?.call?.args ?? [];
   if (last?.name === "struct" || last?.name === "optional") return inner(first);

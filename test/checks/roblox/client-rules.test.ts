@@ -55,6 +55,16 @@ describe("client: values", () => {
     ["digits alone", 'local n = tonumber((x:gsub("%D", ""))) if n > data.Coins then return end data.Coins -= n', []],
     ["a bonus that falls as the value rises", "if x >= 0 then data.Coins += 100 - x end", []],
     ["the same, bounded on the wrong side", "if x <= 100 then data.Coins += 100 - x end", critical],
+    [
+      "a total that is only shown",
+      "lastUse[player].Coins += x task.defer(function() lastUse[player].Coins = 0 end)",
+      [],
+    ],
+    [
+      "an instance that is matched with one of the server's",
+      'local pen for _, it in workspace.Pens:GetChildren() do if it.Name == x:GetAttribute("Pen") then pen = it end end x:PivotTo(pen.CFrame)',
+      ["medium unverified-instance"],
+    ],
     ["a preference", 'if typeof(x) == "boolean" then data.Settings.Music = x end', []],
     ["a write to the client's own table", "x.coins = math.floor(x.coins)", []],
     ["an admin's amount", "if player.UserId == 7 then data.Coins += x end", []],

@@ -98,6 +98,12 @@ describe("the rules about a game's data", () => {
       session("player.stats.Coins.Value = tostring(if ok then data else cache[player])", SAVE_COINS),
     ],
     ["unrecorded-receipt", "a package that is given the receipt", receipt(`Ledger.grant(info) ${GRANTED}`)],
+    [
+      "unrecorded-receipt",
+      "an unlock",
+      receipt(`cache[info.PlayerId].Data.Owned[info.ProductId] = true ${GRANTED}`),
+      "medium",
+    ],
     ["unrecorded-receipt", "nothing seen to be granted", receipt(GRANTED), "medium"],
     [
       "early-acknowledgement",

@@ -159,6 +159,30 @@ const CASES: [string, Record<string, string>, ...string[]][] = [
   ],
   ["BridgeNet2", using("BridgeNet2", `BridgeNet2.ReferenceBridge("Buy"):Connect(${H})`), "remote Buy: input"],
   [
+    "BridgeNet2 with a rate limit",
+    using(
+      "BridgeNet2",
+      `local buy = BridgeNet2.ServerBridge("Buy")\nbuy:Connect(${H}, "shop")\nbuy:RateLimit(2, warn)`,
+    ),
+    "remote Buy: input throttled",
+  ],
+  [
+    "Packet, by a type's name",
+    using("Packet", `Packet("Buy", "NumberU8").OnServerEvent:Connect(${H})`),
+    `remote Buy: ${UNSIGNED}`,
+  ],
+  [
+    "a client's listener in a script that is named as the server's",
+    using(
+      "BridgeNet2",
+      'local me = game.Players.LocalPlayer\nBridgeNet2.ReferenceBridge("Hp"):Connect(function(hp) use(hp) end)',
+    ),
+  ],
+  [
+    "a handler that forgets the player",
+    luau("Remotes.Won.OnServerEvent:Connect(function(winData) use(winData.Winner) end)"),
+  ],
+  [
     "a client's listener in shared code",
     { "shared/Hud.luau": 'require(Packages.BridgeNet2).ReferenceBridge("Hp"):Connect(function(hp) use(hp) end)' },
   ],
