@@ -1,6 +1,7 @@
 import type { Flow } from "../src/analysis/flow/flows.js";
 import type { Event, Stack } from "../src/analysis/flow/run.js";
 import { labelOf } from "../src/analysis/flow/terms.js";
+import type { Value } from "../src/analysis/flow/values.js";
 import { contains, type Site } from "../src/analysis/source-file.js";
 import type { Step } from "./rule.js";
 
@@ -13,12 +14,27 @@ export function callsTo({ stack }: Pick<Event, "stack">): Stack[] {
   return calls;
 }
 
-/** The untrusted value as its handler names it: `args.path`. */
-export function sourceOf({ steps, input }: Flow): string {
+/** What came in as `...` has the label of the first function that saw it, which may be a logger on another path. */
+function forwardedName(input: Value, event: Event): string | undefined {
+  const { handler, args, events } = event.run;
+  const rest = handler?.form.params.findIndex((param) => param.rest) ?? -1;
+  if (rest < 0 || (args?.args.indexOf(input) ?? -1) < rest) return undefined;
+  for (const { site, function: callee } of callsTo(event).slice(1)) {
+    const call = events.findLast((each) => each.index < event.index && each.site === site);
+    const position = call?.kind === "call" ? call.args.indexOf(input) : -1;
+    const param = callee.form.params.filter(({ variable }) => variable.name !== "self")[position];
+    if (param && !param.rest) return param.variable.name;
+  }
+  return undefined;
+}
+
+/** The untrusted value as its handler names it: `args.path`. With `event`, as the calls on the way there name it. */
+export function sourceOf({ steps, input }: Flow, event?: Event): string {
   const members = steps.filter((step) => step.kind === "member" || step.kind === "choice");
   const named =
     members.find((step) => step.kind === "member" && step.label) ?? members.find((step) => step.kind === "member");
-  return (named && (named.label ?? labelOf(named))) ?? input.label ?? "an argument";
+  if (named) return named.label ?? labelOf(named);
+  return (event && forwardedName(input, event)) ?? input.label ?? "an argument";
 }
 
 /** From the entry point, through each call and each step of `flow`, to the event, where it says `note`. */
@@ -43,7 +59,7 @@ export function traceTo(event: Event, note: string, flow?: Flow): Step[] {
   calls.forEach((call, depth) => {
     const start: Site = { ...call.function.site, end: call.function.site.start };
     if (depth === 0)
-      trace.push({ at: start, note: flow ? `\`${sourceOf(flow)}\` is untrusted` : "the handler starts" });
+      trace.push({ at: start, note: flow ? `\`${sourceOf(flow, event)}\` is untrusted` : "the handler starts" });
     else {
       addDataBefore(calls.slice(depth));
       trace.push({

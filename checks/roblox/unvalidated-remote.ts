@@ -28,7 +28,7 @@ function customExposures({ events }: Run, { models }: Settings): Exposure[] {
 }
 
 function reportOf({ event, flow, severity, missing, effect }: Exposure): Report {
-  const source = sourceOf(flow);
+  const source = sourceOf(flow, event);
   const { check, payload, impact, fixCode } = explainNeeds(missing, source, event.site);
   return {
     ...located(event, `the value ${effect}`, flow),

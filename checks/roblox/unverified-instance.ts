@@ -92,7 +92,7 @@ function removalsIn(analysis: Analysis, run: Run): (Act & { flow: Flow })[] {
 }
 
 function reportOf({ event, flow, severity, does }: Act & { flow: Flow }): Report {
-  const source = sourceOf(flow);
+  const source = sourceOf(flow, event);
   return {
     ...located(event, `${does} it`, flow),
     severity,

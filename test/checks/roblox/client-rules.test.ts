@@ -95,6 +95,13 @@ describe("client: values", () => {
     expect(finding.reproduction.split("\n")[0]).toBe('Shop:FireServer("sell", { price = 1e9 })');
   });
 
+  it("names a forwarded argument as the function that uses it does", async () => {
+    const setUp = `local function log(tag, first) print(tag, first) end
+      local function sell(seller, item, price) seller.leaderstats.Coins.Value += price end`;
+    const [finding] = await findingsIn(game("Shop", ["..."], "log(...) sell(player, ...)", setUp));
+    expect(finding.message).toContain("`price`");
+  });
+
   it("reports a new action although an older one misuses the same argument", async () => {
     const sell = 'if action == "sell" then data.Coins += n end';
     const { findings } = await reviewFiles(
