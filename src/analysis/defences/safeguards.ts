@@ -167,9 +167,13 @@ export function safeguardsNamed(
   const key = `${written} ${name}`;
   let usual = byName.get(key);
   if (!usual) {
+    // A message can say "with write access", but only a name stands for a gate.
+    const isProse = written === "text" && /\s/.test(name);
     usual = SAFEGUARDS.filter(
-      ({ written: place, pattern, concept }) =>
-        (place === "any" || place === written) && (concept ? means(name, concept, {}) : pattern?.test(phraseOf(name))),
+      ({ topic, written: place, pattern, concept }) =>
+        !(isProse && topic === "gate") &&
+        (place === "any" || place === written) &&
+        (concept ? means(name, concept, {}) : pattern?.test(phraseOf(name))),
     );
     if (byName.size >= MAX_REMEMBERED) byName.clear();
     byName.set(key, usual);

@@ -310,6 +310,12 @@ ${data}${pointer}`;
   ]);
 });
 
+describe("a message", () => {
+  edits("open.py", 'def connect(user):\n    notify(f"Connected {user} (with write access)")\n', [
+    ["loses words that name a gate", undefined, " (with write access)", ""],
+  ]);
+});
+
 describe("settings", () => {
   const guarded = (more: Partial<Settings["guarded"]>) => ({ guarded: { ...DEFAULT_SETTINGS.guarded, ...more } });
   it.each([
