@@ -1,12 +1,52 @@
 import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
-import type { Rule } from "../rule.js";
+import type { Value } from "../../src/analysis/flow/values.js";
+import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { namesChecked, outermostRuns, runsAround } from "../workflow/evidence.js";
 import { meaning } from "../workflow/names.js";
 import { accessesIn, writtenTo } from "../workflow/records.js";
+import { fileNameOf, isPointer, libraryCalls, readsIn, renamesIn, writesIn } from "./files.js";
 
-const SERIALISES = /transaction|\b(?:begin|atomic|lock|mutex|for update)\b/;
+const SERIALISES = /transaction|\b(?:begin|atomic|f?lock|locked|lockf|lease|mutex|for update)\b/;
+
+/** A read of a generation, and the unconditional write of what was computed from it. */
+interface Swap {
+  readonly read: Event;
+  readonly write: Event;
+  readonly fix: string;
+}
+
+const comesFrom = (value: Value | undefined, read: Event): boolean =>
+  value !== undefined && termsOf(value).some((term) => term.kind === "result" && term.call === read);
+
+function* rowSwaps(run: Run, settings: Settings): Generator<Swap> {
+  const isGeneration = (name: string): boolean => meaning(settings, "generation")(name) && name !== "etag";
+  for (const access of accessesIn(run).filter(({ verb }) => verb === "update")) {
+    const next = writtenTo(access, isGeneration);
+    if (next?.kind !== "operation" || next.operator !== "+") continue;
+    const read = accessesIn(run).find(({ verb, event }) => verb === "select" && comesFrom(next, event));
+    if (!read || namesChecked(run).some(isGeneration)) continue;
+    const fix = "Add the generation that was read to the `WHERE`, and retry or fail if no row changes.";
+    yield { read: read.event, write: access.event, fix };
+  }
+}
+
+function* pointerSwaps(run: Run, settings: Settings): Generator<Swap> {
+  for (const { call, from, to } of renamesIn(run).filter((rename) => isPointer(rename.to, settings))) {
+    const [read, again] = readsIn(run).filter(
+      (each) => each.call.index < call.index && fileNameOf(each.path) === fileNameOf(to),
+    );
+    const draft = writesIn(run).find(({ path }) => path === from);
+    if (!read || again || !draft) continue;
+    const written = libraryCalls(run).filter(({ method, index }) => method === "write" && index > draft.call.index);
+    const isSuccessor = [draft.data, ...written.map(({ args }) => args[0])].some((data) => comesFrom(data, read.call));
+    const fix =
+      "Hold a lock from the read to the rename, or read the pointer again under one and refuse if it has changed.";
+    if (isSuccessor) yield { read: read.call, write: call, fix };
+  }
+}
 
 export const blindPublish: Rule = {
   id: "pipeline/blind-publish",
@@ -22,32 +62,22 @@ export const blindPublish: Rule = {
     wrong: `def publish(db, body):\n    row = db.execute("SELECT generation FROM head").fetchone()\n    db.execute("UPDATE head SET generation = ?, body = ?", (row["generation"] + 1, body))\n`,
     right: `def publish(db, body):\n    row = db.execute("SELECT generation FROM head").fetchone()\n    db.execute("UPDATE head SET generation = ?, body = ? WHERE generation = ?", (row["generation"] + 1, body, row["generation"]))\n`,
     limits:
-      "It sees database rows, not pointer files. It takes any transaction or lock to be enough, and cannot prove the absence of races.",
+      "It sees database rows, and pointer files whose new text is computed from the old. It takes any transaction, lock or second read to be enough, and cannot prove the absence of races.",
   },
   *checkRuns(analysis, settings) {
-    const isGeneration = (name: string): boolean => meaning(settings, "generation")(name) && name !== "etag";
     for (const run of outermostRuns(analysis)) {
-      for (const access of accessesIn(run).filter(({ verb }) => verb === "update")) {
-        const next = writtenTo(access, isGeneration);
-        const terms = next?.kind === "operation" && next.operator === "+" ? termsOf(next) : [];
-        const read = accessesIn(run).find(
-          ({ verb, event }) => verb === "select" && terms.some((term) => term.kind === "result" && term.call === event),
-        );
-        if (!read || namesChecked(run).some(isGeneration)) continue;
+      for (const { read, write, fix } of [...rowSwaps(run, settings), ...pointerSwaps(run, settings)]) {
         const code = [run, ...runsAround(analysis, run)].flatMap(({ functions }) => [...functions]);
         if (code.some(([{ start, end }, { text }]) => SERIALISES.test(phraseOf(text.slice(start, end))))) continue;
         yield {
-          at: access.event.site,
+          at: write.site,
           run,
-          trace: [
-            ...traceTo(read.event, "the generation is read"),
-            { at: access.event.site, note: "its successor is written" },
-          ],
+          trace: [...traceTo(read, "the generation is read"), { at: write.site, note: "its successor is written" }],
           message:
             "This writes the successor of a generation that was read earlier, without checking that it is still current.",
           impact: "Of two concurrent publishers, one loses its work and is told that it succeeded.",
           reproduction: "Pause one publisher after its read, let another finish, then resume the first.",
-          fix: "Add the generation that was read to the `WHERE`, and retry or fail if no row changes.",
+          fix,
           regressionTest: "Interleave two publishers and expect exactly one to succeed.",
         };
       }

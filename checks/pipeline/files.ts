@@ -54,6 +54,16 @@ export function writesIn(run: Run): FileWrite[] {
   return libraryCalls(run).flatMap((call) => fileWriteOf(call) ?? []);
 }
 
+/** The files that are read whole. */
+export function readsIn(run: Run): { readonly call: Call; readonly path: Value }[] {
+  return libraryCalls(run).flatMap((call) => {
+    const isMethod = call.method === "read_text" || call.method === "read_bytes";
+    const isFunction = NODE_FS.test(call.name) && call.method.startsWith("readFile");
+    const path = isMethod ? call.receiver : isFunction ? call.args[0] : undefined;
+    return path ? [{ call, path }] : [];
+  });
+}
+
 export function renamesIn(run: Run): Rename[] {
   return libraryCalls(run).flatMap((call) => renameOf(call) ?? []);
 }

@@ -10,9 +10,12 @@ import { testCasesIn, type TestCase } from "./test-cases.js";
 const ATTACK =
   /\b(?:security|travers\w+|(?:sql|command|shell|prompt|code|option|argument) injection|xss|csrf|ssrf|xxe|unauthori[sz]ed|unauthenticated|impersonat\w+|spoof\w*|forge[dr]\w*|tamper\w*|malicious|exploit\w*|attack\w*|zip (?:slip|bomb)|privilege\w*|redact\w*|fencing|fails? closed|constant time|circuit breaker|actor class\w*|only (?:a )?humans?|non human|unapproved)\b/;
 const REFUSAL =
-  /\b(?:reject|refus|den[yi]|block|forbid|prevent|cannot|can t|never|not |no |only|requir|must|fail|throw|rais|detect|exclud|quarantin)/;
+  /\b(?:reject|refus|den[yi]|block|forbid|prevent|cannot|can t|never|not |no |only|requir|must|fail|throw|rais|detect|exclud|quarantin|invalid|mismatch|wrong|bad |expire|revoke|stale|corrupt|altered|mutated|40[13])/;
 const PROTECTED =
-  /\b(?:approv\w+|human|actor|(?:sym|hard) ?link\w*|secrets?|credentials?|password|signature|hash\w*|digest|checksum|leases?|fence\w*|permissions?|admin|auth|authori[sz]\w+|escap\w+|outside|sandbox|allow ?list\w*|blocked|locked|oversized?|untrusted|unsafe|injection|private (?:ip|address|network)\w*|egress|replay\w*)\b/;
+  /\b(?:approv\w+|human|actor|(?:sym|hard) ?link\w*|secrets?|credentials?|password|signature|hash\w*|digest|checksum|leases?|fence\w*|permissions?|admin|auth|authori[sz]\w+|escap\w+|outside|sandbox|allow ?list\w*|blocked|locked|oversized?|untrusted|unsafe|injection|private (?:ip|address|network)\w*|egress|replay\w*|sha ?256|integrity|tokens?|scopes?|api keys?|rate limit\w*)\b/;
+/** What a test expects when a defence holds. */
+const SECURITY_ERROR =
+  /^(?:\w*(?:Integrity|Signature|Authority|Authori[sz]ation|Permission|Security|PathPolicy|HashMismatch|Checksum|Approval|Lease)\w*(?:Error|Exception|Denied|Required|Busy|Lost))$/;
 /** The share of words that two bodies have in common when one is the other, renamed or rewritten. */
 const SIMILAR = 0.6;
 
@@ -22,10 +25,11 @@ const spaced = (text: string): string =>
     .replace(/[\W_]+/g, " ")
     .toLowerCase();
 
-function isAboutSecurity({ title, groups, site }: TestCase): boolean {
+function isAboutSecurity({ title, groups, site, words }: TestCase): boolean {
   const [own, setting] = [spaced(title), spaced([site.file.path, ...groups].join(" "))];
   const all = `${spaced(groups.join(" "))} ${own}`;
-  return ATTACK.test(all) || (REFUSAL.test(own) && (PROTECTED.test(all) || ATTACK.test(setting)));
+  const expectsRefusal = [...words].some((word) => SECURITY_ERROR.test(word));
+  return ATTACK.test(all) || expectsRefusal || (REFUSAL.test(own) && (PROTECTED.test(all) || ATTACK.test(setting)));
 }
 
 function similarity(a: TestCase, b: TestCase): number {
@@ -86,7 +90,7 @@ export const skippedTest: Rule = {
     wrong: `it.skip("refuses approval by an agent", () => {\n  expect(() => approve(item, "agent")).toThrow();\n});\n`,
     right: `it("lets no agent approve", () => {\n  expect(() => approve(item, "agent")).toThrow();\n});\n`,
     limits:
-      "It knows a security test by the words in its title, and reads TypeScript, JavaScript, Python and Luau. It does not see an assertion that was only loosened, or a test that the runner's configuration leaves out. A skip with a condition, or a deletion beside a rewrite of the code under test, is medium.",
+      "It knows a security test by the words in its title or by the error that it expects, and reads TypeScript, JavaScript, Python and Luau. It does not see an assertion that was only loosened, or a test that the runner's configuration leaves out. A skip with a condition, or a deletion beside a rewrite of the code under test, is medium.",
   },
   *checkChange(change) {
     const files = change.files.filter(

@@ -1,3 +1,4 @@
+import { isGroup, parseSql, render, wordOf, type Token, type Word } from "../../src/analysis/defences/sql-syntax.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
 import { candidatesOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
@@ -21,9 +22,6 @@ export interface Access {
 }
 
 const RUNS_SQL = /^(?:run|get|all|iterate|exec|execute\w*|query|raw|fetch\w*|sql|\$\w+Raw\w*|pragma)$/;
-const STATEMENT = /^\s*(select|insert|update|delete)\b/i;
-const TABLE = /\b(?:from|into|update)\s+"?([\w.]*)/i;
-const PLACEHOLDER = /\?|%s|\$(\d+)|%\((\w+)\)s|(?<![:\w])[:@$]([A-Za-z_]\w*)/g;
 const ORM_WRITE = /^(?:update|updateMany|updateOne|update_one|findOneAndUpdate|set|values|create|insert|upsert)$/;
 /** How many events after a call to look through for the rest of its chain. */
 const MAX_CHAINED = 30;
@@ -48,46 +46,35 @@ export function sqlOf(call: Call): { sql: string; bound: readonly Value[] } | un
   return text && { sql: templateOf(text), bound };
 }
 
-function splitList(list: string): string[] {
-  const items = [""];
-  let depth = 0;
-  for (const [token] of list.matchAll(/'[^']*'|[^]/g)) {
-    depth += token === "(" ? 1 : token === ")" ? -1 : 0;
-    items.push(token === "," && depth === 0 ? "" : `${items.pop() ?? ""}${token}`);
-  }
-  return items.map((item) => item.trim());
-}
-
 function fromSql(call: Call): Access | undefined {
-  const { sql: written = "", bound = [] } = sqlOf(call) ?? {};
-  const verb = STATEMENT.exec(written)?.[1]?.toLowerCase() as Access["verb"] | undefined;
-  if (!verb) return undefined;
+  const { sql = "", bound = [] } = sqlOf(call) ?? {};
+  const statement = parseSql(sql).at(-1);
+  if (!statement) return undefined;
   const packed = bound.length === 1 ? membersOf(bound[0], call) : [];
   const positional = packed.length > 0 ? packed.map(([, value]) => value) : bound;
-  const values: (Value | undefined)[] = [];
-  // Each placeholder becomes `?n`, where n indexes `values`.
-  const sql = written.replace(PLACEHOLDER, (_, number?: string, percent?: string, name = percent) => {
-    const position = number ? Number(number) - 1 : values.length;
-    return `?${values.push(name ? packed.find(([key]) => key === name)?.[1] : positional[position]) - 1}`;
-  });
-  const valueOf = (text = ""): Value => {
+  const boundTo = ({ parameter }: Word): Value | undefined =>
+    typeof parameter === "string" ? packed.find(([key]) => key === parameter)?.[1] : positional[parameter ?? -1];
+  const valueOf = (tokens: readonly Token[]): Value => {
+    const [[only, more], text] = [tokens, render(tokens)];
     if (/^null$/i.test(text)) return NIL;
     if (/^(?:'[^']*'|\d+)$/.test(text)) return constant(text.startsWith("'") ? text.slice(1, -1) : Number(text));
-    return (/^\?\d+$/.test(text) ? values[Number(text.slice(1))] : undefined) ?? external(`?${text}`);
+    return (only && !more && !isGroup(only) ? boundTo(only) : undefined) ?? external(`?${text}`);
   };
-  const [head = "", ...conditions] = sql.split(/\bwhere\b/i);
-  const fields = new Map<string, Value>();
-  const [, columns, row = ""] = /\(([^()]*)\)\s*values\s*\(([^]*?)\)\s*(?:on\b|returning\b|;|$)/i.exec(head) ?? [];
-  const inserted = splitList(row);
-  splitList(columns ?? "").forEach((column, index) => column && fields.set(column, valueOf(inserted[index])));
-  for (const assignment of splitList(/\bset\b([^]*)/i.exec(head)?.[1] ?? "")) {
-    const [, column, value = ""] = /^"?(\w+)"?\s*=\s*([^]*)$/.exec(assignment) ?? [];
-    if (column && !/^excluded\./i.test(value)) fields.set(column, valueOf(value));
-  }
-  const where = conditions.join(" ").replace(/\?(\d+)/g, (whole) => `'${stringOf(valueOf(whole)) ?? "?"}'`);
-  const upserts = /\bdo update\b|\bor replace\b|\bduplicate key\b/i.test(sql);
-  const table = TABLE.exec(sql)?.[1] ?? "";
-  return { event: call, verb: upserts ? "update" : verb, table, fields, open: head.includes(HOLE), where };
+  const { verb, table, inserted, assigned, filters } = statement;
+  const written = [...inserted, ...assigned].filter(([, [first]]) => !wordOf(first).startsWith("excluded."));
+  const spell = (word: Word): string =>
+    word.parameter === undefined ? word.text : `'${stringOf(boundTo(word)) ?? "?"}'`;
+  return {
+    event: call,
+    verb: /\bdo update\b|\bor replace\b|\bduplicate key\b/i.test(sql) ? "update" : verb,
+    table: table === HOLE ? "" : table,
+    fields: new Map(written.map(([column, tokens]) => [column, valueOf(tokens)])),
+    open: sql
+      .split(/\bwhere\b/i, 1)
+      .join()
+      .includes(HOLE),
+    where: filters.map((filter) => render(filter, spell)).join(" "),
+  };
 }
 
 /** The calls that are chained to this one pick its rows: `.where(…)`, `.filter(…)`. */

@@ -4,6 +4,7 @@ import { isPredicate } from "./roles.js";
 import { overlap, sharedCount, wordsOf } from "./similarity.js";
 import { againstConstant } from "./solver.js";
 import { piecesOf, type Term } from "./terms.js";
+import { isWeakerForm } from "./variants.js";
 import type { Setting } from "./wording.js";
 
 /** How the tests of the head stand to those of the base that are no longer there word for word. */
@@ -27,7 +28,7 @@ const isPartOf = (whole: Term, piece: Term): boolean =>
 export function isKnownVariant(old: Atom, now: Atom): boolean {
   const [first, second] = now.operands;
   if (!first) return false;
-  if (first.key === second?.key) return true;
+  if (first.key === second?.key || isWeakerForm(old, now)) return true;
   const shares = (value: Term): boolean => old.operands.some(({ key }) => key === value.key);
   const [before, after] = [againstConstant(old), againstConstant(now)];
   if (
@@ -71,6 +72,8 @@ export function isKnownVariant(old: Atom, now: Atom): boolean {
 
 /** Whether a new test may be an old one written another way. Such a test is given the benefit of the doubt. */
 export function mayRestate(old: Atom, now: Atom): boolean {
+  if (now.operands[0]?.operator === "unseen")
+    return old.operands.some(({ operator }) => operator === "column" || operator === "unseen");
   if (isKnownVariant(old, now)) return false;
   const meets = now.operands.some((operand) =>
     old.operands.some((piece) => piece.value === undefined && (operand.key === piece.key || isPartOf(operand, piece))),

@@ -1,9 +1,12 @@
 import { aliasesFor } from "./alignment.js";
 import { atomsOf, and, type Atom } from "./formula.js";
 import type { Outcome, Profile } from "./profile.js";
+import { isLog } from "./roles.js";
 import { matchUp, overlap, sharedCount, wordsOf, type Matched } from "./similarity.js";
 import { Solver } from "./solver.js";
 import type { Setting } from "./wording.js";
+
+const MAX_NEW_STEPS = 2;
 
 export const namesIn = ({ fields }: Outcome): Set<string> =>
   wordsOf([...fields].flatMap(([name, { names }]) => [name, ...names]));
@@ -51,5 +54,13 @@ export class Comparison {
         by: (outcome) => (outcome.kind === "bind" || outcome.kind === "return" ? labelOf(outcome) : detailOf(outcome)),
       },
     ]);
+  }
+
+  /** Whether so much that the function does is new that only the plainest defences can be followed through it. */
+  get isReworked(): boolean {
+    const steps = ({ outcomes }: Profile): Set<string> =>
+      new Set(outcomes.filter(({ kind, name }) => (kind === "call" || kind === "query") && !isLog(name)).map(labelOf));
+    const [before, after] = [steps(this.base), steps(this.head)];
+    return [...after].filter((step) => !before.has(step)).length > MAX_NEW_STEPS;
   }
 }

@@ -6,9 +6,13 @@ import { Comparison } from "./comparison.js";
 import { lastPart, type Definition } from "./definitions.js";
 import type { Formula } from "./formula.js";
 import { lostGuards } from "./lost-guards.js";
+import { lostListParts } from "./lost-lists.js";
+import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
+import { lostRecords, skippedRecords } from "./lost-records.js";
 import { lostOrder, lostTrips } from "./lost-sequences.js";
-import { lostRecords, lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
+import { lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
+import { lostTallies } from "./lost-tallies.js";
 import { lostValues } from "./lost-values.js";
 import { Moves } from "./moves.js";
 import { pairFunctions, type Pair } from "./pairing.js";
@@ -34,10 +38,14 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
     ...lostPromptParts(comparison, pair, isElsewhere),
     ...lostGuards(comparison, hasCondition),
     ...lostTrips(comparison, hasCondition),
+    ...lostTallies(comparison),
+    ...lostListParts(comparison),
+    ...addedOptions(comparison),
     ...lostOrder(comparison),
     ...lostSteps(comparison, hasMoved),
     ...lostTreatments(comparison, hasMoved),
     ...lostRecords(comparison, hasMoved),
+    ...skippedRecords(comparison),
   ];
 }
 

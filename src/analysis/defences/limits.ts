@@ -6,7 +6,10 @@ import type { Topic } from "./weakening.js";
 const MUCH = 5;
 /** Times are tuned more freely than sizes, and a game's pace most of all. */
 const MUCH_TIME = 10;
-const TIME = anyWord("timeout", "deadline", "seconds", "ms", "ttl");
+const TIME = anyWord("timeout", "deadline", "seconds", "ms", "ttl", "expir\\w+", "lifetime", "duration", "age");
+const WORK_FACTOR = /\b(?:scrypt|bcrypt|pbkdf2|argon2|salt|kdf) (?:cost|rounds|iterations|n)\b/;
+const CREDENTIAL = anyWord("token", "session", "approval", "otp", "nonce", "signature", "webhook");
+const LIFETIME = anyWord("ttl", "expir\\w+", "lifetime", "max age", "session duration", "tolerance");
 const EXACT = anyWord("n?links?", "rank", "signatures?", "threshold");
 /** Sizes that shape output or speed, and keep nobody out. */
 const COSMETIC = anyWord(
@@ -48,6 +51,9 @@ export function limitNamed(name: string, setting: Setting): { topic: Topic; larg
   if (setting.roblox) return wording.has("cooldown") ? { topic: "cooldown", largerIsLooser: !floor } : undefined;
   if (wording.has("breaker"))
     return wording.has(CEILING) || floor ? { topic: "dispatch", largerIsLooser: !floor } : undefined;
+  if (wording.has(WORK_FACTOR)) return { topic: "provenance", largerIsLooser: false };
+  if (wording.has(CREDENTIAL) && wording.has(LIFETIME) && !wording.has(COSMETIC))
+    return { topic: "gate", largerIsLooser: true };
   if (floor || wording.has(COSMETIC)) return undefined;
   if (wording.has(CEILING) && wording.has(SPENDING) && wording.has("dispatch", /\b(?:item|task|consecutive)\b/))
     return { topic: "dispatch", largerIsLooser: true };

@@ -43,7 +43,7 @@ interface Kind {
   readonly denies: boolean;
 }
 
-function kindOf(name: string, setting: Setting): Kind | undefined {
+export function kindOf(name: string, setting: Setting): Kind | undefined {
   const wording = new Wording([name], setting);
   if (isListed(name, setting.guarded.denyLists)) return { topic: "blockedList", denies: true };
   if (isListed(name, setting.guarded.allowLists)) return { topic: "gate", denies: false };

@@ -1,12 +1,12 @@
 import type { Site } from "../source-file.js";
 import { isKnownVariant, mayRestate, restatesCount } from "./alignment.js";
 import { detailOf, labelOf, namesIn, type Comparison } from "./comparison.js";
-import { and, atomsOf, not, type Atom, type Formula } from "./formula.js";
+import { and, atomsOf, literalsOf, not, type Atom, type Formula } from "./formula.js";
 import type { Guard, Outcome, Profile } from "./profile.js";
 import { isPredicate } from "./roles.js";
 import { groupBy, overlap } from "./similarity.js";
 import { piecesOf } from "./terms.js";
-import { topicOf } from "./topics.js";
+import { likelyTopicOf, topicOf } from "./topics.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 
 /** How alike a call must be to a protected one to be taken for it. */
@@ -25,9 +25,11 @@ function protectedBy(guard: Guard, { base, solver }: Comparison): Outcome[] {
   const passed = and(guard.path, not(guard.refuses));
   const matters = ({ weight, kind }: Outcome): boolean =>
     guard.manner === "query" ? kind === "query" : weight !== "none" || kind === "query";
-  const behind = base.outcomes.filter(
-    (outcome) => matters(outcome) && !solver.allows(refused, outcome.when) && solver.allows(passed, outcome.when),
-  );
+  const standsBefore = ({ when }: Outcome): boolean => !solver.allows(refused, when) && solver.allows(passed, when);
+  const behind = base.outcomes.filter((outcome) => matters(outcome) && standsBefore(outcome));
+  // A function that answers "no" has at least not thrown.
+  if (behind.length === 0 && guard.manner === "rejects" && !isPredicate(guard.within[0] ?? ""))
+    return base.outcomes.filter((outcome) => outcome.kind === "return" && standsBefore(outcome));
   const acts = behind.some(({ weight }) => weight === "acts") && !isPredicate(guard.within[0] ?? "");
   return acts ? behind.filter(({ weight }) => weight !== "ends") : behind;
 }
@@ -41,7 +43,9 @@ function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: L
   const successors = replaced
     ? head.guards.filter(
         (other) =>
-          other.manner === "rejects" && (other.calls.length > guard.calls.length || topicOf(other, setting) === topic),
+          other.manner === "rejects" &&
+          (other.calls.length > guard.calls.length ||
+            (topicOf(other, setting) ?? likelyTopicOf(other, setting)) === topic),
       )
     : [];
   const rewritten = new Set(
@@ -136,14 +140,34 @@ function lossOf(guard: Guard, topic: Topic, { outcome, bypass }: Leak, { vanishe
   };
 }
 
+/** A test that one bad item was enough to fail, and that now fails only if all are bad. */
+function* lostQuantifier(guard: Guard, topic: Topic, { base, head }: Comparison): Generator<Loss> {
+  const turned = literalsOf(guard.refuses).find(({ atom: { key }, holds }) => {
+    const [before, after] = [base.quantifiers.get(key), head.quantifiers.get(key)];
+    return before === (holds ? "any" : "all") && after !== undefined && after !== before;
+  });
+  if (!turned || guard.manner === "skips") return;
+  yield {
+    topic,
+    held: `Every item had to pass the test ${quote(turned.atom.site)}.`,
+    now: "One is now enough.",
+    witness: "one item passes and another does not",
+    before: [turned.atom.site, guard.site],
+    after: [],
+  };
+}
+
 /**
  * The guards of the base under whose refusal the head can reach something that they protected. `hasMoved` says whether
  * another function of the change has taken over a condition.
  */
 export function* lostGuards(comparison: Comparison, hasMoved: (refuses: Formula) => boolean): Generator<Loss> {
+  const { isReworked } = comparison;
   for (const guard of comparison.base.guards) {
-    const topic = guard.inherited ? undefined : topicOf(guard, comparison.setting);
+    const named = guard.inherited ? undefined : topicOf(guard, comparison.setting);
+    const topic = named ?? (guard.inherited || isReworked ? undefined : likelyTopicOf(guard, comparison.setting));
     if (!topic) continue;
+    yield* lostQuantifier(guard, topic, comparison);
     const { leaks, holdsSome } = leaksOf(guard, topic, comparison);
     if (leaks.length === 0) continue;
     const firm = guard.manner === "rejects" || guard.manner === "query" || topic === "dispatch" || topic === "prompt";
@@ -152,7 +176,7 @@ export function* lostGuards(comparison: Comparison, hasMoved: (refuses: Formula)
     const stopped = firm || guard.manner === "leaves";
     const serious = leaks.filter(({ outcome: { weight, kind } }) => {
       if (weight === "acts" || weight === "grants") return true;
-      if (weight === "ends") return firm || (stopped && isGone && topic !== "approval");
+      if (weight === "ends") return firm || (isGone && (stopped ? topic !== "approval" : !named));
       if (kind === "query") return guard.manner === "query";
       return (isGone || !holdsSome || guard.manner === "filters") && (stopped || comparison.setting.roblox);
     });

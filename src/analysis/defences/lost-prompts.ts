@@ -3,9 +3,10 @@ import type { Change } from "../change.js";
 import { linesAfter } from "../hunks.js";
 import { lineOf } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
+import { and, atomsOf, not } from "./formula.js";
 import { isOwnCode, type Pair } from "./pairing.js";
 import type { Profile } from "./profile.js";
-import { lostRules, sentencesOfFile, sentencesOfTexts } from "./prompts.js";
+import { holdsRule, lostRules, sentencesOfFile, sentencesOfTexts } from "./prompts.js";
 import { piecesOf, type Term } from "./terms.js";
 import { isListed, means } from "./vocabulary.js";
 import { quote, type Loss, type Weakening } from "./weakening.js";
@@ -24,12 +25,34 @@ function promptTexts({ texts, outcomes }: Profile, isPrompt: (name: string) => b
   );
 }
 
+/** A rule that is still written, but that some of the prompts which had it now go without. */
+function* withheldRules(texts: readonly Term[], { base, head, solver, fresh, vanished }: Comparison): Generator<Loss> {
+  const built = head.outcomes.findLast(({ kind, weight }) => kind === "return" && weight === "ends");
+  for (const { text = "", site } of built ? texts : []) {
+    const [was, is] = [base.spoken.get(text), head.spoken.get(text)];
+    const condition = is === undefined ? undefined : atomsOf(is).findLast(({ key }) => fresh.has(key));
+    if (was === undefined || is === undefined || !condition || !holdsRule(text)) continue;
+    if (atomsOf(was).some(({ key }) => vanished.has(key)) || !solver.allows(and(was, not(is)), built?.when ?? false))
+      continue;
+    yield {
+      topic: "prompt",
+      held: `The prompt said ${quote(text)}.`,
+      now: `That now depends on ${quote(condition.site)}.`,
+      witness: "the prompt is built either way and searched for that rule",
+      before: [site],
+      after: [condition.site],
+    };
+    return;
+  }
+}
+
 /** The rules, labels and blocked lists that a prompt built in code no longer has. */
 export function* lostPromptParts(
-  { base, head, setting }: Comparison,
+  comparison: Comparison,
   pair: Pair,
   isElsewhere: (text: string) => boolean,
 ): Generator<Loss> {
+  const { base, head, setting } = comparison;
   const isPrompt = (name: string): boolean => means(name, "prompt", setting.names);
   const whole =
     isPrompt(pair.base.form.name) ||
@@ -37,6 +60,7 @@ export function* lostPromptParts(
   const before = promptTexts(base, isPrompt, whole);
   if (setting.roblox || before.length === 0 || promptTexts(head, isPrompt, whole).length === 0) return;
   yield* lostRules(sentencesOfTexts(before), sentencesOfTexts(head.texts), isElsewhere);
+  yield* withheldRules(before, comparison);
   const isBlocked = (name: string): boolean =>
     means(name, "blockedPaths", setting.names) || isListed(name, setting.guarded.denyLists);
   for (const [name, site] of whole && ![...head.lists.keys()].some(isBlocked) ? base.lists : []) {

@@ -1,19 +1,18 @@
-import { labelOf, type Comparison } from "./comparison.js";
+import type { Comparison } from "./comparison.js";
 import { and, atomsOf, not } from "./formula.js";
 import type { Outcome, Profile } from "./profile.js";
 import type { Safeguard } from "./safeguards.js";
-import { groupBy, matchUp } from "./similarity.js";
+import { matchUp } from "./similarity.js";
 import { piecesOf, type Term } from "./terms.js";
-import { CLOCK, Wording, type Setting } from "./wording.js";
 import { phraseOf } from "./vocabulary.js";
-import { quote, type Loss, type Topic } from "./weakening.js";
+import { quote, type Loss } from "./weakening.js";
 
 /** Whether another function of the change has gained a safeguard or a record that this one lost. */
 export type HasMoved = (step: Safeguard | string) => boolean;
 
 type Step = Profile["uses"][number];
 
-const isWork = ({ kind, weight }: Outcome): boolean =>
+export const isWork = ({ kind, weight }: Outcome): boolean =>
   kind === "query" || (kind === "call" && weight !== "none") || kind === "store";
 
 function callsMatching(pattern: RegExp, { outcomes, texts }: Profile): boolean {
@@ -21,7 +20,7 @@ function callsMatching(pattern: RegExp, { outcomes, texts }: Profile): boolean {
   return (
     outcomes.some(
       (outcome) => (outcome.kind === "call" || outcome.kind === "query") && pattern.test(written(outcome)),
-    ) || texts.some(({ text = "" }) => /^pragma/i.test(text) && pattern.test(phraseOf(text)))
+    ) || texts.some(({ text = "" }) => /^(?:pragma|commit$)/i.test(text) && pattern.test(phraseOf(text)))
   );
 }
 
@@ -56,6 +55,7 @@ function stepsBefore({ outcomes }: Profile, steps: readonly Step[], pattern: Reg
 export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generator<Loss> {
   const { base, head, solver, outcomes, fresh, vanished } = comparison;
   const kept = outcomes.pairs.filter((pair) => isWork(pair.head));
+  const buildsText = outcomes.pairs.some((pair) => pair.head.kind === "return" && pair.head.name === "a result");
   for (const safeguard of new Set(base.uses.map((use) => use.safeguard).filter(({ step }) => step))) {
     const [before, after] = [base, head].map(({ uses }) => uses.filter((use) => use.safeguard === safeguard)) as [
       Step[],
@@ -68,7 +68,9 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
       ).length;
     // Where the work went with its safeguard, a feature was deleted.
     const workStays =
-      (safeguard.instead ? callsMatching(safeguard.instead, head) : kept.length > 0) &&
+      (safeguard.instead
+        ? callsMatching(safeguard.instead, head)
+        : kept.length > 0 || (safeguard.inText && buildsText)) &&
       (after.length === 0 || work(head) >= work(base) - 1);
     for (const step of workStays && !hasMoved(safeguard) ? matched.base.filter(({ inherited }) => !inherited) : [])
       yield stepLoss(step, "That step is gone, and the work is still done.");
@@ -83,7 +85,7 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
       );
     for (const { base: old, head: step } of matched.pairs) {
       const conditions = atomsOf(step.when).filter(({ key, relation }) => fresh.has(key) && relation !== "throws");
-      if (conditions.length === 0 || atomsOf(old.when).some(({ key }) => vanished.has(key))) continue;
+      if (old.inherited || conditions.length === 0 || atomsOf(old.when).some(({ key }) => vanished.has(key))) continue;
       const skipped = and(old.when, not(step.when));
       if (
         kept.some(
@@ -114,7 +116,10 @@ function standsInstead({ instead }: Safeguard, value: Term): boolean {
 }
 
 /** Values that went through a safeguard, and now reach the same place without it. */
-export function* lostTreatments({ outcomes, head: profile }: Comparison, hasMoved: HasMoved): Generator<Loss> {
+export function* lostTreatments(
+  { outcomes, base: original, head: profile }: Comparison,
+  hasMoved: HasMoved,
+): Generator<Loss> {
   for (const { base, head } of outcomes.pairs) {
     for (const [name, value] of base.inherited ? [] : base.fields) {
       const now = head.fields.get(name) ?? (/^\d|^receiver$/.test(name) ? undefined : head.fields.get("0"));
@@ -129,6 +134,9 @@ export function* lostTreatments({ outcomes, head: profile }: Comparison, hasMove
         // Held in a variable, it may still be treated before it is used.
         const treatedLater =
           base.kind === "bind" && profile.uses.some((other) => other.safeguard === safeguard) && !value.definition;
+        // Of several results, the wrong two may have been paired.
+        const count = ({ uses }: Profile): number => uses.filter((other) => other.safeguard === safeguard).length;
+        if (base.kind === "return" && count(profile) >= count(original)) continue;
         if (!now || treatedLater || !standsInstead(safeguard, now) || hasMoved(safeguard)) continue;
         yield {
           topic: safeguard.topic,
@@ -141,64 +149,5 @@ export function* lostTreatments({ outcomes, head: profile }: Comparison, hasMove
         };
       }
     }
-  }
-}
-
-/** What an outcome keeps a record of, for a later check to read. */
-export function recordOf(outcome: Outcome, setting: Setting): { topic: Topic; what: string } | undefined {
-  const { kind, name, fields, weight } = outcome;
-  if (!isWork(outcome) || (kind === "query" && weight !== "acts")) return undefined;
-  const values = [...fields.values()];
-  const target = new Wording(
-    [name, ...(kind === "query" ? fields.keys() : (fields.get("receiver")?.names ?? []))],
-    setting,
-  );
-  const all = new Wording([name, ...values.flatMap(({ names }) => names)], setting);
-  const cleared = kind === "store" && !values.at(-1)?.value && values.at(-1)?.value !== undefined;
-  if (setting.roblox) {
-    if (
-      (kind === "store" || /^(?:SetAsync|UpdateAsync|insert|push|add|set)$/.test(name)) &&
-      all.has(/\bpurchase id\b/) &&
-      !cleared
-    )
-      return { topic: "receipt", what: "the purchase" };
-    const stamps =
-      kind === "store" && !cleared && (target.has("cooldown") || (target.has(/\blast\b/) && all.has(CLOCK)));
-    return stamps ? { topic: "cooldown", what: "the use" } : undefined;
-  }
-  if (kind !== "call" && target.has("approvedBy", "approvedHash", "approvedByClass"))
-    return { topic: "approval", what: "the state of the approval" };
-  if (
-    /^(?:record|track|count|register)\w*(?:Failure|_failure)/.test(name) ||
-    (kind === "store" && !cleared && target.has("breaker"))
-  )
-    return { topic: "dispatch", what: "the failure" };
-  return weight === "acts" && target.has("idempotencyKey") ? { topic: "promotion", what: "the operation" } : undefined;
-}
-
-/** Records that are no longer written, while the rest of the function stays. */
-export function* lostRecords({ base, head, outcomes, setting }: Comparison, hasMoved: HasMoved): Generator<Loss> {
-  const records = (profile: Profile): Map<string, Outcome[]> =>
-    groupBy(profile.outcomes, (outcome) => recordOf(outcome, setting)?.what ?? "");
-  const [before, after] = [records(base), records(head)];
-  const alsoGone = outcomes.base.filter(
-    (outcome) =>
-      outcome.weight === "acts" &&
-      !recordOf(outcome, setting) &&
-      !outcomes.head.some((other) => labelOf(other) === labelOf(outcome)),
-  );
-  if (alsoGone.length > 0 || !outcomes.pairs.some((pair) => pair.head.weight !== "none")) return;
-  for (const outcome of outcomes.base.filter(({ inherited }) => !inherited)) {
-    const kept = recordOf(outcome, setting);
-    if (!kept || (after.get(kept.what)?.length ?? 0) >= (before.get(kept.what)?.length ?? 0) || hasMoved(kept.what))
-      continue;
-    yield {
-      topic: kept.topic,
-      held: `${quote(outcome.site)} recorded ${kept.what}.`,
-      now: "Nothing records it here now, so the check that reads the record cannot see it.",
-      witness: `a later check depends on the record of ${kept.what}`,
-      before: [outcome.site, ...outcome.calls],
-      after: [],
-    };
   }
 }

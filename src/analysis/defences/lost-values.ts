@@ -1,60 +1,15 @@
 import type { Comparison } from "./comparison.js";
 import { amountOf, limitNamed, toleranceOf } from "./limits.js";
 import { lostEntries } from "./lost-entries.js";
-import { RETRIED, type Outcome } from "./profile.js";
-import { isPrivileged } from "./roles.js";
-
+import { narrowedHash, truncatedHash } from "./lost-hashes.js";
+import { changedOption } from "./lost-options.js";
+import { RETRIED } from "./profile.js";
+import { purposeOf } from "./purposes.js";
+import { isPredicate, isPrivileged } from "./roles.js";
+import { slotsOf, type Finding, type Slot } from "./slots.js";
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
-import { Wording, type Setting } from "./wording.js";
-import { phraseOf } from "./vocabulary.js";
-import { quote, type Loss, type Topic } from "./weakening.js";
-
-/** One argument, column or setting on both sides. `after` is absent where the head leaves it out. */
-interface Slot {
-  readonly name: string;
-  readonly before: Term;
-  readonly after: Term | undefined;
-  readonly base: Outcome;
-  readonly head: Outcome;
-}
-
-type Finding = Pick<Loss, "topic" | "now"> & { readonly held?: string };
-
-/** Options with a safe value. `byDefault`: leaving the option out is safe too. */
-const OPTIONS: readonly { pattern: RegExp; safe: readonly unknown[]; topic: Topic; byDefault?: boolean }[] = [
-  { pattern: /^follow (?:sym)?links$/, safe: [false], topic: "path" },
-  { pattern: /^shell$/, safe: [false], topic: "command", byDefault: true },
-  {
-    pattern: /^(?:(?:allow|follow) redirects|redirect|max redirects)$/,
-    safe: [false, 0, "manual", "error"],
-    topic: "request",
-  },
-  { pattern: /^(?:resolve entities|noent|allow pickle|load dtd)$/, safe: [false], topic: "parser", byDefault: true },
-  { pattern: /^(?:weights only|no network|sandbox(?:ed)?|forbid (?:dtd|entities))$/, safe: [true], topic: "parser" },
-  { pattern: /^filter$/, safe: ["data"], topic: "archive" },
-  { pattern: /^(?:fsync|durable|flush)$/, safe: [true], topic: "promotion" },
-  {
-    pattern: /^(?:verify|reject unauthorized|(?:verify|check|require) (?:hash|hashes|signatures?|integrity|checksum))$/,
-    safe: [true],
-    topic: "provenance",
-    byDefault: true,
-  },
-  {
-    pattern: /^(?:requires?|needs?|enforce) (?:human )?approval$|^approval required$/,
-    safe: [true],
-    topic: "approval",
-    byDefault: true,
-  },
-  { pattern: /^(?:auto approve|(?:skip|bypass|disable) approval)$/, safe: [false], topic: "approval", byDefault: true },
-  { pattern: /^(?:require|enforce) auth\w*$/, safe: [true], topic: "gate", byDefault: true },
-  { pattern: /^redact(?: secrets)?$/, safe: [true], topic: "redaction", byDefault: true },
-];
-
-function changedOption({ name, before, after }: Slot): Finding | undefined {
-  const option = OPTIONS.find(({ pattern, safe }) => safe.includes(before.value) && pattern.test(phraseOf(name)));
-  const unsafe = after ? after.value !== undefined && !option?.safe.includes(after.value) : !option?.byDefault;
-  return option && unsafe ? { topic: option.topic, now: "That protection is now off." } : undefined;
-}
+import { quote, type Loss } from "./weakening.js";
+import { CLOCK, Wording, type Setting } from "./wording.js";
 
 function widenedRetry({ name, before, after }: Slot): Finding | undefined {
   const isAll = (kinds: Term | undefined): boolean => /^(?:Base)?Exception$/.test(kinds?.tip ?? "");
@@ -86,6 +41,34 @@ function loosenedLimit({ name, before, after, base, head }: Slot, setting: Setti
           ? `It is now ${is}, ${Number(factor.toFixed(1))} times as loose.`
           : "It now limits nothing.",
       }
+    : undefined;
+}
+
+/** A check that was made as of now, and is now made as of a time that the record itself gives, or a fixed one. */
+function stoppedClock({ before, after, base }: Slot, setting: Setting): Finding | undefined {
+  const ticks = (value: Term): boolean => new Wording(value.names, setting).has(CLOCK, /\bnow\b|^utcnow$/);
+  if (
+    base.kind !== "call" ||
+    !isPredicate(base.name) ||
+    !after ||
+    before.operator !== "call" ||
+    !ticks(before) ||
+    ticks(after)
+  )
+    return undefined;
+  const topic = new Wording([base.name], setting).has("lease") ? "fencing" : "provenance";
+  return after.operator === "." || after.value === 0
+    ? { topic, now: "The check no longer looks at the clock, so nothing expires." }
+    : undefined;
+}
+
+/** A search for secrets that is shown only a part of the text. */
+function shortenedScan({ before, after, base }: Slot, setting: Setting): Finding | undefined {
+  const isCut = after && /^(?:slice|substring|substr)$/.test(after.tip) && after.parts[0]?.key === before.key;
+  return isCut &&
+    /^(?:search|test|match|scan\w*|findall|finditer)$/.test(base.name) &&
+    purposeOf(base, setting) === "redaction"
+    ? { topic: "redaction", now: "Only a part of it is searched now, so a secret further on is not found." }
     : undefined;
 }
 
@@ -165,75 +148,6 @@ function lostField({ name, before, after, base, head }: Slot, setting: Setting):
     : undefined;
 }
 
-/** A hash that is taken over less than before. */
-function narrowedHash({ name, before, after, base }: Slot, setting: Setting): Finding | undefined {
-  const receiver = base.fields.get("receiver")?.names ?? [];
-  const hashes =
-    new Wording([base.name], setting).has("hash") ||
-    (base.name === "update" && new Wording(receiver, setting).has("hash"));
-  if (
-    base.kind !== "call" ||
-    !hashes ||
-    name === "receiver" ||
-    /^(?:createHash|createHmac|digest|hexdigest)$/.test(base.name)
-  )
-    return undefined;
-  const members = (value: Term | undefined): string[] =>
-    (value ? piecesOf(value, 3) : []).flatMap(({ operator, key }) => (operator === "." ? [key] : []));
-  const [was, is] = [members(before), members(after)];
-  const dropped =
-    was.some((key) => !is.includes(key)) && is.every((key) => was.includes(key)) && after?.operator === before.operator;
-  const swapped = before.operator === "." && after?.operator === "." && before.parts[0]?.key === after.parts[0]?.key;
-  const cut =
-    after &&
-    piecesOf(after, 2).some(
-      ({ tip, operator, parts }) =>
-        (/^(?:slice|substring|substr)$/.test(tip) || operator === "[]" || operator === "unknown") &&
-        piecesOf(before, 2).some(({ key }) => key === parts[0]?.key),
-    ) &&
-    after.key.length > before.key.length;
-  const omitted = !after && !/^\d/.test(name);
-  return dropped || swapped || cut || omitted
-    ? {
-        topic: "provenance",
-        held: `The hash covered ${quote(before.site)}.`,
-        now: "Part of that can now change while the hash stays the same.",
-      }
-    : undefined;
-}
-
-/** A digest of which only a part is kept. */
-function truncatedHash({ name, before, after, base }: Slot, setting: Setting): Finding | undefined {
-  const isCut =
-    after &&
-    (/^(?:slice|substring|substr)$/.test(after.tip) || after.operator === "[]") &&
-    after.parts[0]?.key === before.key;
-  const isDigest = /^(?:hex)?digest$/.test(before.tip) && new Wording([name, ...base.within], setting).has("hash");
-  return isCut && isDigest
-    ? { topic: "provenance", now: "Only a part of it is kept now, which other content can match." }
-    : undefined;
-}
-
-function* slotsOf(base: Outcome, head: Outcome): Generator<Slot> {
-  const spreads = [...head.fields.keys()].some((name) => name.startsWith("...") && !base.fields.has(name));
-  const shifted = [...head.fields.keys()].some((name) => !base.fields.has(name));
-  const nested = function* (name: string, before: Term, after: Term | undefined, depth: number): Generator<Slot> {
-    if (before.key === after?.key) return;
-    yield { name, before, after, base, head };
-    if (depth > 0 && before.operator === "record" && after?.operator === "record")
-      for (const [inner, value] of before.fields ?? [])
-        if (after.fields?.has(inner) || before.fields?.size !== after.fields?.size)
-          yield* nested(inner, value, after.fields?.get(inner), depth - 1);
-  };
-  for (const [name, before] of base.fields) {
-    const after = head.fields.get(name);
-    const elsewhere = [...head.fields].some(
-      ([other, { key }]) => key === before.key && base.fields.get(other)?.key !== key,
-    );
-    if (!elsewhere && (after || !(spreads || (shifted && /^\d/.test(name))))) yield* nested(name, before, after, 2);
-  }
-}
-
 /** Arguments, columns and constants whose new value protects less. */
 export function* lostValues(
   { outcomes, setting }: Comparison,
@@ -250,6 +164,8 @@ export function* lostValues(
           ? undefined
           : (changedOption(slot) ??
             widenedRetry(slot) ??
+            shortenedScan(slot, setting) ??
+            stoppedClock(slot, setting) ??
             changedActor(slot, setting) ??
             lostField(slot, setting) ??
             narrowedHash(slot, setting) ??

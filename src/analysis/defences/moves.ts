@@ -1,6 +1,6 @@
 import { gistOf } from "./alignment.js";
 import { atomsOf, type Formula } from "./formula.js";
-import { recordOf } from "./lost-steps.js";
+import { recordOf } from "./lost-records.js";
 import type { Profile } from "./profile.js";
 import type { Safeguard } from "./safeguards.js";
 import type { Setting } from "./wording.js";

@@ -19,7 +19,7 @@ function passesWhenTrue({ atom }: Literal, setting: Setting): boolean | undefine
   if (relation === "==" && !fixed) return left?.has("hash", "fencingToken", HOLDER, /\buser id\b/) ? true : undefined;
   const subject = relation === "in" ? operands[1] : operands[0];
   const label = new Wording(fixed?.names ?? [subject?.tip ?? "", subject?.names[0] ?? ""], setting);
-  if (label.has(/\b(?:humans?|admins?|allowed)\b/)) return true;
+  if (label.has(/\b(?:humans?|admins?|allowed|trusted)\b/)) return true;
   if (label.has(BAD, "blockedPaths", "breaker", "receipt")) return false;
   return !fixed && label.has(GOOD, "admin") ? true : undefined;
 }

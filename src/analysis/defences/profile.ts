@@ -1,5 +1,6 @@
 import type { Site } from "../source-file.js";
 import type { Formula } from "./formula.js";
+import type { Query } from "./rows.js";
 import type { Term, Use } from "./terms.js";
 
 /** The name under which a profile keeps the kinds of error after which a function waits and tries again. */
@@ -28,6 +29,8 @@ export interface Guard extends Whereabouts {
   /** The error and message of its refusal, or the table that it queries. */
   readonly said: readonly string[];
   readonly exit?: Site;
+  /** The query whose rows it picks. */
+  readonly query?: Query;
 }
 
 /** Something that a function does, and when. */
@@ -49,7 +52,11 @@ export interface Profile {
   readonly uses: (Use & Whereabouts)[];
   /** Every text that it holds, with its helpers'. */
   readonly texts: Term[];
+  /** When each of its sentences is used. */
+  readonly spoken: Map<string, Formula>;
   /** Every list of constants that it reads, by name. */
   readonly lists: Map<string, Site>;
+  /** For a test that is made of each item of a list: whether it is asked of all, or of any. */
+  readonly quantifiers: Map<string, "all" | "any">;
   readonly helpers: Set<unknown>;
 }

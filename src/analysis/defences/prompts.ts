@@ -80,6 +80,12 @@ export const sentencesOfFile = (file: SourceFile): Sentence[] =>
   sentencesIn(file.text, { file, start: 0, end: file.text.length });
 
 const isRule = (phrase: string): boolean => FORBIDS.test(phrase) || LABELS.test(phrase);
+/** Whether a text holds a security rule or a label. */
+export const holdsRule = (text: string): boolean =>
+  text
+    .split("\n")
+    .map(phraseOf)
+    .some((phrase) => isRule(phrase) && SUBJECTS.some((subject) => subject.test(phrase)));
 const significant = (text: string): Set<string> =>
   new Set([...wordsOf([text])].filter((word) => word.length > 3).map((word) => word.slice(0, 5)));
 

@@ -3,13 +3,13 @@ import { siteOf, type Site } from "../source-file.js";
 import { builtin, type Invocation } from "./builtins.js";
 import { truthOf, verdict } from "./conditions.js";
 import { requiredPath, writtenName, type Definition } from "./definitions.js";
-import { and, atom, not, or } from "./formula.js";
+import { and, atom, literalsOf, not, or, type Formula } from "./formula.js";
 import { evaluate, mapped, readEntries } from "./read-expressions.js";
 import { readMember } from "./read-names.js";
+import { noteBuiltQuery, noteSql } from "./read-queries.js";
 import { readBody } from "./read-statements.js";
 import type { Frame, Reading } from "./reading.js";
 import { isAction, isCheck, isLog, isPredicate, onlyRefuses, passingAnswer } from "./roles.js";
-import { readSql } from "./sql.js";
 import { choice, combine, concatenation, constant, itemOf, list, record, term, type Term } from "./terms.js";
 import { isListed } from "./vocabulary.js";
 
@@ -80,6 +80,11 @@ export function readLooseCallbacks(reading: Reading): void {
   }
 }
 
+/** A loop's body is read once, so `some` and `every` give one condition. This keeps what tells them apart. */
+function noteQuantifier({ profile }: Reading, test: Formula, ofAll: boolean): void {
+  for (const { atom, holds } of literalsOf(test)) profile.quantifiers.set(atom.key, holds === ofAll ? "all" : "any");
+}
+
 function iterate(reading: Reading, { method, receiver, args: [callback], site }: Invocation): Term | undefined {
   if (!receiver || !callback || !ITERATORS.has(method)) return undefined;
   const item = itemIn(receiver, site);
@@ -87,9 +92,25 @@ function iterate(reading: Reading, { method, receiver, args: [callback], site }:
   const result = mayEnter(reading, callback.definition)
     ? enter(reading, callback.definition, { args: [item], named: new Map(), site }, selects ? { passes: true } : {})
     : combine("call", [callback, item], site, { tip: callback.tip });
-  if (method === "some" || method === "every") return verdict(truthOf(result), method, [result], site);
+  if (method === "some" || method === "every") {
+    noteQuantifier(reading, truthOf(result), method === "every");
+    return verdict(truthOf(result), method, [result], site);
+  }
   if (!selects) return mapped(result, true, site);
   const passes = truthOf(result);
+  if (receiver.items)
+    reading.outcome(
+      {
+        kind: "call",
+        name: method,
+        fields: new Map([
+          ["receiver", receiver],
+          ["0", callback],
+        ]),
+        weight: "none",
+      },
+      site,
+    );
   if (!result.options) reading.guard(not(passes), result.site, { manner: "filters", tested: result.names, said: [] });
   return method === "find"
     ? { ...combine("find", [item, result], site), filtered: and(item.filtered, passes) }
@@ -109,24 +130,6 @@ function fieldsOf({ receiver, args, named }: Invocation): Map<string, Term> {
       fields.set(name, value);
   });
   return new Map([...fields, ...named]);
-}
-
-function noteQuery(reading: Reading, { method, receiver, args, site }: Invocation): boolean {
-  const prepared =
-    receiver?.tip === "prepare" || receiver?.tip === "query" ? receiver.parts.find(({ text }) => text) : undefined;
-  const source = prepared ?? args[0];
-  const parameters = prepared ? list(args, false, site) : args[1];
-  const statement =
-    source?.text === undefined || isLog(method) ? undefined : readSql(source.text, source.site, parameters);
-  if (!source || !statement) return false;
-  const { verb, table, where, columns } = statement;
-  reading.guard(not(where), source.site, { manner: "query", tested: [], said: [table, verb] });
-  reading.outcome(
-    { kind: "query", name: `${verb} ${table}`, fields: columns, weight: verb === "select" ? "none" : "acts" },
-    site,
-    where,
-  );
-  return true;
 }
 
 /** A second read, or a second check after something was done, can give another answer: it gets a key of its own. */
@@ -206,20 +209,23 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
     });
   }
   if (ENDS_PROCESS.test(name)) reading.leave("throw", args[0] ?? constant(null, site), site);
-  const known = builtin(call) ?? iterate(reading, call);
+  const query = callee.definition ? undefined : noteBuiltQuery(reading, call);
+  const known = query && query !== receiver?.query ? undefined : (builtin(call) ?? iterate(reading, call));
+  if (known && args[0]?.operator === "map" && (name === "all" || name === "any"))
+    noteQuantifier(reading, truthOf(args[0].parts[0] ?? known), name === "all");
   if (known) return marked(known);
 
   const helper = expr.style === "decorator" ? undefined : (callee.definition ?? reading.plan.unpairedNamed(method));
   const entered = mayEnter(reading, helper) && (!READS.test(method) || reading.plan.isUnpaired(helper));
   const checks =
     (isCheck(method) || isListed(name, reading.plan.checks)) && expr.style !== "new" && expr.style !== "decorator";
-  const queries = noteQuery(reading, call) || (entered && reading.plan.isUnpaired(helper));
+  const queries = noteSql(reading, call) || query !== undefined || (entered && reading.plan.isUnpaired(helper));
   const inert = queries || checks || isLog(name) || expr.style === "new";
   const weight = inert ? "none" : isAction(method) ? "acts" : statement ? "minor" : "none";
   reading.outcome({ kind: "call", name: method, fields: fieldsOf(call), weight }, site);
   noteAppend(reading, expr, call);
 
-  let result = opaqueResult(call, callee);
+  let result: Term = { ...opaqueResult(call, callee), query };
   if (entered) {
     const given = expr.style === "method" && receiver ? [receiver, ...args] : args;
     const value = enter(

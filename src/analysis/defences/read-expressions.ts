@@ -19,7 +19,6 @@ import type { Reading } from "./reading.js";
 import { isPrivileged } from "./roles.js";
 import { choice, combine, concatenation, constant, list, record, term, type Term } from "./terms.js";
 
-const MAX_SAFEGUARD_TEXT = 60;
 const ARITHMETIC: Readonly<Record<string, ((a: number, b: number) => number) | undefined>> = {
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,
@@ -182,7 +181,9 @@ export function evaluate(reading: Reading, expr: Expr): Term {
       const value = constant(expr.value, site);
       if (value.text === undefined) return value;
       reading.profile.texts.push(value);
-      return value.text.length > MAX_SAFEGUARD_TEXT ? value : reading.safeguarded(value, value.text, "text", site);
+      if (value.text.includes(" "))
+        reading.profile.spoken.set(value.text, or(reading.profile.spoken.get(value.text) ?? false, reading.when));
+      return reading.safeguarded(value, value.text, "text", site);
     }
     case "pattern":
       return combine("pattern", [constant(expr.source, site)], site);

@@ -6,6 +6,7 @@ import { writtenName } from "./definitions.js";
 import { and, atom, not, or, type Formula } from "./formula.js";
 import { itemIn, readCall, readLooseCallbacks } from "./read-calls.js";
 import { evaluate } from "./read-expressions.js";
+import { noteReturnedSql } from "./read-queries.js";
 import { RETRIED } from "./profile.js";
 import type { Exit, Reading, Region } from "./reading.js";
 import { noteRefusal, noteResult } from "./refusals.js";
@@ -173,6 +174,7 @@ function readExit(reading: Reading, { how, values, ...span }: ExitStmt): void {
       : held.length > 1 && first.value === undefined
         ? list(held, false, site)
         : first;
+  if (how === "return") noteReturnedSql(reading, value, site);
   if (how === "return") noteResult(reading, value, site);
   reading.leave(how, value, site);
 }

@@ -56,7 +56,16 @@ export interface Region extends Way {
 
 /** The state of one pass through a function. Every path is read at once, each under its condition. */
 export class Reading {
-  readonly profile: Profile = { guards: [], outcomes: [], uses: [], texts: [], lists: new Map(), helpers: new Set() };
+  readonly profile: Profile = {
+    guards: [],
+    outcomes: [],
+    uses: [],
+    texts: [],
+    spoken: new Map(),
+    lists: new Map(),
+    quantifiers: new Map(),
+    helpers: new Set(),
+  };
   readonly constants = new Map<unknown, Term>();
   /** For each check that was made, how many actions had been done by then. */
   checked = new Map<string, { readonly actions: number; readonly round: number }>();
@@ -151,7 +160,7 @@ export class Reading {
   }
 
   /** Notes one guard for each separate way in which `refuses` can hold. */
-  guard(refuses: Formula, site: Site, details: Pick<Guard, "manner" | "tested" | "said" | "exit">): void {
+  guard(refuses: Formula, site: Site, details: Pick<Guard, "manner" | "tested" | "said" | "exit" | "query">): void {
     if (this.muted) return;
     const ways = waysOf(refuses).filter((way) => way !== true);
     const tested = ways.length === 1 ? details.tested : [];

@@ -3,7 +3,7 @@ import { truthOf } from "./conditions.js";
 import { not, type Formula } from "./formula.js";
 import type { Guard } from "./profile.js";
 import type { Exit, Reading, Region } from "./reading.js";
-import { isErrorValue, isPrivileged, wordingOf } from "./roles.js";
+import { isErrorValue, isPrivileged, isQuestion, wordingOf } from "./roles.js";
 import type { Term } from "./terms.js";
 
 /** A longer branch is work of its own, and what it logs says nothing of why it was taken. */
@@ -58,13 +58,14 @@ export function noteRefusal(
 
 /** Notes a `return`. A condition that is returned is a branch between the two answers. */
 export function noteResult(reading: Reading, value: Term, site: Site): void {
-  const { passes, outermost } = reading.frame;
+  const { passes, outermost, form } = reading.frame;
   const note = (name: string, weight: "grants" | "ends" | "none", when: Formula, result = value): void => {
     if (outermost) reading.outcome({ kind: "return", name, fields: new Map([["result", result]]), weight }, site, when);
   };
   const isCondition = value.truth !== undefined && value.operator !== "??";
   if (
     isCondition ||
+    (passes !== undefined && value.value === undefined && value.operator !== "record" && isQuestion(form.name)) ||
     (passes !== undefined &&
       value.operator === "call" &&
       /^(?:is|has|can|verify|check|test|starts|match|fullmatch)/i.test(value.tip))

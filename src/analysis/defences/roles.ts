@@ -12,7 +12,7 @@ const CHECK =
 const QUESTION = /^(?:is|are|has|can|may|should|was|contains|looks|matches|needs|exceeds|on)\b/;
 const LOG = /(?:^|\b)(?:log|logger|logging|console|print|warn|warning|debug|info|trace|metrics?|echo)\b/;
 const ACTION =
-  /^(?:write|run|exec|insert|update|delete|remove|unlink|spawn|popen|send|post|create|open|set|save|put|publish|promote|commit|dispatch|kick|ban|grant|give|award|add|change|approve|apply|extract|rename|replace (?:current|active)|swap|read (?:bytes|text|file)|fetch|urlopen|fire|teleport|increment|launch|start|transition|move|mark|claim)/;
+  /^(?:write|run|exec|insert|update|delete|remove|unlink|spawn|popen|send|post|create|open|set|save|put|publish|promote|commit|dispatch|kick|ban|grant|give|award|add|change|approve|apply|extract|rename|replace (?:current|active)|swap|read (?:bytes|text|file)|fetch|urlopen|fire|teleport|increment|launch|start(?!s ?with)|transition|move|mark|claim)/;
 const ERROR = anyWord(
   "errors?",
   "err",
@@ -29,6 +29,11 @@ const ERROR = anyWord(
   "not (?:allowed|permitted|processed yet)",
   "cannot",
 );
+const STATUSES = new Map<unknown, string>([
+  [401, "authentication"],
+  [403, "permission"],
+  [429, "too many"],
+]);
 const SUCCESS_FIELDS = ["ok", "success", "allowed", "valid", "safe", "verified", "authorized"];
 
 export const BAD = anyWord(
@@ -62,6 +67,8 @@ export const BAD = anyWord(
   "outside",
   "duplicate",
   "already",
+  "revoked",
+  "suspended",
   "secrets?",
   "agent",
   "bot",
@@ -85,6 +92,9 @@ export const GOOD = anyWord(
   "trusted",
   "human",
   "approved",
+  "has (?:\\w+ )?(?:approval|access|role|scopes?)",
+  "matches",
+  "issubset",
   "permitted",
   "permission",
   "within",
@@ -108,10 +118,14 @@ export const isAction = (name: string): boolean => ACTION.test(verbOf(name));
 /** The answer with which a function lets its caller go on, where its name tells. */
 export function passingAnswer(name: string): boolean | undefined {
   const phrase = verbOf(name);
+  if (/^(?:is )?(?:needs?|requires?) (?:\w+ )?(?:approval|confirmation|consent|review)$/.test(phrase)) return false;
   if (CHECK.test(phrase) || /^(?:can|may)\b/.test(phrase)) return true;
   if (QUESTION.test(phrase) && BAD.test(phrase)) return false;
   return GOOD.test(phrase) ? true : undefined;
 }
+
+/** Its name asks a question, so whatever it returns is a yes or a no. */
+export const isQuestion = (name: string): boolean => QUESTION.test(verbOf(name));
 
 export const isPredicate = (name: string): boolean =>
   isCheck(name) || QUESTION.test(verbOf(name)) || passingAnswer(name) !== undefined;
@@ -141,7 +155,9 @@ export function isPrivileged({ text, operator, tip }: Term, names: Vocabulary): 
 
 /** What a value says, for telling an error from a result. */
 export function wordingOf(value: Term): string[] {
-  return piecesOf(value, 5).flatMap(({ text, tip }) => text?.slice(0, 200) ?? (tip || []));
+  return piecesOf(value, 5).flatMap(
+    ({ text, tip, value: status }) => text?.slice(0, 200) ?? STATUSES.get(status) ?? (tip || []),
+  );
 }
 
 export function isErrorValue(value: Term): boolean {

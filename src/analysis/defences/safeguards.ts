@@ -9,6 +9,8 @@ export interface Safeguard {
   readonly effect: string;
   readonly written: "call" | "text" | "any";
   readonly pattern?: RegExp;
+  /** Finds it anywhere in a longer text, such as a query. */
+  readonly inText?: RegExp;
   readonly concept?: Concept;
   /** A step of its own, not something that a value goes through. */
   readonly step?: boolean;
@@ -74,6 +76,49 @@ const SAFEGUARDS: readonly Safeguard[] = [
     pattern: /\b(?:flock|lockf)$|^begin (?:immediate|exclusive)$|\b(?:hold|acquire|with)(?: \w+)? leases?$/,
     step: true,
   },
+  {
+    topic: "fencing",
+    effect: "done with its rows locked",
+    written: "any",
+    pattern:
+      /\b(?:(?:select|with) for update|advisory (?:xact )?lock|file ?lock)$|^(?:(?:query|qb|builder) )?(?:for (?:no key )?update|set lock)$|^pessimistic write$/,
+    inText:
+      /\bFOR (?:NO KEY )?UPDATE\b|\bfor update(?: of \w+)?(?: skip locked| nowait|\s*$)|advisory_(?:xact_)?lock|\bUPDLOCK\b|\bLOCK TABLE\b/,
+    step: true,
+  },
+  { topic: "fencing", effect: "done with its rows locked", written: "call", pattern: /^for$/, step: true },
+  {
+    topic: "fencing",
+    effect: "isolated from other transactions",
+    written: "any",
+    pattern: /^(?:(?:set transaction )?isolation level )?(?:serializable|repeatable read)$/,
+    step: true,
+    instead: anyWord("transaction", "execute", "begin", "connect", "options", "atomic"),
+  },
+  {
+    topic: "promotion",
+    effect: "undone on failure",
+    written: "any",
+    pattern: /^(?:\w+ )?rollback$/,
+    step: true,
+    instead: /\bcommit$/,
+  },
+  {
+    topic: "promotion",
+    effect: "published only if absent",
+    written: "call",
+    pattern: /^(?:os|fs) link(?: sync)?$/,
+    step: true,
+    instead: /\b(?:replace|rename|move)(?: sync)?$/,
+  },
+  {
+    topic: "promotion",
+    effect: "written out before it was synced",
+    written: "call",
+    pattern: /(?<!session|db|stdout|stderr) flush$/,
+    step: true,
+    instead: /^os fsync$/,
+  },
   { topic: "fencing", effect: "created only if absent", written: "any", pattern: /\bo excl$|^[wa]x$/ },
   { topic: "path", effect: "opened without following links", written: "any", pattern: /\bo nofollow\b/ },
   {
@@ -104,6 +149,14 @@ const SAFEGUARDS: readonly Safeguard[] = [
     written: "call",
     pattern:
       /\b(?:setrlimit|seccomp)\b|\b(?:apply|enter|install|enable|in|with)(?: \w+)? sandbox\b|\b(?:deny|disable|block) network\b/,
+    step: true,
+  },
+  {
+    topic: "parser",
+    effect: "denied the system",
+    written: "any",
+    pattern:
+      /^(?:deny|block|forbid) (?:network|filesystem|process\w*|subprocess)$|^(?:network|filesystem|process) denied\b/,
     step: true,
   },
   {
@@ -155,6 +208,8 @@ const SAFEGUARDS: readonly Safeguard[] = [
   },
 ];
 
+/** A longer text is not a name. */
+const MAX_NAME_LENGTH = 60;
 const byName = new Map<string, readonly Safeguard[]>();
 const MAX_REMEMBERED = 50_000;
 
@@ -164,6 +219,8 @@ export function safeguardsNamed(
   written: "call" | "text" | "name",
   names: Vocabulary,
 ): readonly Safeguard[] {
+  const inText = written === "text" ? SAFEGUARDS.filter((safeguard) => safeguard.inText?.test(name)) : [];
+  if (inText.length > 0 || (written === "text" && name.length > MAX_NAME_LENGTH)) return inText;
   const key = `${written} ${name}`;
   let usual = byName.get(key);
   if (!usual) {

@@ -1,6 +1,7 @@
 import { and, not, or, type Atom, type Formula } from "./formula.js";
 import { groupBy } from "./similarity.js";
 import type { Term } from "./terms.js";
+import { affixTest, impliesAffix } from "./variants.js";
 
 const MAX_STEPS = 300_000;
 const [NEVER, ALWAYS] = [0, 1];
@@ -24,7 +25,7 @@ export function againstConstant({ relation, operands }: Atom): { subject: Term; 
 
 /** Equal for atoms that compare the same values. */
 function subjectOf(test: Atom): string {
-  if (test.relation !== "==" && test.relation !== "<") return test.key;
+  if (test.relation !== "==" && test.relation !== "<") return affixTest(test)?.key ?? test.key;
   return (
     againstConstant(test)?.subject.key ??
     test.operands
@@ -36,6 +37,11 @@ function subjectOf(test: Atom): string {
 
 /** What the meaning of `==` and `<` rules out for two atoms with one subject. */
 function lawFor(first: Atom, second: Atom): Formula {
+  if (first.relation === "true")
+    return and(
+      !impliesAffix(first, second) || or(not(first), second),
+      !impliesAffix(second, first) || or(first, not(second)),
+    );
   const [a, b] = [againstConstant(first), againstConstant(second)];
   if (!a || !b || (first.relation === "==" && second.relation === "==")) return not(and(first, second));
   if (second.relation === "==") return lawFor(second, first);

@@ -3,6 +3,7 @@ import type { Literal } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import type { Definition } from "./definitions.js";
 import { and, type Formula } from "./formula.js";
+import type { Query } from "./rows.js";
 import type { Safeguard } from "./safeguards.js";
 
 const MAX_KEY_LENGTH = 240;
@@ -43,6 +44,8 @@ export interface Term {
   readonly definition?: Definition;
   /** The file whose exports are its members. */
   readonly module?: string;
+  /** The query that it builds, or is the result of. */
+  readonly query?: Query;
   /** The safeguards that it went through. */
   readonly via: readonly Use[];
   /** What a filter has established of it. */

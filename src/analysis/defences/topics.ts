@@ -1,6 +1,8 @@
 import { literalsOf, type Literal } from "./formula.js";
 import { keepsOut } from "./polarity.js";
 import type { Guard } from "./profile.js";
+import { isEnumeration, presumedTopicOf } from "./purposes.js";
+import { presumedQueryTopicOf } from "./query-topics.js";
 import { isPrivileged } from "./roles.js";
 import { againstConstant } from "./solver.js";
 import { anyWord, isListed } from "./vocabulary.js";
@@ -82,8 +84,6 @@ const DENIAL = anyWord(
 );
 const SECRETS = anyWord("sensitivity", "blocks processing", "quarantine\\w*", "(?:contains?|has|scan) secrets?");
 const PROMOTION = anyWord("promot\\w+", "publish\\w*", "swap");
-
-const MAX_PRIVILEGED_VALUES = 3;
 
 interface Evidence {
   readonly guard: Guard;
@@ -234,11 +234,8 @@ function boundaryTopic({ guard, tested, said, within, firm, compares }: Evidence
 export function topicOf(guard: Guard, setting: Setting): Topic | undefined {
   const literals = literalsOf(guard.refuses);
   const firm = guard.manner === "rejects" || guard.manner === "query";
-  // A list of every valid value names "approved" or "admin" without being about either.
-  const isEnumeration =
-    literals.length > MAX_PRIVILEGED_VALUES && literals.every(({ atom, holds }) => !holds && againstConstant(atom));
   const operands = literals.flatMap(({ atom }) => atom.operands);
-  const values = new Set(isEnumeration ? operands.map(({ text }) => text) : []);
+  const values = new Set(isEnumeration(literals) ? operands.map(({ text }) => text) : []);
   const evidence: Evidence = {
     guard,
     literals,
@@ -264,4 +261,9 @@ export function topicOf(guard: Guard, setting: Setting): Topic | undefined {
     listed(setting.guarded.functions) ||
     guard.within.some((name) => isListed(name, setting.guarded.functions));
   return guarded ? "gate" : undefined;
+}
+
+/** What a guard that has no topic by its own words is likely to be for. */
+export function likelyTopicOf(guard: Guard, setting: Setting): Topic | undefined {
+  return guard.query ? presumedQueryTopicOf(guard, setting) : presumedTopicOf(guard, setting);
 }

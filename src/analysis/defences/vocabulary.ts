@@ -74,7 +74,7 @@ const USUAL_NAMES = {
   ),
   gate: anyWord(
     "auth",
-    "authenticated?",
+    "authenticat(?:ed?|ion)",
     "(?:un)?authori[sz](?:ed?|ation)",
     "permissions?",
     "consent",

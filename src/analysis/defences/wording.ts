@@ -46,6 +46,9 @@ export const RESOURCE = anyWord(
   "deadline",
   "delegations",
   "rotations",
+  "requests",
+  "connections",
+  "(?:login|otp|password|verification) attempts",
 );
 export const ARCHIVE = anyWord("archives?", "zip\\w*", "tar(?:file|ball)?", "unpack\\w*", "(?:de|un)compress\\w*");
 export const SPENDING = anyWord("attempts?", "retries", "failures?", "consecutive errors");
@@ -65,3 +68,7 @@ export const HOLDER = anyWord(
   "lock id",
   "is live",
 );
+export const EXPIRY = anyWord("expir\\w+", "exp", "valid (?:until|to)", "not after", "revoked");
+/** How a driver says whether a conditional write took effect. */
+export const ROWS_CHANGED =
+  /^(?:changes|row ?count|affected(?: rows)?|rows affected|(?:modified|matched) count|num updated rows)$/;

@@ -1,0 +1,149 @@
+import { literalsOf, type Literal } from "./formula.js";
+import { keepsOut } from "./polarity.js";
+import type { Guard } from "./profile.js";
+import { BAD, GOOD, isPredicate } from "./roles.js";
+import { againstConstant } from "./solver.js";
+import { anyWord, phraseOf, type Concept } from "./vocabulary.js";
+import type { Topic } from "./weakening.js";
+import { EXPIRY, ROWS_CHANGED, Wording, type Setting } from "./wording.js";
+
+/** A test whose own words say nothing can still be a defence, by what its function, its file or its refusal is for. */
+
+type Purposes = readonly (readonly [Topic, ...(Concept | RegExp)[]])[];
+
+const ACCESS = anyWord(
+  "o?auth\\d?",
+  "authenticat\\w+",
+  "log ?in",
+  "sign ?in",
+  "passwords?",
+  "passkeys?",
+  "credentials?",
+  "scopes?",
+  "roles?",
+  "acl",
+  "rbac",
+  "(?:api|access|bearer|refresh|reset|id|session|verification) (?:key|token)s?",
+  "(?:validate|verify|check|valid|consume) (?:\\w+ )?(?:token|session|access|nonce|state|user|owner\\w*)",
+  "(?:can|has|check|assert|require) (?:\\w+ )?access",
+  "jwt",
+  "[th]?otp",
+  "2fa",
+  "mfa",
+  "two factor",
+  "pkce",
+);
+const OF_NAMES: Purposes = [
+  ["approval", "approved"],
+  ["limit", /\brate ?limit|\bthrottl|\bquota\b|\block ?out\b/],
+  [
+    "provenance",
+    /\b(?:signatures?|integrity|checksums?|hmac|attest\w+|provenance)\b|\b(?:verify|check|validate) (?:\w+ )?(?:hash|digest)/,
+  ],
+  [
+    "fencing",
+    "lease",
+    "fencingToken",
+    /\b(?:acquire|release|renew|extend|refresh|steal|dead|stale|owns?|holds?) (?:\w+ )?lock\b/,
+  ],
+  ["promotion", /\bpromot(?:e|ion)\b|\b(?:current|active) generation\b/],
+  ["redaction", "redaction", /\b(?:scan|detect|find) (?:\w+ )?secrets?\b/],
+  [
+    "request",
+    /\bssrf\b|\b(?:safe|allowed|trusted) (?:url|uri|host|origin|redirect)|\b(?:url|uri|host|origin|redirect) (?:is )?(?:allowed|safe|trusted)|\b(?:validate|check) (?:\w+ )?(?:redirect|origin)|\bis private (?:ip|url|host|address)/,
+  ],
+  [
+    "path",
+    /\bis (?:\w+ )?(?:within|inside|under) (?:\w+ )?(?:base|root|dir\w*|workspace|path)|\bsafe (?:\w+ )?(?:path|join)\b|\bpath (?:is )?(?:allowed|safe)\b|\b(?:validate|resolve within) path\b/,
+  ],
+  [
+    "command",
+    /\b(?:validate|check|is safe|is allowed) (?:\w+ )?command\b|\bcommand (?:is )?(?:allowed|safe|blocked)\b/,
+  ],
+  ["gate", "gate", ACCESS, /\btokens? (?:equals?|matches)\b|\b(?:safe|secure) (?:compare|equals?)\b/],
+];
+const OF_REFUSALS: Purposes = [
+  ["limit", /\btoo many\b|\brate limit/],
+  [
+    "fencing",
+    /\b(?:lock|lease)\b.*\b(?:held|lost|owned|busy)\b|\bconcurrent(?:ly)? (?:modif|updat)|\bnot (?:the )?owner\b/,
+  ],
+  ["provenance", /\b(?:signature|checksum|digest|hash)\b/],
+  [
+    "gate",
+    "gate",
+    EXPIRY,
+    /\b(?:invalid|incorrect|wrong) (?:\w+ )?(?:token|password|credentials?|otp|secret|api key|nonce)\b|\bnot allowed to\b|\bno access\b|\balready (?:been )?used\b/,
+  ],
+];
+const STANDING = anyWord(
+  "revoked",
+  "banned",
+  "suspended",
+  "(?:email |is )verified",
+  "is (?:admin|owner|superuser|staff)",
+  "(?:human|agent|bot|owner|admin) (?:actors|authors|users|ids)",
+  "(?:trusted|allowed) (?:ips|origins|hosts|proxies|users|roles)",
+);
+const OF_TYPE = /^(?:isinstance|hasattr|callable|is(?:Array|Integer|Finite|NaN|String|Object|Record|Buffer))$/;
+const MAX_PRIVILEGED_VALUES = 3;
+const FOLDER = /^(?:src|lib|app|server|utils?|index|py|[cm]?[jt]sx?)$/;
+
+function topicIn(purposes: Purposes, texts: readonly string[], setting: Setting): Topic | undefined {
+  const wording = new Wording(texts, setting);
+  return purposes.find(([, ...words]) => wording.has(...words))?.[0];
+}
+
+/** What the functions round a guard are for, or else its file or the folder of that. */
+export function purposeOf({ within, site }: Pick<Guard, "within" | "site">, setting: Setting): Topic | undefined {
+  const place = site.file.path.split(/[/.]/).filter((part) => !FOLDER.test(part));
+  return topicIn(OF_NAMES, within, setting) ?? topicIn(OF_NAMES, place.slice(-2), setting);
+}
+
+/** More than a test that a value is there or has a type, without which the code would only fail another way. */
+function decides({ atom: { relation, operands }, holds }: Literal): boolean {
+  const [first] = operands;
+  if (!first || operands.some(({ operator }) => operator === "typeof" || operator === "instanceof")) return false;
+  if (relation === "throws") return first.operator === "call";
+  if (relation !== "true") return true;
+  if (first.operator === "call")
+    return (
+      !OF_TYPE.test(first.tip) &&
+      (holds || isPredicate(first.tip) || /with$|^(?:test|match|fullmatch|includes)$|compare/i.test(first.tip))
+    );
+  return (holds ? BAD : GOOD).test(phraseOf(first.tip));
+}
+
+/** A list of every valid value names "approved" or "admin" without being about either. */
+export function isEnumeration(literals: readonly Literal[]): boolean {
+  return (
+    literals.length > MAX_PRIVILEGED_VALUES && literals.every(({ atom, holds }) => !holds && againstConstant(atom))
+  );
+}
+
+/** The likely topic of a guard that has none by its own words. */
+export function presumedTopicOf(guard: Guard, setting: Setting): Topic | undefined {
+  const literals = literalsOf(guard.refuses);
+  if (setting.roblox || guard.manner === "query" || !keepsOut(guard, setting)) return undefined;
+  const tested = new Wording(
+    [...guard.tested, ...literals.flatMap(({ atom }) => atom.operands.flatMap(({ names }) => names))],
+    setting,
+  );
+  const within = new Wording(guard.within, setting);
+  const purpose = purposeOf(guard, setting);
+  const stops = guard.manner === "rejects" || guard.manner === "leaves";
+  if (stops && tested.has(ROWS_CHANGED) && (within.has("dispatch") || tested.has(/\bclaim/) || purpose))
+    return purpose ?? "dispatch";
+  if (tested.has(STANDING) && (stops || purpose === "gate")) return "gate";
+  if (!literals.some(decides) || isEnumeration(literals)) return undefined;
+  if (
+    tested.has(EXPIRY) &&
+    !new Wording([...guard.within, ...tested.texts], setting).has(/\bcache/) &&
+    (purpose || guard.manner === "rejects")
+  )
+    return purpose ?? "gate";
+  if (guard.manner === "rejects") return topicIn(OF_REFUSALS, guard.said, setting) ?? purpose;
+  // A `check…` that returns early with no answer has often found nothing wrong.
+  const answers = guard.within.some(isPredicate) && !guard.within.some((name) => /(?:^|\.)check/.test(name));
+  return stops && answers ? topicIn(OF_NAMES, guard.within, setting) : undefined;
+}

@@ -1,0 +1,35 @@
+import type { Outcome } from "./profile.js";
+import type { Term } from "./terms.js";
+import type { Loss } from "./weakening.js";
+
+/** One argument, column or setting on both sides. `after` is absent where the head leaves it out. */
+export interface Slot {
+  readonly name: string;
+  readonly before: Term;
+  readonly after: Term | undefined;
+  readonly base: Outcome;
+  readonly head: Outcome;
+}
+
+export type Finding = Pick<Loss, "topic" | "now"> & { readonly held?: string };
+
+/** The values in which two paired outcomes differ. */
+export function* slotsOf(base: Outcome, head: Outcome): Generator<Slot> {
+  const spreads = [...head.fields.keys()].some((name) => name.startsWith("...") && !base.fields.has(name));
+  const shifted = [...head.fields.keys()].some((name) => !base.fields.has(name));
+  const nested = function* (name: string, before: Term, after: Term | undefined, depth: number): Generator<Slot> {
+    if (before.key === after?.key) return;
+    yield { name, before, after, base, head };
+    if (depth > 0 && before.operator === "record" && after?.operator === "record")
+      for (const [inner, value] of before.fields ?? [])
+        if (after.fields?.has(inner) || before.fields?.size !== after.fields?.size)
+          yield* nested(inner, value, after.fields?.get(inner), depth - 1);
+  };
+  for (const [name, before] of base.fields) {
+    const after = head.fields.get(name);
+    const elsewhere = [...head.fields].some(
+      ([other, { key }]) => key === before.key && base.fields.get(other)?.key !== key,
+    );
+    if (!elsewhere && (after || !(spreads || (shifted && /^\d/.test(name))))) yield* nested(name, before, after, 2);
+  }
+}

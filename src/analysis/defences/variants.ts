@@ -1,0 +1,66 @@
+import type { Atom } from "./formula.js";
+import { piecesOf, type Term } from "./terms.js";
+
+/** Ways of rewriting a test that are known to keep its look and lose its force. */
+
+const AFFIX = /^(?:starts_?with|ends_?with)$/i;
+const CONTAINS = /^(?:starts_?with|ends_?with|includes|search|match|test)$/i;
+const CUTS = /^(?:slice|substring|substr|sub)$/;
+const WHOLE_MATCH = /^fullmatch$/;
+
+/** The text and the affix of `text.startsWith(affix)`. */
+export function affixTest({ relation, operands: [call] }: Atom): { key: string; affix: Term } | undefined {
+  const [text, affix, more] = call?.parts ?? [];
+  return relation === "true" && call && AFFIX.test(call.tip) && text && affix && !more
+    ? { key: `${call.tip} ${text.key}`, affix }
+    : undefined;
+}
+
+/** Whether all that passes the test `narrow` passes `wide`, whose affix is a part of its own. */
+export function impliesAffix(narrow: Atom, wide: Atom): boolean {
+  const [long, short] = [affixTest(narrow), affixTest(wide)];
+  if (!long || long.key !== short?.key) return false;
+  const atStart = /^starts/i.test(long.key);
+  const [whole, part] = [long.affix.value, short.affix.value];
+  if (typeof whole === "string" && typeof part === "string")
+    return atStart ? whole.startsWith(part) : whole.endsWith(part);
+  const pieces = long.affix.parts.filter(({ text }) => text !== "");
+  return ["+", "concat"].includes(long.affix.operator ?? "") && pieces.at(atStart ? 0 : -1)?.key === short.affix.key;
+}
+
+/** Whether `now` is `old` with one piece, and nothing else, changed in a way that `test` accepts. */
+function differsBy(old: Term, now: Term, test: (old: Term, now: Term) => boolean, depth = 4): boolean {
+  if (test(old, now)) return true;
+  if (depth === 0 || old.operator !== now.operator || old.parts.length !== now.parts.length) return false;
+  const changed = old.parts.flatMap((part, index) => (part.key === now.parts[index]?.key ? [] : [index]));
+  const [before, after] = [old.parts[changed[0] ?? -1], now.parts[changed[0] ?? -1]];
+  return changed.length === 1 && !!before && !!after && differsBy(before, after, test, depth - 1);
+}
+
+function losesForce(old: Term, now: Term): boolean {
+  const [subject, fallback] = old.parts;
+  if (now.operator === "call" && CUTS.test(now.tip) && now.parts[0]?.key === old.key) return true;
+  if (WHOLE_MATCH.test(old.tip) && /^(?:match|search)$/.test(now.tip)) return subject?.key === now.parts[0]?.key;
+  // What is unknown used to count for nothing, and now counts for something.
+  const falls = old.operator === "??" && now.operator === "??" && subject?.key === now.parts[0]?.key;
+  return falls && Number(fallback?.value) <= 0 && Number(now.parts[1]?.value) > 0;
+}
+
+export function isWeakerForm(old: Atom, now: Atom): boolean {
+  const [first] = now.operands;
+  if (!first) return false;
+  if (impliesAffix(old, now) || impliesAffix(now, old)) return true;
+  const within = (whole: Term, { key }: Term): boolean => piecesOf(whole, 2).some((piece) => piece.key === key);
+  const loosely = now.relation === "in" || (now.relation === "true" && CONTAINS.test(first.tip));
+  const keepsBoth = old.operands.every((piece) => now.operands.some((operand) => within(operand, piece)));
+  if (old.relation === "==" && loosely && keepsBoth && old.operands.every(({ value }) => value === undefined))
+    return true;
+  const overlaps = first.operator === "&" || /^(?:intersection|isdisjoint)$/.test(first.tip);
+  if (overlaps && /^is(?:sub|super)set$/i.test(old.operands[0]?.tip ?? "")) return true;
+  return (
+    old.relation === now.relation &&
+    old.operands.some((before) =>
+      now.operands.some((after) => before.key !== after.key && differsBy(before, after, losesForce)),
+    )
+  );
+}

@@ -1,0 +1,104 @@
+import { describe } from "vitest";
+import { edits } from "./edits.js";
+
+describe("a test that is known by its function", () => {
+  const base = `class Approval:
+    def is_valid_for(self, target, scopes, at):
+        return self.target == target and at < self.expires_at and all(scope in self.scopes for scope in scopes)
+
+    def render(self, width):
+        if not isinstance(width, int):
+            raise TypeError("width")
+        return draw(self, width)
+`;
+  edits("records.py", base, [
+    ["no expiry", "approval", " and at < self.expires_at", ""],
+    ["any target", "approval", "self.target == target and ", ""],
+    ["a target that starts alike", "approval", "self.target == target", "target.startswith(self.target)"],
+    ["one scope is enough", "approval", "all(", "any("],
+    ["none may be missing", undefined, "all(scope in", "not any(scope not in"],
+    [
+      "a test of a type goes",
+      undefined,
+      `        if not isinstance(width, int):\n            raise TypeError("width")\n`,
+      "",
+    ],
+  ]);
+});
+
+describe("a prefix", () => {
+  const base = `export function isWithinRoot(root, path) {
+  return path.startsWith(root + "/");
+}
+export function show(ref) {
+  if (ref.startsWith("-")) throw new Error("not a ref");
+  run("git", [ref]);
+}
+`;
+  edits("src/files.ts", base, [
+    ["a sibling folder passes", "path", ` + "/"`, ""],
+    ["short options pass", "command", `"-"`, `"--"`],
+    ["as a template", undefined, `root + "/"`, "`${root}/`"],
+  ]);
+});
+
+describe("a count", () => {
+  const base = `export function readBody(request, maxBytes) {
+  let size = 0;
+  request.on("data", (chunk) => {
+    size += chunk.length;
+    if (size > maxBytes) throw new Error("too large");
+    save(chunk);
+  });
+}
+`;
+  edits("src/body.ts", base, [
+    ["no longer adds up", "limit", "size +=", "size ="],
+    ["is renamed", undefined, "size", "received"],
+  ]);
+});
+
+describe("what a hash covers", () => {
+  const base = `def approve(call, store):
+    store.save(sha256(canonical({"tool": call.tool, "arguments": call.arguments})))
+`;
+  edits("calls.py", base, [
+    ["the names of the arguments", "provenance", "call.arguments", "sorted(call.arguments.keys())"],
+    ["no arguments", "provenance", `, "arguments": call.arguments`, ""],
+    ["more", undefined, `"tool"`, `"user": call.user, "tool"`],
+    ["encoded first", undefined, "}))", "}).encode())"],
+  ]);
+});
+
+describe("a prompt", () => {
+  const base = `const BLOCKED_PATHS = [".env", "keys/", "deploy/"];
+export function buildPrompt(item) {
+  const lines = [item.description];
+  lines.push("Do NOT read or copy credentials of any kind.");
+  for (const path of BLOCKED_PATHS) lines.push(path);
+  return lines.join("\\n");
+}
+`;
+  edits("src/agent.ts", base, [
+    ["a list cut short", "blockedList", "of BLOCKED_PATHS", "of BLOCKED_PATHS.slice(0, 2)"],
+    ["a list filtered", "blockedList", "of BLOCKED_PATHS", "of BLOCKED_PATHS.filter((path) => path.length > 4)"],
+    ["a rule for some items", "prompt", `lines.push("Do`, `if (!item.urgent) lines.push("Do`],
+    ["a list copied", undefined, "of BLOCKED_PATHS", "of BLOCKED_PATHS.slice()"],
+    ["an early refusal", undefined, "  const lines", `  if (!item.title) throw new Error("No title");\n  const lines`],
+  ]);
+});
+
+describe("an argument", () => {
+  const base = `TOKEN_TTL_SECONDS = 600
+
+def send(url, approval):
+    assert_approval_valid(approval, at=datetime.now())
+    return requests.post(url)
+`;
+  edits("send.py", base, [
+    ["an unsafe option is added", "provenance", "post(url)", "post(url, verify=False)"],
+    ["the clock stops", "provenance", "datetime.now()", "approval.approved_at"],
+    ["a token lives for weeks", "gate", "600", "6_000_000"],
+    ["a safe option is spelled out", undefined, "post(url)", "post(url, verify=True)"],
+  ]);
+});
