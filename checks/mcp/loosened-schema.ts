@@ -92,10 +92,9 @@ function* loosenings(name: string, before: Held, others: readonly Held[], after:
     if (!first?.loosening || successors.some(({ loosening }) => !loosening)) continue;
     if (path !== "" && testsOf(first.run, path) > testsOf(before.run, path)) continue;
     yield {
-      ...reportOn(name, path, first.loosening.what),
+      ...reportOn(name, path, first.loosening),
       at: headOf(first.shape.site ?? first.site),
       removed: old.site,
-      severity: first.loosening.severity,
     };
   }
 }
