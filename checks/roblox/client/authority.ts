@@ -1,10 +1,12 @@
 import type { Analysis } from "../../../src/analysis/flow/analyse.js";
-import { findFact } from "../../../src/analysis/flow/facts.js";
+import { findFact, type Facts } from "../../../src/analysis/flow/facts.js";
 import { candidatesOf, constantOf, contentsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
 import { conditionsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, CALLER, isInput, NIL, type Value } from "../../../src/analysis/flow/values.js";
 import { contains } from "../../../src/analysis/source-file.js";
+import { callsTo } from "../../trace.js";
+import { sameSite } from "../data/values.js";
 import { isSpeaker, vocabulary } from "../models/locations.js";
 import { guardsOf, lastNameOf } from "./guards.js";
 import { memoized } from "./memoized.js";
@@ -57,9 +59,17 @@ function authorityIn(term: Value): Authority | undefined {
   return names.some(namesOwner) ? "owner" : undefined;
 }
 
+/** The path is the one that is taken outside Studio. */
+function isLive(term: Value, facts: Facts): boolean {
+  return lastNameOf(term) === "IsStudio" && findFact(facts, "false", term) !== undefined;
+}
+
 export function authorityAt({ facts, run, index }: Event): Authority | undefined {
   if (findFact(facts, "authorized")) return "admin";
-  const { terms } = guardsOf(facts);
+  const tested = [...guardsOf(facts).terms];
+  const terms = new Set(
+    tested.some((term) => isLive(term, facts)) ? tested.filter((term) => lastNameOf(term) !== "IsStudio") : tested,
+  );
   const found = new Set([...terms].map(authorityIn));
   // A helper such as `isAdmin` counts by its name too, whatever it consults.
   const asksForStaff = (event: Event): boolean =>
@@ -69,14 +79,24 @@ export function authorityAt({ facts, run, index }: Event): Authority | undefined
 }
 
 function isStudioOnly({ facts }: Event): boolean {
-  return [...guardsOf(facts).terms].some((term) => lastNameOf(term) === "IsStudio");
+  return [...guardsOf(facts).terms].some((term) => lastNameOf(term) === "IsStudio" && !isLive(term, facts));
+}
+
+/** A function is also run by itself, where the test that its callers make is not seen. */
+function repeats(setUp: Event, guarded: Event): boolean {
+  if (setUp.run.kind !== "function" || setUp.run === guarded.run || !sameSite(setUp.site, guarded.site)) return false;
+  const [start] = callsTo(setUp);
+  return start !== undefined && callsTo(guarded).some((call) => contains(call.function.site, start.function.site));
 }
 
 const openRuns = memoized((analysis: Analysis): Run[] => {
   const entries = analysis.runs.filter(({ entry }) => entry?.surface === "remotes");
   const sites = new Set(entries.map(({ entry }) => entry?.site));
   const setUps = analysis.runs.flatMap(({ events }) => events.filter(({ site }) => sites.has(site)));
-  const closed = new Set(setUps.filter(isStudioOnly).map(({ site }) => site));
+  const guarded = setUps.filter(isStudioOnly);
+  const closed = new Set(
+    setUps.filter((setUp) => guarded.some((it) => it === setUp || repeats(setUp, it))).map(({ site }) => site),
+  );
   // A script that returns early outside Studio never sets up its callbacks either.
   const rests = analysis.runs.flatMap(({ kind, file, events }) => {
     const last = kind === "module" ? events.at(-1) : undefined;

@@ -1,5 +1,5 @@
 import { findFact } from "../../../src/analysis/flow/facts.js";
-import { flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
+import { contentsAt, flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
 import { flipBound } from "../../../src/analysis/flow/guards.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import { isInput, type Value } from "../../../src/analysis/flow/values.js";
@@ -18,6 +18,19 @@ function readsInstance({ steps, facts }: Flow): boolean {
   return at >= 0 && steps.slice(at + 1).some((step) => step.kind === "member");
 }
 
+/** The data went into one field of a record, which was filed away, and another field of it is read. */
+function missesField({ steps }: Flow, at: Point): boolean {
+  const fields: (string | undefined)[][] = [];
+  return steps.some((step, index) => {
+    if (step.kind === "object") {
+      const holders = contentsAt(step, at).filter(({ value }) => value === steps[index - 1]);
+      fields.push(holders.map(({ key }) => stringOf(key)));
+    }
+    const [held, read] = step.kind === "member" ? [fields.pop(), stringOf(step.key)] : [];
+    return read !== undefined && held !== undefined && held.length > 0 && held.every((name) => name && name !== read);
+  });
+}
+
 export function isCleared({ proofs }: Flow): boolean {
   return proofs.has("allow-listed") || proofs.has("vetted");
 }
@@ -25,7 +38,7 @@ export function isCleared({ proofs }: Flow): boolean {
 /** The ways in which a client's own data, not yet matched against the server's, gets into `value`. */
 export function clientFlows(value: Value | undefined, at: Point): Flow[] {
   if (!isInput(value)) return [];
-  return flowsInto(value, at).filter((flow) => !isCleared(flow) && !readsInstance(flow));
+  return flowsInto(value, at).filter((flow) => !isCleared(flow) && !readsInstance(flow) && !missesField(flow, at));
 }
 
 /** The argument, or the field of one, that a flow starts with. */

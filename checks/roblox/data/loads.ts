@@ -2,6 +2,7 @@ import { combineFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
 import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Store } from "../../../src/analysis/flow/run.js";
+import { conditionsOf } from "../../../src/analysis/flow/terms.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import { ANY, locationOf, slotOf, type Location } from "../models/locations.js";
 import { happened, knowsOutcome } from "./outcome.js";
@@ -109,9 +110,17 @@ function isError(value: Value): boolean {
   return value.kind === "external" && value.name === "<error>";
 }
 
+/** The path needs a record that the loader gives only when it has the real one. */
+function needsRecord(at: Pick<Store, "facts">, load: Access): boolean {
+  return conditionsOf(at.facts).some(
+    ({ subject, holds }) =>
+      holds && subject.kind === "choice" && holdsLoaded(subject, load) && !hasFallback(subject, at, load),
+  );
+}
+
 /** Whether the place where the data is kept has a value of its own when the load fails. */
 export function keepsDefault({ store, location }: Holder, load: Access): boolean {
-  if (hasFallback(store.value, store, load)) return true;
+  if (hasFallback(store.value, store, load) && !needsRecord(store, load)) return true;
   const { root, path } = location;
   const slot = slotOf(location);
   const filledAnyway = eventsOf(store.run, "store").some((other) => {
@@ -120,7 +129,7 @@ export function keepsDefault({ store, location }: Holder, load: Access): boolean
     // A later write by other code is new data, not a stand-in.
     const byLoader =
       other.index < load.call.index || other.stack === store.stack || knowsOutcome(load.call, other.facts);
-    return byLoader && hasFallback(other.value, other, load);
+    return byLoader && hasFallback(other.value, other, load) && !needsRecord(other, load);
   });
   // A value object always holds something, if it exists.
   const made = root.kind === "result" && root.call.run === store.run ? root.call : undefined;

@@ -1,5 +1,6 @@
 import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
+import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { sendOf, type Send } from "../entries/sends.js";
@@ -26,7 +27,7 @@ type Published = Map<Value, Map<string, Site>>;
 
 const known = new WeakMap<Analysis, Published>();
 
-/** What clients are sent of the server's shared tables, other than each caller's own entry. */
+/** What clients are sent of the server's shared tables, other than each player's own entry. */
 export function publishedFields(analysis: Analysis): Published {
   const published = known.get(analysis) ?? new Map<Value, Map<string, Site>>();
   if (known.has(analysis)) return published;
@@ -39,7 +40,8 @@ export function publishedFields(analysis: Analysis): Published {
       for (const term of [...ingredientsOf(value, output)].filter(({ kind }) => kind === "member")) {
         const { root, keys, path } = locationOf(term, output.run);
         const field = path.at(-1) ?? ANY;
-        if (field !== ANY && !keys.some(({ marks }) => marks & CALLER)) note(root, field);
+        const isOwn = keys.some((key) => key.marks & CALLER || (output.to && termsOf(key).includes(output.to)));
+        if (field !== ANY && !isOwn) note(root, field);
       }
     }
   }

@@ -13,7 +13,9 @@ const MOVEMENT = new Set(["CFrame", "Position", "WalkSpeed", "JumpPower", "JumpH
 const ENGINE_PROPERTY =
   /^(?:Name|Parent|Text\w*|Size|C[01]|Orientation|Rotation|Velocity|\w*Transparency|\w*Color3?|Material|Enabled|Visible|Anchored|Can[A-Z]\w+|Volume|PlaybackSpeed|Brightness|\w+Id|Part[01]|Adornee)$/;
 
-const isWealth = vocabulary(`coin cash money gold gem diamond currency currencies balance credit token buck point score
+// One `roundToken` tells stale tasks from live ones.
+const isWealth =
+  vocabulary(`coin cash money gold gem diamond currency currencies balance credit ^token tokens buck point score
   xp exp experience level rebirth prestige win kill multiplier income strength wallet bank ticket crystal shard`);
 const isItems = vocabulary(`inventory inventories item owned pet unlock unlocked weapon tool backpack skin gamepass
   passes purchased upgrade perk`);

@@ -65,6 +65,13 @@ describe("client: values", () => {
       'local pen for _, it in workspace.Pens:GetChildren() do if it.Name == x:GetAttribute("Pen") then pen = it end end x:PivotTo(pen.CFrame)',
       ["medium unverified-instance"],
     ],
+    ["the branch for live servers", "if game.RunService:IsStudio() then return end data.Coins += x", critical],
+    ["a counter of rounds", "lastUse[player].roundToken += x", ["medium unvalidated-remote"]],
+    [
+      "another field of a record that was filed",
+      "local pets = {} pets[newId()] = { Name = x, Worth = 5 } data.Coins += pets[pick()].Worth",
+      [],
+    ],
     ["a preference", 'if typeof(x) == "boolean" then data.Settings.Music = x end', []],
     ["a write to the client's own table", "x.coins = math.floor(x.coins)", []],
     ["an admin's amount", "if player.UserId == 7 then data.Coins += x end", []],
@@ -140,12 +147,26 @@ describe("client: rate", () => {
 describe("client: authority", () => {
   it.each([
     ['game:GetService("RunService"):IsStudio()', []],
+    ['not game:GetService("RunService"):IsStudio()', ["critical unvalidated-remote"]],
     ["workspace.Ready.Value", ["critical unvalidated-remote"]],
   ])("a script that returns unless `%s`", async (condition, expected) => {
     const source = `if not ${condition} then return end
       game.Players.PlayerAdded:Connect(function(player) player.Chatted:Connect(function(line)
       player.leaderstats.Coins.Value += tonumber(line) end) end)`;
     expect(await summaryOf({ "Chat.server.luau": source })).toEqual(expected);
+  });
+
+  it("a service that starts only in Studio", async () => {
+    const source = `local Cheats = {}
+      function Cheats:Start()
+        if not game.RunService:IsStudio() then return end
+        game.Players.PlayerAdded:Connect(function(player) self:Bind(player) end)
+        for _, player in game.Players:GetPlayers() do self:Bind(player) end
+      end
+      function Cheats:Bind(player)
+        player.Chatted:Connect(function(line) player.leaderstats.Coins.Value += tonumber(line) end)
+      end`;
+    expect(await summaryOf({ "Cheats.server.luau": source })).toEqual([]);
   });
 
   it.each([

@@ -97,6 +97,26 @@ describe("the rules about a game's data", () => {
       "a value object that is filled from a cache when the load fails",
       session("player.stats.Coins.Value = tostring(if ok then data else cache[player])", SAVE_COINS),
     ],
+    [
+      "failed-load-saved",
+      "a loader that gives nothing when it fails",
+      `${STORE}local function find(id)
+        if cache[id] then return cache[id] end
+        local ok, data = pcall(store.GetAsync, store, id)
+        if ok and data then return data end
+        return nil
+      end
+      local visits = {}
+      local function visit(id) local host = find(id) if not host then return end visits[id] = { coins = host.coins } end
+      local function leave(id) pcall(store.SetAsync, store, id, visits[id]) end`,
+    ],
+    [
+      "unfiltered-text",
+      "text that is kept, and sent back only to its writer",
+      `local notes = {}
+      Remotes.Note.OnServerEvent:Connect(function(player, reason) notes[player] = { Reason = reason } end)
+      local function remind(who) Remotes.Note:FireClient(who, notes[who].Reason) end`,
+    ],
     ["unrecorded-receipt", "a package that is given the receipt", receipt(`Ledger.grant(info) ${GRANTED}`)],
     [
       "unrecorded-receipt",
