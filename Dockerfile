@@ -3,7 +3,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 # No install script is needed: every native part comes prebuilt.
 RUN npm ci --ignore-scripts
-COPY scripts/build.js scripts/
+COPY scripts scripts
 COPY src src
 COPY checks checks
 RUN npm run build && npm prune --omit=dev --ignore-scripts

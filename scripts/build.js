@@ -24,6 +24,7 @@ rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: [
     { in: "src/cli/main.ts", out: "gatehouse" },
+    { in: "scripts/save-bytecode.ts", out: "save-bytecode" },
     ...extras.map(([out, file]) => ({ in: file, out })),
     ...threads.map((path) => ({ in: `src/${path}`, out: path.replace(/^.*[\\/]|\.ts$/g, "") })),
   ],
@@ -42,3 +43,6 @@ await build({
   sourcesContent: false,
   logLevel: "warning",
 });
+
+await import("../dist/save-bytecode.js");
+for (const file of ["save-bytecode.js", "save-bytecode.js.map"]) rmSync(`dist/${file}`);

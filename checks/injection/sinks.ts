@@ -1,6 +1,8 @@
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { fieldOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
 
 /** The dangerous calls of each library. */
 
@@ -150,13 +152,10 @@ export function sinksAt(call: Call): Sink[] {
   });
 }
 
-const sinksByRun = new WeakMap<Run, Sink[]>();
+const sinksOfRuns = memoized((runs: readonly Run[]) =>
+  runs.flatMap((run) => libraryCalls(run).filter(({ method }) => ROWS_BY_METHOD.has(method))).flatMap(sinksAt),
+);
 
 export function sinksIn(runs: readonly Run[], ...kinds: SinkKind[]): Sink[] {
-  return runs.flatMap((run) => {
-    let sinks = sinksByRun.get(run);
-    if (!sinks)
-      sinksByRun.set(run, (sinks = run.events.flatMap((event) => (event.kind === "call" ? sinksAt(event) : []))));
-    return sinks.filter(({ kind }) => kinds.includes(kind));
-  });
+  return sinksOfRuns(runs).filter(({ kind }) => kinds.includes(kind));
 }

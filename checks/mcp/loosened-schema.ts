@@ -3,6 +3,7 @@ import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import { textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
 import type { Report, Rule } from "../rule.js";
 import { toolAt, toolsOf } from "../sources/index.js";
@@ -80,12 +81,14 @@ function reportOn(name: string, path: string, what: string): Omit<Report, "at"> 
 
 const placeOf = ({ site }: Held): string => `${site.file.path} ${textOf(headOf(site))}`;
 
+const shapesByPath = memoized(({ shape }: Held) => new Map(shapesIn(shape)));
+
 function* loosenings(name: string, before: Held, others: readonly Held[], after: readonly Held[]): Iterable<Report> {
   // A schema that the tool already applied elsewhere, such as to a reply, can stand in for this one but is not its heir.
   const elsewhere = new Set(others.map(placeOf).filter((place) => place !== placeOf(before)));
   for (const [path, old] of shapesIn(before.shape)) {
     const successors = after.flatMap((held) => {
-      const shape = shapesIn(held.shape).find(([other]) => other === path)?.[1];
+      const shape = shapesByPath(held).get(path);
       return shape ? [{ ...held, shape, loosening: looseningOf(old, shape) }] : [];
     });
     const first = successors.find((held) => !elsewhere.has(placeOf(held)));

@@ -1,5 +1,6 @@
 import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import { fieldOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call } from "../../src/analysis/flow/run.js";
@@ -10,7 +11,7 @@ import type { Rule } from "../rule.js";
 import { toolAt } from "../sources/index.js";
 import { itemsOf } from "../sources/literals.js";
 import { traceTo } from "../trace.js";
-import { callsIn, namedOperandsOf } from "./calls.js";
+import { namedOperandsOf } from "./calls.js";
 
 const MODEL_CALL =
   /(?:completions|messages|responses)\.(?:create|stream|parse)$|^(?:ai|litellm|ollama|agents|pydantic_ai|strands|claude_\w+|@anthropic-ai\/[\w-]+|@openai\/agents)\.|(?:createMessage|create_message|\.sample|generate_?[cC]ontent|GenerativeModel|\.converse|SystemMessage)$/;
@@ -60,8 +61,8 @@ export const untrustedSystemPrompt: Rule = {
       "It is high where the same call gives the model tools, and medium otherwise. A label lowers the risk and does not remove it. Prompts sent through a client that has no model are not seen.",
   },
   *checkRuns({ runs }) {
-    for (const call of runs.flatMap(callsIn)) {
-      if (call.targets.length > 0 || !operandsOf(call).some(isInput) || !MODEL_CALL.test(call.name)) continue;
+    for (const call of runs.flatMap(libraryCalls)) {
+      if (!MODEL_CALL.test(call.name) || !operandsOf(call).some(isInput)) continue;
       const operands = namedOperandsOf(call);
       const flow = systemTextsOf(call, operands)
         .flatMap((text) => flowsInto(text, call))

@@ -1,4 +1,5 @@
 import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
@@ -7,7 +8,7 @@ import { traceTo } from "../trace.js";
 import { namesChecked, outermostRuns, runsAround } from "../workflow/evidence.js";
 import { meaning } from "../workflow/names.js";
 import { accessesIn, writtenTo } from "../workflow/records.js";
-import { fileNameOf, isPointer, libraryCalls, readsIn, renamesIn, writesIn } from "./files.js";
+import { fileNameOf, isPointer, readsIn, renamesIn, writesIn } from "./files.js";
 
 const SERIALISES = /transaction|\b(?:begin|atomic|f?lock|locked|lockf|lease|mutex|for update)\b/;
 

@@ -1,7 +1,8 @@
 import type { Run } from "../../src/analysis/flow/run.js";
+import { partsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import type { Site } from "../../src/analysis/source-file.js";
-import { comparisonsIn } from "../workflow/evidence.js";
 
 export interface Equality {
   readonly site: Site;
@@ -10,17 +11,22 @@ export interface Equality {
 }
 
 /** Every `==` and `!=` that a run tests or returns, once from each side. */
-export function equalitiesIn({ events, returns }: Run): Equality[] {
-  const outcomes = [
-    ...events.map((event) => (event.kind === "test" ? event.value : event.kind === "call" ? event.result : undefined)),
-    ...returns.map(({ value }) => value),
-  ];
-  return [...new Set(outcomes.flatMap(comparisonsIn))].flatMap(({ operator, operands: [left, right], site }) =>
-    site && left && right && (operator === "==" || operator === "!=")
-      ? [
-          { site, value: left, other: right },
-          { site, value: right, other: left },
-        ]
-      : [],
-  );
-}
+export const equalitiesIn = memoized(({ events, returns }: Run): readonly Equality[] => {
+  const terms = new Set<Value>();
+  const add = (value: Value | undefined): void => {
+    if (value?.kind === "choice" || value?.kind === "operation") terms.add(value);
+  };
+  for (const event of events)
+    add(event.kind === "test" ? event.value : event.kind === "call" ? event.result : undefined);
+  for (const { value } of returns) add(value);
+  const equalities: Equality[] = [];
+  for (const term of terms) {
+    partsOf(term).forEach(add);
+    if (term.kind !== "operation" || (term.operator !== "==" && term.operator !== "!=")) continue;
+    const { site, operands } = term;
+    const [left, right] = operands;
+    if (site && left && right)
+      equalities.push({ site, value: left, other: right }, { site, value: right, other: left });
+  }
+  return equalities;
+});

@@ -1,8 +1,8 @@
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Rule } from "../rule.js";
 import { outermostRuns } from "../workflow/evidence.js";
 import { sqlOf } from "../workflow/records.js";
-import { libraryCalls } from "./files.js";
 
 const SWITCH =
   /\b(?:synchronous\s*=\s*(?:off|0)|journal_mode\s*=\s*(?:off|memory)|synchronous_commit\s*(?:=|to)\s*'?off)\b/i;

@@ -1,3 +1,4 @@
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
@@ -6,7 +7,7 @@ import { callsTo, traceTo } from "../trace.js";
 import { areCompatible, outermostRuns } from "../workflow/evidence.js";
 import { piecesOf } from "../workflow/names.js";
 import { accessesIn } from "../workflow/records.js";
-import { isPointer, libraryCalls, renamesIn, writesIn } from "./files.js";
+import { isPointer, renamesIn, writesIn } from "./files.js";
 
 const LOG_TABLE = /(?:^|_)(?:wal|journal|promotions?|txns?)(?:_|$)/i;
 

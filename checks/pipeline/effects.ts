@@ -1,3 +1,4 @@
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
 import { candidatesOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
@@ -5,7 +6,6 @@ import type { Value } from "../../src/analysis/flow/values.js";
 import { baseNameOf } from "../../src/analysis/linking/paths.js";
 import { HOLE, piecesOf, templateOf } from "../workflow/names.js";
 import { accessesIn } from "../workflow/records.js";
-import { libraryCalls } from "./files.js";
 import { destinationOf } from "./requests.js";
 
 /** Something that code does to the world outside it. Settings name it as `kind:target`. */

@@ -1,7 +1,9 @@
 import { isListed, phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import type { Settings } from "../rule.js";
 import { HOLE, ownNameOf, piecesOf, templateOf } from "../workflow/names.js";
 
@@ -25,9 +27,9 @@ const POINTER_FILE =
 const POINTER_NAME = /\bpointer(?: path| file)?$/;
 const SCRATCH = /te?mp(?![a-z])|tempor|staging|staged|\.new$|\.part(?:ial)?$|mkdtemp|mkstemp/i;
 
-export function libraryCalls(run: Run): Call[] {
-  return run.events.filter((event): event is Call => event.kind === "call" && event.targets.length === 0);
-}
+const FILE_METHOD = /^(?:write|output|createWriteStream|open|replace|rename|move)/;
+
+const fileCalls = memoized((run: Run) => libraryCalls(run).filter(({ method }) => FILE_METHOD.test(method)));
 
 function fileWriteOf(call: Call): FileWrite | undefined {
   const { method, name, receiver, args } = call;
@@ -51,7 +53,7 @@ function renameOf(call: Call): Rename | undefined {
 }
 
 export function writesIn(run: Run): FileWrite[] {
-  return libraryCalls(run).flatMap((call) => fileWriteOf(call) ?? []);
+  return fileCalls(run).flatMap((call) => fileWriteOf(call) ?? []);
 }
 
 /** The files that are read whole. */
@@ -65,7 +67,7 @@ export function readsIn(run: Run): { readonly call: Call; readonly path: Value }
 }
 
 export function renamesIn(run: Run): Rename[] {
-  return libraryCalls(run).flatMap((call) => renameOf(call) ?? []);
+  return fileCalls(run).flatMap((call) => renameOf(call) ?? []);
 }
 
 /** The last part of a path: its text as far as it is known, or else what the program calls it. */

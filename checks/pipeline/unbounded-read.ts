@@ -1,4 +1,5 @@
 import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call } from "../../src/analysis/flow/run.js";
@@ -8,7 +9,6 @@ import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { namesChecked } from "../workflow/evidence.js";
 import { piecesOf } from "../workflow/names.js";
-import { libraryCalls } from "./files.js";
 import { destinationOf } from "./requests.js";
 
 const INFLATES = /^(?:zlib|gzip|bz2|lzma)\.(?:decompress|(?:gunzip|inflate|unzip|brotliDecompress)(?:Sync)?)$/;

@@ -1,5 +1,6 @@
 import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { external, type Value } from "../../src/analysis/flow/values.js";
@@ -9,7 +10,6 @@ import { digestOf, weakDigestIn } from "../workflow/digests.js";
 import { outermostRuns } from "../workflow/evidence.js";
 import { meaning, ownNameOf, piecesOf } from "../workflow/names.js";
 import { equalitiesIn } from "./comparisons.js";
-import { libraryCalls } from "./files.js";
 import { destinationOf } from "./requests.js";
 
 const READS_FILE = /^(?:readFile(?:Sync)?|read_bytes|read_text)$/;

@@ -17,7 +17,7 @@ import {
   reproduction,
   requestOf,
 } from "./client/requests.js";
-import { memoized } from "./client/memoized.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import { isAnyPlayer, isTiedToCaller, pickedIn } from "./client/targets.js";
 import { sendOf } from "./entries/sends.js";
 import { vocabulary } from "./models/locations.js";

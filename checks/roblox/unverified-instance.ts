@@ -8,7 +8,7 @@ import { sourceOf } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
 import { examines, guardsOf } from "./client/guards.js";
 import { callFor, describeRequest, located, refusal, reproduction, requestOf, worstOfEach } from "./client/requests.js";
-import { memoized } from "./client/memoized.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import { isTiedToCaller } from "./client/targets.js";
 import { isCleared } from "./client/values.js";
 import { locationOf, slotOf } from "./models/locations.js";

@@ -5,7 +5,8 @@ import { combineFacts } from "../../src/analysis/flow/facts.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { partsOf } from "../../src/analysis/flow/terms.js";
 import type { OperationValue, Value } from "../../src/analysis/flow/values.js";
-import { textOf, type Site } from "../../src/analysis/source-file.js";
+import { memoized } from "../../src/analysis/memoized.js";
+import { textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
 import { functionsAround } from "../../src/analysis/symbols.js";
 import { namesIn, type NameTest } from "./names.js";
 import { ownSources } from "./project.js";
@@ -22,8 +23,15 @@ const COMPARES = new Set(["==", "!=", "<", "<=", ">", ">=", "in"]);
 const MAX_TERMS = 200;
 const MAX_TEXT = 400;
 
-const namesAt = (site: Site | undefined): string[] =>
-  site && site.end - site.start <= MAX_TEXT ? namesIn(textOf(site)) : [];
+const namesByPlace = memoized<SourceFile, Map<number, readonly string[]>>(() => new Map());
+
+function namesAt(site: Site | undefined): readonly string[] {
+  if (!site || site.end - site.start > MAX_TEXT) return [];
+  const [known, place] = [namesByPlace(site.file), site.start * MAX_TEXT + site.end];
+  let names = known.get(place);
+  if (!names) known.set(place, (names = namesIn(textOf(site))));
+  return names;
+}
 
 /** What a condition is made of, through `and`, `or`, `not` and the helpers that returned it. */
 function termsOfCondition(value: Value): Value[] {
@@ -58,23 +66,14 @@ export function areCompatible(first: Event, second: Event): boolean {
   return combineFacts(first.facts, second.facts) !== undefined;
 }
 
-const checkedNames = new WeakMap<Event, string[]>();
-
-function rememberedNames(event: Event): string[] {
-  let names = checkedNames.get(event);
-  if (!names) checkedNames.set(event, (names = namesCheckedBy(event)));
-  return names;
-}
+const rememberedNames = memoized(namesCheckedBy);
 
 /** The names in the tests, guard calls and row filters among some events of a run. */
 export function namesChecked(run: Run, include: (event: Event) => boolean = () => true): string[] {
   const filters = accessesIn(run).filter(({ event, where }) => where && include(event));
   const returned = run.returns.flatMap(({ value }) => comparisonsIn(value)).flatMap(({ site }) => namesAt(site));
-  return [
-    ...run.events.filter(include).flatMap(rememberedNames),
-    ...filters.flatMap(({ where }) => namesIn(where)),
-    ...returned,
-  ];
+  const tested = run.events.filter(include).flatMap(rememberedNames);
+  return [...new Set([...tested, ...filters.flatMap(({ where }) => namesIn(where)), ...returned])];
 }
 
 /** A callback that a library calls is run by itself. These are the runs of the function that it is written in. */
@@ -98,29 +97,23 @@ export function mayBeCheckedByCaller({ program }: Analysis, { kind, handler }: R
 /** Whether anything on a way to `event` checks one of the wanted names. */
 export function isCheckedBefore(analysis: Analysis, event: Event, isWanted: NameTest): boolean {
   const { run } = event;
-  const filtering = new Set<Event>(accessesIn(run).map((access) => access.event));
-  // Comparing paths costs more than comparing names, so it comes last.
-  const mayCheck = (other: Event): boolean => filtering.has(other) || rememberedNames(other).some(isWanted);
+  const isBefore = (other: Event): boolean => other.index <= event.index;
+  // Comparing paths costs more than comparing names, so it comes last. The nearest check is the likeliest.
+  const checks = (other: Event, names: readonly string[]): boolean =>
+    names.some(isWanted) && areCompatible(event, other);
   return (
-    namesChecked(run, (other) => other.index <= event.index && mayCheck(other) && areCompatible(event, other)).some(
-      isWanted,
-    ) ||
+    namesChecked(run, () => false).some(isWanted) ||
+    run.events.findLast((other) => isBefore(other) && checks(other, rememberedNames(other))) !== undefined ||
+    accessesIn(run).some(({ event: other, where }) => isBefore(other) && checks(other, namesIn(where))) ||
     runsAround(analysis, run).some((outer) => namesChecked(outer).some(isWanted)) ||
     mayBeCheckedByCaller(analysis, run, isWanted)
   );
 }
 
-const outermost = new WeakMap<Analysis, readonly Run[]>();
-
 /** The runs to judge: not tests, and not a helper by itself where another run shows it with its caller's checks. */
-export function outermostRuns(analysis: Analysis): readonly Run[] {
-  let runs = outermost.get(analysis);
-  if (!runs) {
-    const called = new Set(analysis.runs.flatMap(({ functions }) => [...functions.keys()].slice(1)));
-    runs = analysis.runs.filter(
-      ({ kind, handler, file }) => !isTest(file.path) && !(kind === "function" && handler && called.has(handler.form)),
-    );
-    outermost.set(analysis, runs);
-  }
-  return runs;
-}
+export const outermostRuns = memoized(({ runs }: Analysis): readonly Run[] => {
+  const called = new Set(runs.flatMap(({ functions }) => [...functions.keys()].slice(1)));
+  return runs.filter(
+    ({ kind, handler, file }) => !isTest(file.path) && !(kind === "function" && handler && called.has(handler.form)),
+  );
+});

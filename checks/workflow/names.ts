@@ -4,6 +4,7 @@ import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event } from "../../src/analysis/flow/run.js";
 import { labelOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { memoizedText } from "../../src/analysis/memoized.js";
 import type { Settings } from "../rule.js";
 import { callsTo } from "../trace.js";
 
@@ -17,7 +18,7 @@ const MAX_DEPTH = 12;
 const JOINS_PATH = /^(?:join|joinpath|resolve|Path|PurePath|str|String|fspath|URL|Request)$/;
 
 export function meaning({ names }: Settings, ...concepts: readonly Concept[]): NameTest {
-  return (name) => concepts.some((concept) => means(name, concept, names));
+  return memoizedText((name) => concepts.some((concept) => means(name, concept, names)));
 }
 
 /** The names in a piece of code or SQL, dotted ones both whole and by their last part. */

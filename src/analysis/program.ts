@@ -32,6 +32,7 @@ export class Program {
   /** Regular files, sorted. */
   readonly paths: readonly string[];
   private readonly files = new Map<string, SourceFile>();
+  private readonly modules = new Map<string, Module>();
   private readonly derived = new Map<unknown, unknown>();
 
   constructor(
@@ -73,8 +74,10 @@ export class Program {
   }
 
   module(path: string): Module | undefined {
-    const lowered = this.lower(path);
-    return lowered && "main" in lowered ? lowered : undefined;
+    const lowered = this.modules.get(path) ?? this.lower(path);
+    if (!lowered || !("main" in lowered)) return undefined;
+    this.modules.set(path, lowered);
+    return lowered;
   }
 
   /** Why the file cannot be read or, if it is source, parsed. */

@@ -1,9 +1,11 @@
+import { libraryCalls } from "../../../src/analysis/flow/events.js";
 import { extendsFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
 import { constantOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../../src/analysis/flow/run.js";
 import { partsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, constant, type Value, type Write } from "../../../src/analysis/flow/values.js";
+import { memoized } from "../../../src/analysis/memoized.js";
 import { optionOf, sinksIn, type Sink } from "../sinks.js";
 import { sampleOf } from "../text/surroundings.js";
 
@@ -82,18 +84,18 @@ function commandsAt({ kind, call, value }: Sink): Command[] {
   return variantsOf(call.args[1], call, true).map((words) => ({ call, shell, words: [wordOf(value), ...words] }));
 }
 
-function gitCommandsIn({ events }: Run): Command[] {
-  return events.flatMap((call) => {
-    if (call.kind !== "call" || call.targets.length > 0 || !(GIT_PYTHON.test(call.name) || SIMPLE_GIT.test(call.name)))
-      return [];
+function gitCommandsIn(run: Run): Command[] {
+  const calls = libraryCalls(run).filter(({ name }) => GIT_PYTHON.test(name) || SIMPLE_GIT.test(name));
+  return calls.flatMap((call) => {
     const head = /^(?:raw|execute)$/.test(call.method) ? ["git"] : ["git", call.method.replaceAll("_", "-")];
     return [{ call, shell: false, words: [...head.map((text) => wordOf(constant(text))), ...spreadWords(call)] }];
   });
 }
 
-export function commandsIn(runs: readonly Run[]): Command[] {
-  return [...sinksIn(runs, "shell", "process", "applescript").flatMap(commandsAt), ...runs.flatMap(gitCommandsIn)];
-}
+export const commandsIn = memoized((runs: readonly Run[]): readonly Command[] => [
+  ...sinksIn(runs, "shell", "process", "applescript").flatMap(commandsAt),
+  ...runs.flatMap(gitCommandsIn),
+]);
 
 /** The words that are there whenever the one at `index` is, and come before it. */
 export function wordsBefore({ words, call }: Command, index: number): Word[] {

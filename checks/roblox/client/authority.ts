@@ -9,7 +9,7 @@ import { callsTo } from "../../trace.js";
 import { sameSite } from "../data/values.js";
 import { isSpeaker, vocabulary } from "../models/locations.js";
 import { guardsOf, lastNameOf } from "./guards.js";
-import { memoized } from "./memoized.js";
+import { memoized } from "../../../src/analysis/memoized.js";
 
 /** What the server has established about who is calling. */
 

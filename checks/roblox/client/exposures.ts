@@ -9,7 +9,7 @@ import { ANY, locationOf, namesOf, slotOf, vocabulary, type Location } from "../
 import { isSaved, stakeOfName } from "../models/stakes.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
 import { guardsOf, isOrdering } from "./guards.js";
-import { memoized } from "./memoized.js";
+import { memoized } from "../../../src/analysis/memoized.js";
 import { requestOf } from "./requests.js";
 import { clientFlows, isExamined, isQuantity, missingFrom, subjectOf, type NumberFact } from "./values.js";
 

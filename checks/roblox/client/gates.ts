@@ -5,7 +5,7 @@ import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, CALLER, type Value } from "../../../src/analysis/flow/values.js";
 import { locationOf, slotOf, vocabulary } from "../models/locations.js";
 import { changesIn } from "../models/state.js";
-import { memoized } from "./memoized.js";
+import { memoized } from "../../../src/analysis/memoized.js";
 import { guardsOf, isClock } from "./guards.js";
 
 /** What stops a handler from having its effect again straight away. */

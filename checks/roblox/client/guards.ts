@@ -3,7 +3,7 @@ import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import { partsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import type { OperationValue, Value } from "../../../src/analysis/flow/values.js";
 
-import { memoized } from "./memoized.js";
+import { memoized } from "../../../src/analysis/memoized.js";
 
 /** What the server looked at before it let a path through. */
 

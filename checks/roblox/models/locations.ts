@@ -1,6 +1,7 @@
 import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Run } from "../../../src/analysis/flow/run.js";
 import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
+import { memoizedText } from "../../../src/analysis/memoized.js";
 
 /** Where a piece of state lives, in a form that is the same in every handler. */
 
@@ -64,13 +65,13 @@ export function slotOf(location: Location): string {
 }
 
 /** `lastClaimXP` as `last claim xp`, so that a vocabulary can match whole words. */
-export function wordsOf(name: string): string {
-  return name
+export const wordsOf = memoizedText((name) =>
+  name
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, "$1$3 $2$4")
     .replace(/[^A-Za-z]+/g, " ")
     .trim()
-    .toLowerCase();
-}
+    .toLowerCase(),
+);
 
 /** A test for names that hold one of the space-separated words, or its plural. */
 export function vocabulary(words: string): (name: string | undefined) => boolean {

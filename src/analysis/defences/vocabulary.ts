@@ -1,22 +1,14 @@
 import type { Vocabulary } from "../../settings/settings.js";
-
-const phrases = new Map<string, string>();
-const MAX_REMEMBERED = 50_000;
+import { memoizedText } from "../memoized.js";
 
 /** A name in any letter style as lower-case words: `approvedByClass` and `APPROVED_BY_CLASS` are "approved by class". */
-export function phraseOf(name: string): string {
-  let phrase = phrases.get(name);
-  if (phrase === undefined) {
-    phrase = name
-      .replace(/([a-z\d])([A-Z])|([A-Z])(?=[A-Z][a-z])/g, "$1$3 $2")
-      .toLowerCase()
-      .replace(/[^a-z\d]+/g, " ")
-      .trim();
-    if (phrases.size >= MAX_REMEMBERED) phrases.clear();
-    phrases.set(name, phrase);
-  }
-  return phrase;
-}
+export const phraseOf = memoizedText((name) =>
+  name
+    .replace(/([a-z\d])([A-Z])|([A-Z])(?=[A-Z][a-z])/g, "$1$3 $2")
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, " ")
+    .trim(),
+);
 
 /** Matches a phrase that holds any of these alternatives as whole words. */
 export function anyWord(...alternatives: readonly string[]): RegExp {

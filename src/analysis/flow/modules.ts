@@ -27,8 +27,8 @@ export function importModule(machine: Machine, from: SourceFile, specifier: stri
 }
 
 /** A Python package's member that is a module of its own. */
-function submodule(machine: Machine, from: SourceFile, specifier: string, name: string): Value | undefined {
-  const path = resolveImport(machine.program, from, childSpecifier(specifier, name));
+function submodule(machine: Machine, from: SourceFile, specifier: string): Value | undefined {
+  const path = resolveImport(machine.program, from, specifier);
   return path === undefined ? undefined : loadModule(machine, path);
 }
 
@@ -57,7 +57,7 @@ function namespaceOf(machine: Machine, frame: Frame, module: Module): ObjectValu
     const variable = module.exports.get(name);
     const exported =
       (variable && lookUp(machine, variable, frame, site)) ?? wildcardExport(machine, file, module, name);
-    return exported ?? (file.path.endsWith("__init__.py") ? submodule(machine, file, ".", name) : undefined);
+    return exported ?? (file.path.endsWith("__init__.py") ? submodule(machine, file, `.${name}`) : undefined);
   };
   const provide = (name: string): Value | undefined => {
     // Modules can re-export each other in a circle.
@@ -104,11 +104,9 @@ export function lazyImport(machine: Machine, statement: ImportStmt): Lazy {
   const site = machine.siteOf(statement);
   let loading = false;
   let settled: Value | undefined;
+  const childName = name !== undefined && site.file.language === "python" ? childSpecifier(specifier, name) : undefined;
   const find = (): Value => {
-    const child =
-      name !== undefined && site.file.language === "python"
-        ? submodule(machine, site.file, specifier, name)
-        : undefined;
+    const child = childName === undefined ? undefined : submodule(machine, site.file, childName);
     // `from .tool import tool` in a package makes the name the function, not the module.
     if (child && (loading || !definesName(machine, site.file, specifier, name))) return child;
     if (loading) return external(`?${name ?? specifier}`);

@@ -4,15 +4,32 @@ import { folderOf } from "./paths.js";
 import { pythonSpecifiers, resolvePython } from "./python.js";
 import { resolveTypeScript, typeScriptSpecifiers } from "./typescript.js";
 
-const resolved = (): Map<string, string | undefined> => new Map();
+type Resolved = Map<string, string | undefined>;
+
+const byFolder = (): Map<string, Resolved> => new Map();
+const byFile = (): Map<SourceFile, Resolved> => new Map();
+
+/** Files of one language in one folder resolve alike. */
+function resolvedFor(program: Program, from: SourceFile): Resolved {
+  let resolved = program.once(byFile).get(from);
+  if (!resolved) {
+    const key = `${from.language ?? ""}\0${folderOf(from.path)}`;
+    resolved = program.once(byFolder).get(key) ?? new Map<string, string | undefined>();
+    program.once(byFolder).set(key, resolved);
+    program.once(byFile).set(from, resolved);
+  }
+  return resolved;
+}
 
 /** The file that an import names, or nothing for a library. Luau's `require` takes a value, so it is linked as it runs. */
 export function resolveImport(program: Program, from: SourceFile, specifier: string): string | undefined {
-  const cache = program.once(resolved);
-  const key = `${from.language ?? ""}\0${folderOf(from.path)}\0${specifier}`;
-  if (!cache.has(key))
-    cache.set(key, (from.language === "python" ? resolvePython : resolveTypeScript)(program, from.path, specifier));
-  const path = cache.get(key);
+  const cache = resolvedFor(program, from);
+  if (!cache.has(specifier))
+    cache.set(
+      specifier,
+      (from.language === "python" ? resolvePython : resolveTypeScript)(program, from.path, specifier),
+    );
+  const path = cache.get(specifier);
   // A script named after the library that it imports means the library.
   return path === from.path && !specifier.startsWith(".") ? undefined : path;
 }
