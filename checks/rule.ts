@@ -75,7 +75,7 @@ export interface ChangeContext {
   /** Every rule, on or off. */
   readonly rules: readonly Rule[];
   readonly settings: Settings;
-  /** The units that the change can affect, as run on one side. */
+  /** The units that the change reaches, as run on one side. */
   readonly analyses: (side: "base" | "head") => readonly Analysis[];
 }
 

@@ -1,7 +1,7 @@
 import { cpus, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { BlobCache } from "../../src/analysis/program.js";
+import { ReviewCache } from "../../src/review/cache.js";
 import { CommitTree } from "../../src/git/commit-tree.js";
 import { review } from "../../src/review/review.js";
 import { DEFAULT_SETTINGS } from "../../src/settings/settings.js";
@@ -49,7 +49,7 @@ export default [{ ...require("eslint-plugin-security").configs.recommended, file
 }
 
 async function secondPush(clone: Clone): Promise<void> {
-  const cache = new BlobCache();
+  const cache = new ReviewCache();
   const timed = async (head: string): Promise<number> => {
     const started = performance.now();
     await review(new CommitTree(clone.folder, clone.tip), new CommitTree(clone.folder, head), {

@@ -31,6 +31,8 @@ function decode(path: string, bytes: Buffer): string | Problem {
 export class Program {
   /** Regular files, sorted. */
   readonly paths: readonly string[];
+  /** Whether some source file that was asked for could not be read. */
+  lacksSource = false;
   private readonly files = new Map<string, SourceFile>();
   private readonly modules = new Map<string, Module>();
   private readonly derived = new Map<unknown, unknown>();
@@ -70,6 +72,7 @@ export class Program {
     let file = this.files.get(path);
     const text = file ? undefined : this.blobOf(path)?.text;
     if (typeof text === "string") this.files.set(path, (file = new SourceFile(path, text)));
+    else if (text && languageOf(path)) this.lacksSource = true;
     return file;
   }
 

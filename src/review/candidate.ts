@@ -4,16 +4,24 @@ import { lineOf, textOf, type Site } from "../analysis/source-file.js";
 import { functionsAround } from "../analysis/symbols.js";
 import { SEVERITY_RANK } from "./verdict.js";
 
-/** A rule's report with what identifies it, before it is known to be new. */
-export interface Candidate extends Place {
+/** What identifies a flaw. It holds on to no run. */
+export interface Flaw extends Place {
   readonly rule: Rule;
-  readonly report: Report;
   readonly severity: Severity;
   readonly confidence: Confidence;
   readonly symbol: string;
   /** The flagged code without its layout. Never shown: it can hold a credential. */
   readonly code: string;
   readonly source: string;
+}
+
+/** A rule's report, before it is known to be new. */
+export interface Candidate extends Flaw {
+  readonly report: Report;
+}
+
+export function flawOf({ path, line, rule, severity, confidence, symbol, code, source }: Candidate): Flaw {
+  return { path, line, rule, severity, confidence, symbol, code, source };
 }
 
 export function placeOf(at: Site | Place): Place {
@@ -33,7 +41,7 @@ export function candidateOf(program: Program, rule: Rule, report: Report): Candi
   return { ...placeOf(at), rule, report, severity, confidence, symbol, code, source: identity.join("\0") };
 }
 
-export function identityOf({ rule, symbol, source, code }: Candidate): string {
+export function identityOf({ rule, symbol, source, code }: Flaw): string {
   return [rule.id, symbol, source, code].join("\0");
 }
 
@@ -46,8 +54,8 @@ export function byPlace(a: Place, b: Place): number {
 }
 
 /** One flaw can be reached from several units, or on several ways. The worst stands for all. */
-export function withoutRepeats(candidates: readonly Candidate[]): Candidate[] {
-  const worst = new Map<string, Candidate>();
+export function withoutRepeats<T extends Flaw>(candidates: readonly T[]): T[] {
+  const worst = new Map<string, T>();
   for (const candidate of candidates) {
     const key = `${identityOf(candidate)}\0${candidate.path}\0${candidate.line}`;
     const known = worst.get(key);

@@ -1,14 +1,14 @@
 import type { Change } from "../analysis/change.js";
 import { isAddedLine, linesAfter } from "../analysis/hunks.js";
-import { identityOf, weightOf, type Candidate } from "./candidate.js";
+import { identityOf, weightOf, type Candidate, type Flaw } from "./candidate.js";
 
-type Match = (old: Candidate, current: Candidate) => boolean;
+type Match = (old: Flaw, current: Candidate) => boolean;
 
 /**
  * The head's flaws that the base did not have. Each old flaw excuses one at most, so a second copy is new; and it excuses
  * none that is worse than itself.
  */
-export function newFlaws(change: Change, base: readonly Candidate[], head: readonly Candidate[]): Candidate[] {
+export function newFlaws(change: Change, base: readonly Flaw[], head: readonly Candidate[]): Candidate[] {
   const inPlace: Match = (old, current) => {
     if (change.newPathOf(old.path) !== current.path) return false;
     const { first, last } = linesAfter(change.hunksOf(current.path), old.line);
@@ -23,8 +23,8 @@ export function newFlaws(change: Change, base: readonly Candidate[], head: reado
     // The flawed line was edited, or its entry point renamed.
     (old, current) => inPlace(old, current) && (old.code === current.code || old.source === current.source),
   ];
-  const unclaimed = new Map<string, Set<Candidate>>();
-  for (const old of base) unclaimed.set(old.rule.id, (unclaimed.get(old.rule.id) ?? new Set<Candidate>()).add(old));
+  const unclaimed = new Map<string, Set<Flaw>>();
+  for (const old of base) unclaimed.set(old.rule.id, (unclaimed.get(old.rule.id) ?? new Set<Flaw>()).add(old));
   const isAdded = ({ path, line }: Candidate): number => Number(isAddedLine(change.hunksOf(path), line));
   let left = [...head].sort((a, b) => isAdded(a) - isAdded(b));
   for (const matches of strictestFirst) {

@@ -3,11 +3,12 @@ import type { ChangeContext } from "../../checks/rule.js";
 import { Change, differingPaths } from "../analysis/change.js";
 import { defencesOf } from "../analysis/defences/index.js";
 import { isProjectFile, problemWithProject } from "../analysis/linking/paths.js";
-import { BlobCache, type Problem } from "../analysis/program.js";
+import type { Problem } from "../analysis/program.js";
 import type { Tree } from "../analysis/tree.js";
 import { isPlaceFile, languageOf } from "../languages/index.js";
 import { DEFAULT_LIMITS } from "../settings/limits.js";
 import { addedFlaws } from "./added-flaws.js";
+import { ReviewCache } from "./cache.js";
 import { candidateOf, withoutRepeats } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { sha256 } from "./finding.js";
@@ -52,7 +53,7 @@ function tooLarge(tree: Tree, paths: readonly string[], limit: number, options: 
 
 /** What an untrusted caller can do in `headTree` that it could not do in `baseTree`. */
 export async function review(baseTree: Tree, headTree: Tree, options: ReviewOptions): Promise<Review> {
-  const { settings, limits = DEFAULT_LIMITS, cache = new BlobCache() } = options;
+  const { settings, limits = DEFAULT_LIMITS, cache = new ReviewCache() } = options;
   const differing = differingPaths(baseTree, headTree);
   if (differing.length > limits.changedFiles) return tooLarge(headTree, differing, limits.changedFiles, options);
 
@@ -67,8 +68,12 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
     rules,
     settings,
     analyses(name) {
-      const side = name === "head" ? sides.head : sides.base();
-      return side.units.map((unit) => side.analysisOf(unit));
+      if (name === "head") return sides.met.map((unit) => sides.head.analysisOf(unit));
+      const alike = new Set(
+        sides.head.units.filter((unit) => !sides.met.includes(unit)).map(({ roots }) => roots.join()),
+      );
+      const differing = sides.base().units.filter(({ roots }) => !alike.has(roots.join()));
+      return differing.map((unit) => sides.base().analysisOf(unit));
     },
   };
 

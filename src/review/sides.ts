@@ -1,9 +1,14 @@
+import type { Rule } from "../../checks/rule.js";
 import type { Change } from "../analysis/change.js";
 import type { Unit } from "../analysis/flow/analyse.js";
 import type { Program } from "../analysis/program.js";
 import { selectUnits } from "../analysis/units.js";
 import { languageOf } from "../languages/index.js";
+import type { KnownFlaws } from "./cache.js";
+import { flawOf, withoutRepeats, type Flaw } from "./candidate.js";
+import { sha256 } from "./finding.js";
 import type { ReviewOptions } from "./options.js";
+import { unitsMeeting } from "./reach.js";
 import type { RuleSet } from "./rule-set.js";
 import { Side } from "./side.js";
 
@@ -13,13 +18,17 @@ export interface Sides {
   readonly head: Side;
   /** Made on first use: a change with no flaw in its head seldom needs the base. */
   readonly base: () => Side;
+  /** The units of the head that the change reaches. */
+  readonly met: readonly Unit[];
+  /** What some rules find in some units of the base, and in its changed files. */
+  readonly oldFlaws: (units: readonly Unit[], rules: readonly Rule[]) => Flaw[];
 }
 
 /** What a change can affect on each side. */
 export async function sidesOf(
   change: Change,
   ruleSet: RuleSet,
-  { exhaustive: everything, progress }: ReviewOptions,
+  { exhaustive: everything, progress, cache }: ReviewOptions,
 ): Promise<Sides> {
   const { base, head, files } = change;
   const touched = files.flatMap(({ path, oldPath = path }) => [path, oldPath]);
@@ -39,9 +48,21 @@ export async function sidesOf(
       progress,
     );
   let baseSide: Side | undefined;
-  return {
-    head: sideOf(head, headUnits),
-    base: () =>
-      (baseSide ??= sideOf(base, selectUnits(base, ruleSet.models, { changed, everything, also: rootsOf(headUnits) }))),
+  const openBase = (): Side =>
+    (baseSide ??= sideOf(base, selectUnits(base, ruleSet.models, { changed, everything, also: rootsOf(headUnits) })));
+  const oldFlaws: Sides["oldFlaws"] = (units, rules) => {
+    const known: KnownFlaws | undefined = units.length > 0 ? cache?.flawsOf(base, ruleSet.settings) : undefined;
+    const inUnits = units.flatMap((unit) => {
+      const name = sha256(unit.roots.join("\0"));
+      return rules.flatMap((rule) => {
+        const flaws = known?.get(rule.id + name) ?? openBase().flawsIn(unit, [rule]).map(flawOf);
+        // A file that could not be read this time may be readable the next.
+        if (!base.lacksSource) known?.set(rule.id + name, flaws);
+        return flaws;
+      });
+    });
+    return withoutRepeats([...inUnits, ...openBase().flawsInFiles()]);
   };
+  const headSide = sideOf(head, headUnits);
+  return { head: headSide, base: openBase, met: everything ? headUnits : unitsMeeting(change, headSide), oldFlaws };
 }

@@ -1,7 +1,8 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { rules } from "../../checks/index.js";
-import { BlobCache } from "../../src/analysis/program.js";
+import { ReviewCache } from "../../src/review/cache.js";
 import { review } from "../../src/review/review.js";
+import { Side } from "../../src/review/side.js";
 import { failsCheck } from "../../src/review/verdict.js";
 import { DEFAULT_LIMITS } from "../../src/settings/limits.js";
 import { DEFAULT_SETTINGS } from "../../src/settings/settings.js";
@@ -100,7 +101,7 @@ describe("the difference between base and head", () => {
   );
 
   it("loads no parser for a change to docs", async () => {
-    const cache = new BlobCache();
+    const cache = new ReviewCache();
     const result = await review(new MemoryTree(FLAWED), new MemoryTree({ ...FLAWED, "README.md": "Hello" }), {
       settings: DEFAULT_SETTINGS,
       cache,
@@ -110,7 +111,7 @@ describe("the difference between base and head", () => {
   });
 
   it("finds what a full analysis of both sides finds, with a cache that earlier reviews have used", async () => {
-    const cache = new BlobCache();
+    const cache = new ReviewCache();
     const bystander = { "bystander/server.ts": server("old"), "bystander/git.ts": helper() };
     for (const { name, base, fixed, flawed, settings } of rules.flatMap(({ id }) => fixturesOf(id))) {
       const trees = [
@@ -239,5 +240,26 @@ describe("an entry point that several units register", () => {
       "routes.ts": routes("run.log(req.query.name)"),
     };
     expect(await flawsIn(files)).toMatchObject([{ path: "main.ts" }]);
+  });
+});
+
+describe("a second push", () => {
+  const push = (base, head, cache) =>
+    review(new MemoryTree(base), new MemoryTree(head), { settings: DEFAULT_SETTINGS, cache });
+  const edited = (line) => ({ ...FLAWED, "git.ts": helper(`  console.log(${line});\n`) });
+
+  it("does not run the base again, and still excuses its flaw", async () => {
+    const cache = new ReviewCache();
+    await push(FLAWED, edited(1), cache);
+    const analysed = vi.spyOn(Side.prototype, "analysisOf");
+    expect((await push(FLAWED, edited(2), cache)).verdict).toBe("ship");
+    expect(new Set(analysed.mock.contexts).size).toBe(1);
+    analysed.mockRestore();
+  });
+
+  it("is not excused by the flaws of another base", async () => {
+    const cache = new ReviewCache();
+    await push(FLAWED, edited(1), cache);
+    expect((await push(SAFE, edited(2), cache)).verdict).toBe("block");
   });
 });

@@ -1,4 +1,4 @@
-import { BlobCache } from "../../analysis/program.js";
+import { ReviewCache } from "../../review/cache.js";
 
 /** What an entry costs besides its text, in characters. */
 const OVERHEAD = 100;
@@ -6,10 +6,10 @@ const OVERHEAD = 100;
 /** Parsed files, kept apart for each installation and bounded in all by the length of their text. */
 export class InstallationCaches {
   /** Least recently used first. */
-  private readonly caches = new Map<number, BlobCache>();
+  private readonly caches = new Map<number, ReviewCache>();
 
-  of(installationId: number): BlobCache {
-    const cache = this.caches.get(installationId) ?? new BlobCache();
+  of(installationId: number): ReviewCache {
+    const cache = this.caches.get(installationId) ?? new ReviewCache();
     this.caches.delete(installationId);
     this.caches.set(installationId, cache);
     return cache;
