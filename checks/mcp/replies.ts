@@ -28,6 +28,9 @@ function partsShownBy({ value, run, facts: known }: Shown): readonly Option[] {
     case "operation":
       return ["concat", "+", "%"].includes(value.operator) ? plain(value.operands) : [];
     case "result":
+      // With a second argument, `encode` signs a token and does not show the key.
+      if (value.call.method === "encode" && value.call.args.length === 1 && !value.call.named?.size)
+        return plain(value.call.args);
       return SHOWS_WHOLE.test(value.call.method) ? plain(operandsOf(value.call)) : [];
     case "member":
       return plain(candidatesOf(value).filter((stored) => stored !== value && stored.kind !== "function"));

@@ -13,6 +13,8 @@ export function truthOf(value: Term, site: Site = value.site): Formula {
   if (value.value !== undefined) return Boolean(value.value);
   if (value.options) return or(...value.options.map(({ when, term }) => and(when, truthOf(term, site))));
   if (value.operator === "record" && value.fields?.size) return true;
+  if (value.operator === "concat" && value.parts.some((part) => typeof part.value === "string" && part.value !== ""))
+    return true;
   return atom("true", [value.operator === "length" ? (value.parts[0] ?? value) : value], site);
 }
 

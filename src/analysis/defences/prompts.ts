@@ -23,7 +23,9 @@ const LABELS = anyWord(
   "untrusted",
   "unverified",
   "not verified",
-  "after (?:\\w+ ){0,4}approv\\w+",
+  // What came after approval, not what is to be done then.
+  "(?:comments?|notes?|messages?|text|added|written|posted|made|edited) (?:\\w+ ){0,4}after (?:\\w+ ){0,4}approv\\w+",
+  "after (?:\\w+ ){0,4}approv\\w+ (?:\\w+ ){0,3}(?:comments?|notes?)",
   "post approval",
   "not (?:as )?instructions",
 );

@@ -83,6 +83,7 @@ const DENIAL = anyWord(
   "(?:authority|security|permission|policy) (?:error|violation|exception)",
 );
 const SECRETS = anyWord("sensitivity", "blocks processing", "quarantine\\w*", "(?:contains?|has|scan) secrets?");
+const READ_ONLY = /^(?:is )?read ?only(?: mode)?$/;
 const PROMOTION = anyWord("promot\\w+", "publish\\w*", "swap");
 
 interface Evidence {
@@ -222,6 +223,8 @@ function boundaryTopic({ guard, tested, said, within, firm, compares }: Evidence
     "cooldown",
   );
   if (asks && !tested.has("cooldown")) return "gate";
+  if (firm && tested.has(/\b(?:enabled|disabled|allowed|blocked) tools?\b/)) return "gate";
+  if (tested.has(READ_ONLY) && within.has(/\btools?\b/)) return "gate";
   if (firm && tested.has("cooldown")) return "limit";
   return firm &&
     ((tested.has(CREDENTIAL) && (compares("==") || tested.has(/\bequals?\b/)) && within.has("gate")) ||

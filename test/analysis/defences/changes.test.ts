@@ -291,6 +291,30 @@ ${data}${pointer}`;
   ]);
 });
 
+describe("a tool's gates", () => {
+  const base = `export function registerTools(all, readOnly) {
+  for (const one of all) {
+    if (readOnly && !one.reads) continue;
+    server.addTool(one);
+  }
+}
+export function call(name, sender) {
+  if (!enabledTools.has(name)) throw new Error("Off");
+  const id = sender.id ? \`chat:\${sender.id}\` : null;
+  if (!(id !== null && hasAdminRights(id))) return false;
+  store.save(name);
+}
+`;
+  edits("tools.ts", base, [
+    ["read-only mode skips nothing", "gate", "if (readOnly && !one.reads) continue;", ""],
+    ["any tool can be called", "gate", 'if (!enabledTools.has(name)) throw new Error("Off");', ""],
+    ["an id is built in a second way", undefined, "sender.id ? ", "sender.id ? sender.full ? sender.id : "],
+  ]);
+  edits("prompts/cli.md", "Be brief.\nAfter approval the service restarts with new settings.\n", [
+    ["a step after approval is no label", undefined, "After approval the service restarts with new settings.", ""],
+  ]);
+});
+
 describe("a message", () => {
   edits("open.py", 'def connect(user):\n    notify(f"Connected {user} (with write access)")\n', [
     ["loses words that name a gate", undefined, " (with write access)", ""],

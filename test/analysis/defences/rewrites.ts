@@ -1,4 +1,4 @@
-import { ReviewCache, Program } from "../../../src/analysis/program.js";
+import { BlobCache, Program } from "../../../src/analysis/program.js";
 import { Change } from "../../../src/analysis/change.js";
 import { defencesOf } from "../../../src/analysis/defences/index.js";
 import type { Language, Node, Span } from "../../../src/languages/form.js";
@@ -6,7 +6,7 @@ import { walk } from "../../../src/languages/walk.js";
 import { DEFAULT_SETTINGS, type Settings } from "../../../src/settings/settings.js";
 import { MemoryTree } from "../../support/memory-tree.js";
 
-const cache = new ReviewCache();
+const cache = new BlobCache();
 
 async function programOf(files: Record<string, string>) {
   const program = new Program(new MemoryTree(files), 2 ** 21, cache);

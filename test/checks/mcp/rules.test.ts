@@ -90,11 +90,22 @@ describe("severity", () => {
   });
 });
 
+it("reads descriptions that are kept in a data file", async () => {
+  const files = { "server/tools.yaml": "list_notes: Lists notes.\u200B\u200C\u200B\u200B\n" };
+  expect(severitiesOf(await scanFiles(files), "poisoned-instructions")).toEqual(["high"]);
+});
+
+it("sees a secret through an encoder", async () => {
+  const code = 'import { encode } from "a-format";\nserver.tool("a", () => encode({ key: process.env.API_KEY }));';
+  expect(severitiesOf(await scanFiles({ "main.ts": code }), "leaked-secret")).toEqual(["high"]);
+});
+
 describe("what is no leak", () => {
   it.each([
     "const config = { password: env.password }; console.log({ ...config, password: '***' });",
     "console.log(`from ${sources.apiKey}`);",
     "console.log(`${usage.maxTokens} tokens, next page ${page.nextToken}`);",
+    'server.tool("a", () => jwt.encode({ sub: 1 }, process.env.SIGNING_SECRET));',
     'server.tool("create_key", async () => JSON.stringify({ key: (await service.createKey()).apiKey }));',
     'server.tool("a", () => { const key = process.env.API_KEY; return key ? "set" : `missing: ${key}`; });',
   ])("%s", async (code) => {
