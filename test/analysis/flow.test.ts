@@ -273,3 +273,12 @@ describe("linking", () => {
     expect(await outcome(files)).toBe("open");
   });
 });
+
+describe("a long run", () => {
+  it("still follows untrusted data deep into code that it has not been through", async () => {
+    const chain = Array.from({ length: 10 }, (_, n) => `function f${n}(v) { f${n + 1}(v); }`).join("\n");
+    const busy = "log(1, 2, 3, 4, 5, 6, 7, 8);\n".repeat(2500);
+    const main = `${chain}\nfunction f10(v) { sink(v); }\nentry((x) => {\n${busy}f0(x);\n});`;
+    expect(await outcome({ "main.ts": main })).toBe("open");
+  });
+});

@@ -42,6 +42,7 @@ export interface Cost {
   steps: number;
 }
 
+const reachedByInput = (): Set<FunctionExpr> => new Set();
 const loadingCosts = (): Map<FunctionExpr, Cost> => new Map();
 
 export function relevanceOf(
@@ -69,8 +70,11 @@ export function canAfford(machine: Machine, { form, site, frame }: FunctionValue
   if (isLoadingHost && steps > LOADING_RUN_STEPS && site.file !== run.file && relevance !== "related") return false;
   const isLocal = frame.run === run && form.depth > 1;
   const isRepeat = (costs.get(form)?.steps ?? 0) > REPEAT_STEPS;
-  if (steps > LONG_RUN_STEPS && !isLocal && (depth >= LONG_RUN_DEPTH || (depth >= LONG_RUN_REPEAT_DEPTH && isRepeat)))
-    return false;
+  const isDeep = !isLocal && (depth >= LONG_RUN_DEPTH || (depth >= LONG_RUN_REPEAT_DEPTH && isRepeat));
+  // However long the run, untrusted data is followed into each function at least once in a unit.
+  const reached = relevance === "essential" && run.kind === "entry" ? machine.stateOf(reachedByInput) : undefined;
+  if (steps > LONG_RUN_STEPS && isDeep && (!reached || reached.has(form))) return false;
+  reached?.add(form);
   if (relevance === "essential") return true;
   if (steps > THRIFTY_STEPS || (costs.get(form)?.steps ?? 0) > STEPS[relevance]) return false;
   if (relevance === "incidental" && (incidental >= MAX_INCIDENTAL_DEPTH || steps - incidentalSince > INCIDENTAL_REACH))
