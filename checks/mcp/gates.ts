@@ -66,8 +66,16 @@ export function gatedTools(run: Run, names: Vocabulary): Gated[] {
       tools.set(tool.name, { tool, run, gates: new Set(gatesAround(run, tool, names)) });
     return tool && tools.get(tool.name);
   };
+  // A helper that every tool calls tests the same thing each time.
+  const settings = new Map<string, string | undefined>();
+  const rememberedGateAt = (event: Event): string | undefined => {
+    if (event.kind !== "test") return gateAt(event, names);
+    const place = `${event.site.file.path} ${event.site.start} ${event.stack?.site.start ?? ""}`;
+    if (!settings.has(place)) settings.set(place, gateAt(event, names));
+    return settings.get(place);
+  };
   for (const event of run.events) {
-    const gate = gateAt(event, names);
+    const gate = rememberedGateAt(event);
     if (gate !== undefined) gatedAt(event)?.gates.add(gate);
     else if ((event.stack?.depth ?? 0) <= 2 && event.kind === "call") gatedAt(event);
   }

@@ -2,8 +2,9 @@ import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Call } from "../../src/analysis/flow/run.js";
+import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { isInput } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
@@ -17,6 +18,13 @@ const READS_WHOLE = /^(?:text|json|arrayBuffer|blob|buffer|bytes|read)$/;
 const HAS_CAP = /max_?(?:Content|Output|Body)?_?Length|stream\s*=\s*True|\.stream\(|["']stream["']|\bsize:/i;
 const SIZE = /\b(?:max|limit|cap)\b|content length|\b(?:size|bytes|received|total)$/;
 
+const wholeReadsIn = memoized((run: Run) => {
+  const reads = libraryCalls(run).filter(({ method, args }) => READS_WHOLE.test(method) && args.length === 0);
+  return new Set(reads.map(({ receiver }) => receiver));
+});
+
+const checksSize = memoized((run: Run) => namesChecked(run).some((name) => SIZE.test(phraseOf(name))));
+
 /** What a call takes into memory whole, and the caller's value that decides how much that is. */
 function readBy(call: Call): { what: string; flow: Flow | undefined } | undefined {
   const { name, method, receiver, args } = call;
@@ -26,11 +34,7 @@ function readBy(call: Call): { what: string; flow: Flow | undefined } | undefine
   const url = destinationOf(call);
   const [start] = url ? piecesOf(url) : [];
   if (typeof start !== "object" || !isInput(start)) return undefined;
-  const isReadWhole =
-    BUFFERS_AT_ONCE.test(name) ||
-    libraryCalls(call.run).some(
-      (later) => READS_WHOLE.test(later.method) && later.args.length === 0 && later.receiver === call.result,
-    );
+  const isReadWhole = BUFFERS_AT_ONCE.test(name) || wholeReadsIn(call.run).has(call.result);
   return isReadWhole
     ? { what: "the response", flow: flowsInto(start, call).find(({ proofs }) => !proofs.has("allow-listed")) }
     : undefined;
@@ -56,8 +60,8 @@ export const unboundedRead: Rule = {
     for (const run of runs.filter(({ entry }) => entry)) {
       for (const call of libraryCalls(run)) {
         const { what = "", flow } = readBy(call) ?? {};
-        if (!flow || HAS_CAP.test(textOf(call.site)) || namesChecked(run).some((name) => SIZE.test(phraseOf(name))))
-          continue;
+        if (!flow || HAS_CAP.test(textOf(call.site))) continue;
+        if (checksSize(run)) break;
         yield {
           at: call.site,
           run,

@@ -4,19 +4,23 @@ import type { Value } from "../../src/analysis/flow/values.js";
 
 const FINISHES = /^(?:digest|hexdigest|update|hex|toString|decode|encode|from|b64encode|lower|toLowerCase)$/;
 const STARTS = /(?:^|\.)create(?:Hash|Hmac)$|^hashlib\.|^hmac\.(?:new|digest)$|subtle\.digest$/;
-const MAX_DEPTH = 8;
+const MAX_PARTS = 60;
 
 /** The call that began the hash of which `value` is the text or the bytes. */
-export function digestOf(value: Value | undefined, depth = 0): Call | undefined {
-  if (!value || depth > MAX_DEPTH) return undefined;
-  const first = (values: readonly (Value | undefined)[]): Call | undefined =>
-    values.map((part) => digestOf(part, depth + 1)).find((call) => call);
-  if (value.kind === "choice") return first(value.options.slice(0, MAX_DEPTH).map((option) => option.value));
-  if (value.kind === "operation") return ["concat", "+"].includes(value.operator) ? first(value.operands) : undefined;
-  if (value.kind !== "result") return undefined;
-  const { call } = value;
-  if (STARTS.test(call.name) && !call.name.includes("()." + call.method)) return call;
-  return FINISHES.test(call.method) ? first([call.receiver, call.args[0]]) : undefined;
+export function digestOf(value: Value | undefined): Call | undefined {
+  const parts = new Set([value]);
+  for (const part of parts) {
+    let below: readonly (Value | undefined)[] = [];
+    if (part?.kind === "choice") below = part.options.map((option) => option.value);
+    else if (part?.kind === "operation" && ["concat", "+"].includes(part.operator)) below = part.operands;
+    else if (part?.kind === "result") {
+      const { call } = part;
+      if (STARTS.test(call.name) && !call.name.includes("()." + call.method)) return call;
+      if (FINISHES.test(call.method)) below = [call.receiver, call.args[0]];
+    }
+    if (parts.size < MAX_PARTS) for (const next of below) parts.add(next);
+  }
+  return undefined;
 }
 
 export function isKeyed(digest: Call): boolean {

@@ -1,5 +1,5 @@
 /** Several rules ask the same questions of a finished run, so each answer is kept for as long as its subject is. */
-export function memoized<Subject extends object, Answer extends object | string>(
+export function memoized<Subject extends object, Answer extends object | string | boolean>(
   compute: (subject: Subject) => Answer,
 ): (subject: Subject) => Answer {
   const answers = new WeakMap<Subject, Answer>();

@@ -1,3 +1,4 @@
+import { isTest } from "../file-roles.js";
 import { modelsFor } from "../library/index.js";
 import type { Program } from "../program.js";
 import { invoke, unknownArguments, unknownSelf } from "./invoke.js";
@@ -27,6 +28,10 @@ function drain(machine: Machine): void {
   for (let callback = machine.pending.shift(); callback; callback = machine.pending.shift()) callback();
 }
 
+/** Only a test runner calls these. Code in a test file that the product imports is reached from there. */
+const isTestCase = ({ form, site }: FunctionValue): boolean =>
+  /(?:^|\.)test_/.test(form.name) && isTest(site.file.path);
+
 /** Runs the functions that loading never reached: they are called by a framework, or from another unit. */
 function runUncalled(machine: Machine): void {
   const handlers = new Set<FunctionValue["form"]>();
@@ -35,7 +40,7 @@ function runUncalled(machine: Machine): void {
     for (const entry of machine.entries.slice(entriesSeen))
       for (const { form } of functionsOf(entry.handler)) handlers.add(form);
     entriesSeen = machine.entries.length;
-    if (machine.invoked.has(target.form) || handlers.has(target.form)) return;
+    if (machine.invoked.has(target.form) || handlers.has(target.form) || isTestCase(target)) return;
     machine.isolate({ kind: "function", file: target.site.file }, (run) => {
       run.handler = target;
       invoke(machine, target, unknownArguments(machine, target), target.site, unknownSelf(machine, target));

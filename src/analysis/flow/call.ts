@@ -1,4 +1,5 @@
 import type { CallExpr } from "../../languages/form.js";
+import { isTest } from "../file-roles.js";
 import type { Site } from "../source-file.js";
 import { fork } from "./branching.js";
 import { construct, hintOf } from "./classes.js";
@@ -15,6 +16,10 @@ import { isInput, NIL, type FunctionValue, type Option, type Value } from "./val
 /** A costly call is repeated this often with the same arguments; after that its last result is reused. */
 const REPEATS = 2;
 const CHEAP_CALL_STEPS = 300;
+
+/** Only a test runner calls what these are handed. */
+const TEST_CASE =
+  /^(?:(?:vitest|bun:test|test|@jest\/globals|@playwright\/test)\.)?(?:describe|it|test)(?:$|\.(?:each|only|skip))/;
 
 export interface CallOptions {
   readonly receiver?: Value;
@@ -124,6 +129,10 @@ function callUnknown(machine: Machine, call: Call): Value {
   const { receiver, args } = call;
   if (call.name === "?super" && machine.language === "python") return call.callee;
   if (call.style === "decorator") return args[0] ?? NIL;
+  if (TEST_CASE.test(call.name) && isTest(call.site.file.path)) {
+    for (const arg of args) if (arg.kind === "function") machine.invoked.add(arg.form);
+    return NIL;
+  }
   const operands = operandsOf(call);
   for (const operand of operands) {
     if (operand === receiver) continue;

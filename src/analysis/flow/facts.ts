@@ -29,6 +29,8 @@ export interface Facts {
   readonly fact: Fact;
   readonly rest: Facts | undefined;
   readonly size: number;
+  /** A node further down, spaced so that any node is a logarithmic number of hops away. */
+  readonly jump: Facts | undefined;
 }
 
 /** The same fact in the one layout that all facts on a path have. */
@@ -37,11 +39,14 @@ export function copyOf({ name, subject, site, other, deep, event }: Fact): Fact 
 }
 
 export function noFacts(): Facts {
-  return { fact: copyOf({ name: "start" }), rest: undefined, size: 0 };
+  return { fact: copyOf({ name: "start" }), rest: undefined, size: 0, jump: undefined };
 }
 
 export function withFact(rest: Facts, fact: Fact): Facts {
-  return { fact, rest, size: rest.size + 1 };
+  const near = rest.jump;
+  const far = near?.jump;
+  const jump = near && far && rest.size - near.size === near.size - far.size ? far : rest;
+  return { fact, rest, size: rest.size + 1, jump };
 }
 
 export function findFact(facts: Facts, name: string, subject?: Value): Fact | undefined {
@@ -59,21 +64,27 @@ export function listFacts(facts: Facts, until?: Facts): Fact[] {
   return list.reverse();
 }
 
+/** The list as it was when it had no more than `size` facts. */
+function cutTo(facts: Facts, size: number): Facts {
+  let node = facts;
+  while (node.size > size) node = node.jump && node.jump.size >= size ? node.jump : (node.rest as Facts);
+  return node;
+}
+
 function commonTail(first: Facts, second: Facts): Facts | undefined {
-  let a: Facts | undefined = first;
-  let b: Facts | undefined = second;
+  let a: Facts | undefined = cutTo(first, second.size);
+  let b: Facts | undefined = cutTo(second, first.size);
   while (a && b && a !== b) {
-    if (a.size >= b.size) a = a.rest;
-    else b = b.rest;
+    const leap: boolean = a.jump !== b.jump;
+    a = leap ? a.jump : a.rest;
+    b = leap ? b.jump : b.rest;
   }
-  return a === b ? a : undefined;
+  return a;
 }
 
 /** Whether every path to `facts` went through `earlier`. */
 export function extendsFacts(facts: Facts, earlier: Facts): boolean {
-  let node: Facts | undefined = facts;
-  while (node && node.size > earlier.size) node = node.rest;
-  return node === earlier;
+  return cutTo(facts, earlier.size) === earlier;
 }
 
 /** Being one of the program's own values is as good as any check of the value. */
@@ -155,7 +166,7 @@ let lastVisit = 0;
 
 /** `current` plus what `picked` knew, or nothing if the two took opposite sides of one test. */
 export function combineFacts(current: Facts, picked: Facts | undefined): Facts | undefined {
-  if (!picked) return current;
+  if (!picked || extendsFacts(current, picked)) return current;
   const visit = ++lastVisit;
   const added: Fact[] = [];
   let own: Facts | undefined = current;
@@ -169,7 +180,7 @@ export function combineFacts(current: Facts, picked: Facts | undefined): Facts |
       other = other.rest;
     }
   }
-  if (!own || own !== other || own === picked) return current;
+  if (!own || own !== other) return current;
   if (own === current) return picked;
   const unknown = added.filter((fact) => fact.visit !== visit).reverse();
   return contradicts(current, own, unknown) ? undefined : unknown.reduce(withFact, current);

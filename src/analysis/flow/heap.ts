@@ -157,7 +157,9 @@ function readMember(machine: Machine, owner: Value, key: Value, site: Site, dept
     if (isInput(write.value) && !machine.now.around.loop && !combineFacts(facts, write.facts)) continue;
     settled = write.initial || (write.facts !== undefined && extendsFacts(facts, write.facts));
     if (settled && options.length === 0) return write.value;
-    options.push(write);
+    // A counter that hundreds of cases set needs only a sample of their plain values.
+    const isPlain = write.value.marks === 0 && write.value.kind !== "function";
+    if (settled || !isPlain || options.length < MAX_SPREAD) options.push(write);
   }
   if (!settled) {
     const earlier = writes.filter((write) => write.run !== run && write.lasts);
