@@ -15,10 +15,10 @@ function percentile(sorted: readonly number[], share: number): number {
   return sorted[Math.ceil(sorted.length * share) - 1] ?? NaN;
 }
 
-function peaks(samples: readonly number[]): number[] {
+function byPeriod(samples: readonly number[], pick: (...samples: number[]) => number): number[] {
   const size = Math.ceil(samples.length / MEMORY_PERIODS);
   return samples.flatMap((_, index) =>
-    index % size === 0 ? [Math.round(Math.max(...samples.slice(index, index + size)))] : [],
+    index % size === 0 ? [Math.round(pick(...samples.slice(index, index + size)))] : [],
   );
 }
 
@@ -30,7 +30,8 @@ GitHub requests  ${measured.requests}, of which ${measured.failedRequests} faile
 kills            ${options.kills}
 webhook answers  p50 ${p50} ms, p99 ${p99} ms (target ${P99_TARGET_MS}), max ${max} ms
 queue empty      ${measured.settlingSeconds.toFixed(1)} s after the last delivery
-peak memory      ${peaks(measured.memoryMib).join(", ")} MiB, the largest process in each fifth of the run
+peak memory      ${byPeriod(measured.memoryMib, Math.max).join(", ")} MiB, the largest process in each fifth of the run
+lowest heap      ${byPeriod(measured.heapMib, Math.min).join(", ")} MiB, which a leak would raise
 machine          ${availableParallelism()} cores, load average ${measured.loadAverage.toFixed(1)}, Node ${process.version}
 faults           ${measured.faults.join("\n                 ") || "none"}`;
 }

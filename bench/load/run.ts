@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StandInGitHub } from "../../test/stand-in/github.js";
-import { deploy, metric, type QueueKind } from "../../test/stand-in/processes.js";
+import { deploy, metricsOf, type QueueKind } from "../../test/stand-in/processes.js";
 import type { Answer } from "../../test/stand-in/webhooks.js";
 import { faultsIn } from "./audit.js";
 import { planLoad, randomFrom, type Plan } from "./plan.js";
@@ -30,6 +30,8 @@ export interface Measurements {
   readonly failedRequests: number;
   /** The largest process's resident memory, once a second. */
   readonly memoryMib: readonly number[];
+  /** The same for the main thread's JavaScript heap. */
+  readonly heapMib: readonly number[];
   readonly loadAverage: number;
 }
 
@@ -78,11 +80,13 @@ async function measure(
   options: LoadOptions,
 ): Promise<Measurements> {
   const memoryMib: number[] = [];
+  const heapMib: number[] = [];
   const sample = async (): Promise<void> => {
-    const sizes = await Promise.all(
-      deployment.processes.map(({ url }) => metric(url, "process_resident_memory_bytes")),
-    );
-    if (!sizes.some(Number.isNaN)) memoryMib.push(Math.max(...sizes) / 2 ** 20);
+    const pages = await Promise.all(deployment.processes.map(({ url }) => metricsOf(url)));
+    const largest = (name: string): number => Math.max(...pages.map((read) => read(name))) / 2 ** 20;
+    if (Number.isNaN(largest("process_resident_memory_bytes"))) return;
+    memoryMib.push(largest("process_resident_memory_bytes"));
+    heapMib.push(largest("nodejs_heap_size_used_bytes"));
   };
   const sampler = setInterval(() => void sample(), 1000).unref();
   const started = performance.now();
@@ -108,6 +112,7 @@ async function measure(
     requests: github.requests.length,
     failedRequests: github.requests.filter(({ status }) => status === 0 || status >= 500).length,
     memoryMib,
+    heapMib,
     loadAverage: loadavg()[0] ?? NaN,
   };
 }

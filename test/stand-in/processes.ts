@@ -108,11 +108,13 @@ export async function deploy(
   };
 }
 
-/** NaN while the process is down. */
-export async function metric(url: string, name: string) {
+/** Gives NaN while the process is down. */
+export async function metricsOf(url: string) {
   const text = await fetch(`${url}/metrics`).then(
     (reply) => reply.text(),
     () => "",
   );
-  return Number(new RegExp(`^${name} (\\S+)`, "m").exec(text)?.[1]);
+  return (name: string) => Number(new RegExp(`^${name} (\\S+)`, "m").exec(text)?.[1]);
 }
+
+export const metric = async (url: string, name: string) => (await metricsOf(url))(name);
