@@ -5,7 +5,15 @@ import type { Report, Rule } from "../rule.js";
 import { clientRuns } from "./client/authority.js";
 import { sharePath } from "./client/gates.js";
 import { guardsOf, lastNameOf } from "./client/guards.js";
-import { callFor, describeRequest, inLanguage, located, oncePerRequest, reproduction } from "./client/requests.js";
+import {
+  callFor,
+  describeRequest,
+  inLanguage,
+  located,
+  oncePerRequest,
+  reproduction,
+  requestOf,
+} from "./client/requests.js";
 import { namesOf, vocabulary } from "./models/locations.js";
 import { changesIn, type StateChange } from "./models/state.js";
 
@@ -15,16 +23,17 @@ const namesConsent = vocabulary("accept accepted confirm confirmed ready locked"
 const namesPhase = vocabulary("state status phase stage");
 
 const fieldsOf = ({ location }: StateChange): string[] => location.path.filter((name) => name !== "*");
-const isInTrade = ({ location }: StateChange): boolean =>
-  location.root.kind === "object" && namesOf(location).some(namesTrade);
+const isInTrade = ({ location, event }: StateChange): boolean =>
+  location.root.kind === "object" && [...namesOf(location), ...requestOf(event)].some(namesTrade);
 const isConsent = (change: StateChange): boolean => fieldsOf(change).some(namesConsent);
 
 /** The changes to an offer that neither ask whether it was accepted nor take the acceptance back. */
 function staleChangesIn(run: Run, trades: ReadonlySet<unknown>): StateChange[] {
   const changes = changesIn(run).filter(({ location }) => trades.has(location.root));
   return changes.filter((change) => {
-    const { event, value, location } = change;
-    const isClients = [value, ...location.keys.slice(-1)].some(({ marks }) => marks & (INPUT | CHOSEN));
+    const { event, how, value, location } = change;
+    const isClients =
+      how === "insert" || [value, ...location.keys.slice(-1)].some(({ marks }) => marks & (INPUT | CHOSEN));
     if (!isClients || !fieldsOf(change).some(namesOffer) || isConsent(change)) return false;
     const asks = [...guardsOf(event.facts).terms]
       .map(lastNameOf)

@@ -7,9 +7,9 @@ import type { Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
-import { publishedFields } from "./data/outputs.js";
+import { outputsOf, publishedFields } from "./data/outputs.js";
 import { fieldsOf, filters, isProse, namesProse, rawFlowsInto, takesText } from "./data/text.js";
-import { headOf, inLanguageOf } from "./data/values.js";
+import { headOf, inLanguageOf, sameSite } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
 import { sendOf } from "./entries/sends.js";
 import { ANY, locationOf } from "./models/locations.js";
@@ -20,6 +20,8 @@ interface Showing {
   readonly how: string;
   /** Where it is sent, if another run does that. */
   readonly later?: Site;
+  /** Only whoever next adds to it is sent it, as with a vehicle's log. */
+  readonly isEcho?: boolean;
 }
 
 const SHOWN_PROPERTIES = new Set(["Text", "DisplayName"]);
@@ -45,7 +47,8 @@ function shownByStore(store: Store, analysis: Analysis): Showing[] {
   const fields = root.run === store.run || root.run.kind === "entry" ? undefined : publishedFields(analysis).get(root);
   return (fields ? rawFlowsInto(store.value, store, isProse) : []).flatMap((flow) => {
     const later = fields?.get(fieldsOf(flow, store)[0] ?? property) ?? fields?.get(ANY);
-    return later ? [{ flow, how: "kept in a table that other players are sent", later }] : [];
+    const isEcho = outputsOf(store.run).some(({ site, to }) => sameSite(site, later) && isOnlyCaller(to));
+    return later ? [{ flow, how: "kept in a table that other players are sent", later, isEcho }] : [];
   });
 }
 
@@ -98,7 +101,7 @@ export const unfilteredText: Rule = {
       for (const event of takesText(run, namesProse) ? run.events : run.events.filter(setsText)) {
         const showing = shownBy(event, analysis).find(({ flow }) => !reported.has(sourceOf(flow)));
         if (!showing || !run.entry) continue;
-        const { flow, how, later } = showing;
+        const { flow, how, later, isEcho } = showing;
         reported.add(sourceOf(flow));
         const failsOpen = run.events.slice(0, event.index).some((earlier) => filters(earlier, flow));
         const at = headOf(event.site);
@@ -106,7 +109,7 @@ export const unfilteredText: Rule = {
           at,
           run,
           identity: [run.entry.label],
-          severity: authorityAt(event) === "admin" ? "low" : "high",
+          severity: authorityAt(event) === "admin" ? "low" : isEcho ? "medium" : "high",
           confidence: flow.proven ? "confirmed" : "unproven",
           message: `\`${sourceOf(flow)}\` is a player's own text, and is ${how} ${failsOpen ? "as it was typed when the filter fails or is skipped" : "without being filtered"}.`,
           trace: [...traceTo(event, `is ${how}`, flow), ...(later ? [{ at: headOf(later), note: "sends it" }] : [])],

@@ -4,7 +4,7 @@ import { termsOf } from "../../src/analysis/flow/terms.js";
 import { CALLER, isInput } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { authorityAt } from "./client/authority.js";
+import { authorityAt, clientRuns } from "./client/authority.js";
 import { formatsOf, isFixed } from "./data/formats.js";
 import { holdsLoaded } from "./data/loads.js";
 import { accessesOf, overwrites, sameRecord, type Access } from "./data/stores.js";
@@ -136,8 +136,10 @@ export const unsafeStoreKey: Rule = {
   },
   *checkRuns(analysis) {
     const accesses = accessesOf(analysis);
+    const open = new Set(clientRuns(analysis, ["remote", "chat"]));
     for (const access of accesses) {
-      const report = chosenByClient(access, accesses) ?? sameForEveryone(access, accesses);
+      const report =
+        (open.has(access.call.run) ? chosenByClient(access, accesses) : undefined) ?? sameForEveryone(access, accesses);
       if (report) yield report;
     }
   },

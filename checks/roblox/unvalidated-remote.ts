@@ -1,9 +1,11 @@
+import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { isCallTo } from "../sources/index.js";
 import { sourceOf } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
 import { exposuresIn, type Exposure } from "./client/exposures.js";
+import { mayBeUnloaded } from "./client/loaders.js";
 import { explainNeeds } from "./client/needs.js";
 import { callFor, describeRequest, located, reproduction, requestOf, worstOfEach } from "./client/requests.js";
 import { clientFlows, subjectOf } from "./client/values.js";
@@ -27,14 +29,15 @@ function customExposures({ events }: Run, { models }: Settings): Exposure[] {
     );
 }
 
-function reportOf({ event, flow, severity, missing, effect }: Exposure): Report {
+function reportOf(analysis: Analysis, { event, flow, severity, missing, effect }: Exposure): Report {
+  const isProven = flow.proven && !mayBeUnloaded(analysis, event);
   const source = sourceOf(flow, event);
   const { check, payload, impact, fixCode } = explainNeeds(missing, source, event.site);
   return {
     ...located(event, `the value ${effect}`, flow),
     // Code that cannot be seen may well be the check.
-    severity: flow.proven || severity === "low" ? severity : "medium",
-    confidence: flow.proven ? "confirmed" : "unproven",
+    severity: isProven || severity === "low" ? severity : "medium",
+    confidence: isProven ? "confirmed" : "unproven",
     message: `The client sends \`${source}\` to ${describeRequest(event)}, and it ${effect} with no check for ${check}.`,
     impact,
     reproduction: reproduction(event.site, callFor(event, flow, payload), `the value ${effect}`),
@@ -71,7 +74,7 @@ export const unvalidatedRemote: Rule = {
         ({ event, flow }) => flow.input.origin !== CLIENT_ANSWER && authorityAt(event) !== "admin",
       );
       yield* worstOfEach(exposures, ({ event, flow }) => `${subjectOf(flow).id} ${requestOf(event).join()}`).map(
-        reportOf,
+        (exposure) => reportOf(analysis, exposure),
       );
     }
   },

@@ -93,7 +93,9 @@ const openRuns = memoized((analysis: Analysis): Run[] => {
   const entries = analysis.runs.filter(({ entry }) => entry?.surface === "remotes");
   const sites = new Set(entries.map(({ entry }) => entry?.site));
   const setUps = analysis.runs.flatMap(({ events }) => events.filter(({ site }) => sites.has(site)));
-  const guarded = setUps.filter(isStudioOnly);
+  // Each player has a `Chatted` of their own, so a game can listen to its staff alone.
+  const chats = new Set(entries.flatMap(({ entry }) => (entry?.label === "Chatted" ? [entry.site] : [])));
+  const guarded = setUps.filter((it) => isStudioOnly(it) || (chats.has(it.site) && authorityAt(it) === "admin"));
   const closed = new Set(
     setUps.filter((setUp) => guarded.some((it) => it === setUp || repeats(setUp, it))).map(({ site }) => site),
   );
@@ -109,7 +111,7 @@ const openRuns = memoized((analysis: Analysis): Run[] => {
   );
 });
 
-/** The runs of the entry points that any client can trigger: not those that are set up only in Studio. */
+/** The runs of the entry points that any client can trigger: not those that are set up only in Studio or for staff. */
 export function clientRuns(analysis: Analysis, kinds: readonly string[]): Run[] {
   return openRuns(analysis).filter(({ entry }) => entry && kinds.includes(entry.kind));
 }

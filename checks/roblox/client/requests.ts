@@ -43,7 +43,7 @@ function selectorsOf({ facts }: Event): Selectors {
 const dispatches = new WeakMap<Run, Set<Site>>();
 
 /** The handlers that a path picked from a table of several. */
-function pickedHandlers(event: Event): string[] {
+export function pickedHandlers(event: Event): string[] {
   const { run } = event;
   let sites = dispatches.get(run);
   if (!sites) {

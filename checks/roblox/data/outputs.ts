@@ -32,7 +32,9 @@ export function publishedFields(analysis: Analysis): Published {
   const published = known.get(analysis) ?? new Map<Value, Map<string, Site>>();
   if (known.has(analysis)) return published;
   known.set(analysis, published);
-  for (const output of analysis.runs.flatMap(outputsOf)) {
+  // Where a table is sent in several places, the last is kept, so replies to the caller go first.
+  const isReply = ({ to }: Output): number => Number(to?.marks === CALLER);
+  for (const output of analysis.runs.flatMap(outputsOf).sort((a, b) => isReply(b) - isReply(a))) {
     const note = (table: Value, field: string): unknown =>
       published.set(table, (published.get(table) ?? new Map<string, Site>()).set(field, output.site));
     for (const value of output.payload) {

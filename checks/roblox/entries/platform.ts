@@ -30,6 +30,11 @@ function text(site: Site, machine: Machine): Value {
 /** `Chatted` passes no player: the speaker is the one whose signal it is. */
 function bySpeaker(site: Site, machine: Machine, speaker: Value): Value[] {
   speaker.marks |= CALLER;
+  // Who they are may have been asked before the listener was connected.
+  for (const name of ["UserId", "userId", "Name"]) {
+    const known = speaker.cells?.get(name)?.member;
+    if (known) known.marks |= CALLER;
+  }
   return [text(site, machine)];
 }
 

@@ -21,10 +21,10 @@ const isItems = vocabulary(`inventory inventories item owned pet unlock unlocked
   passes purchased upgrade perk`);
 const isHealth = vocabulary("health hp damage");
 const isIncidental = vocabulary(`setting preference pref option volume keybind tutorial cooldown debounce last time
-  timestamp rate limit limiter bucket id index color colour`);
+  timestamp rate limit limiter bucket id index color colour selected`);
 const isBookkeeping = vocabulary(`request call strike violation warning attempt log sequence seq revision version
   counter dirty ping pending queue queued zoom`);
-const isPreference = vocabulary("setting preference pref keybind analytics telemetry metric");
+const isPreference = vocabulary("setting preference pref keybind tutorial analytics telemetry metric");
 export const isSaved = vocabulary("data profile save saved store datastore document replica leaderstat stat");
 
 /** Whether instances have a property of this name. */

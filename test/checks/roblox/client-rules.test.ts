@@ -72,6 +72,7 @@ describe("client: values", () => {
       "local pets = {} pets[newId()] = { Name = x, Worth = 5 } data.Coins += pets[pick()].Worth",
       [],
     ],
+    ["a tutorial's progress", "data.Tutorial.Progress += x", []],
     ["a preference", 'if typeof(x) == "boolean" then data.Settings.Music = x end', []],
     ["a write to the client's own table", "x.coins = math.floor(x.coins)", []],
     ["an admin's amount", "if player.UserId == 7 then data.Coins += x end", []],
@@ -156,6 +157,36 @@ describe("client: authority", () => {
     expect(await summaryOf({ "Chat.server.luau": source })).toEqual(expected);
   });
 
+  it.each([
+    ["table.find(ADMINS, player.UserId)", []],
+    ["player.UserId == 7", []],
+    ['player.Name == "Builder"', []],
+    ["player.AccountAge > 7", ["critical unvalidated-remote"]],
+  ])("a chat listener that is connected if `%s`", async (condition, expected) => {
+    const source = `local ADMINS = { 7 }
+      game.Players.PlayerAdded:Connect(function(player) if ${condition} then
+        player.Chatted:Connect(function(line) player.leaderstats.Coins.Value += tonumber(line) end) end end)`;
+    expect(await summaryOf({ "Chat.server.luau": source })).toEqual(expected);
+  });
+
+  it("doubts a handler that is loaded by an attribute, unless a client asks for it", async () => {
+    const handler = (name) => `return { ${name} = function(player, n) player.leaderstats.${name}.Value += n end }`;
+    const findings = await findingsIn({
+      "Main.server.luau": `local handlers = {}
+        for _, module in script.Parent.Modules:GetChildren() do
+          if module:GetAttribute("Public") then for name, f in require(module) do handlers[name] = f end end
+        end
+        Remotes.Main.OnServerEvent:Connect(function(player, name, ...) handlers[name](player, ...) end)`,
+      "Modules/Shop.luau": handler("Sell"),
+      "Modules/Prizes.luau": handler("Award"),
+      "Shop.client.luau": 'Remotes.Main:FireServer("Sell", 5)',
+    });
+    expect(findings.map(({ path, severity }) => `${severity} ${path}`)).toEqual([
+      "critical Modules/Shop.luau",
+      "medium Modules/Prizes.luau",
+    ]);
+  });
+
   it("a service that starts only in Studio", async () => {
     const source = `local Cheats = {}
       function Cheats:Start()
@@ -195,5 +226,18 @@ describe("client: authority", () => {
     ["another's coins are taken", "profiles[target].Data.Coins -= 5 data.Seen = true", ["high unauthorized-remote"]],
   ])("%s", async (_, body, expected) => {
     expect(await summaryOf(game("Act", ["target"], body, "local lobbies = {}"))).toEqual(expected);
+  });
+});
+
+describe("client: trades", () => {
+  it.each([
+    ["", ["high stale-trade-acceptance"]],
+    ["sessions[player].accepted = false", []],
+  ])("an item that is looked up and offered, in a table of any name: %s", async (reset, expected) => {
+    const setUp = `local sessions = {}
+      Remotes.AcceptTrade.OnServerEvent:Connect(function(player) sessions[player].accepted = true end)`;
+    const body = `for _, pet in data.Pets do if pet.Id == id then table.insert(sessions[player].offer, pet.Id) end end ${reset}`;
+    const found = await summaryOf(game("Offer", ["id"], body, setUp));
+    expect(found.filter((each) => each.endsWith("acceptance"))).toEqual(expected);
   });
 });

@@ -112,6 +112,13 @@ describe("the rules about a game's data", () => {
     ],
     [
       "unfiltered-text",
+      "a log that is echoed to whoever adds to it",
+      `local log = {}
+      Remotes.Log.OnServerEvent:Connect(function(player, message) log.Last = message Remotes.Log:FireClient(player, log) end)`,
+      "medium",
+    ],
+    [
+      "unfiltered-text",
       "text that is kept, and sent back only to its writer",
       `local notes = {}
       Remotes.Note.OnServerEvent:Connect(function(player, reason) notes[player] = { Reason = reason } end)

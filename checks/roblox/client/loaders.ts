@@ -1,0 +1,29 @@
+import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Event } from "../../../src/analysis/flow/run.js";
+import { conditionsOf } from "../../../src/analysis/flow/terms.js";
+import { memoized } from "../../../src/analysis/memoized.js";
+import { pickedHandlers } from "./requests.js";
+
+const MARK = /\b(?:GetAttribute|HasTag)\(/;
+
+/** The runs that pick the modules to load by an attribute or a tag. Those are set in Studio, and seldom committed. */
+const markedLoadsIn = memoized(({ runs }: Analysis) =>
+  runs.filter(({ events }) =>
+    events.some(
+      (event) =>
+        event.kind === "call" &&
+        event.name === "require" &&
+        event.loop !== undefined &&
+        conditionsOf(event.facts).some(({ site }) => site && MARK.test(site.file.text.slice(site.start, site.end))),
+    ),
+  ),
+);
+
+/** Whether the handler may be in a module that is never loaded: nothing shows its mark, and no script asks for it. */
+export function mayBeUnloaded(analysis: Analysis, event: Event): boolean {
+  const [name] = pickedHandlers(event);
+  if (!name || markedLoadsIn(analysis).length === 0) return false;
+  const { program } = analysis;
+  const request = new RegExp(`["'\`]${name}["'\`]`);
+  return !program.paths.some((path) => /\.(?:luau?|tsx?)$/.test(path) && request.test(program.file(path)?.text ?? ""));
+}
