@@ -78,7 +78,7 @@ const ROWS: readonly Row[] = [
   [
     "query",
     ANY,
-    "execute executemany executescript exec_driver_sql execute_query execute_sql executeQuery",
+    "execute executemany executescript exec_driver_sql execute_query execute_sql executeQuery executeSQL executeSql",
     0,
     "query",
   ],

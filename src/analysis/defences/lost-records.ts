@@ -10,7 +10,9 @@ import { CLOCK, Wording, type Setting } from "./wording.js";
 export function recordOf(outcome: Outcome, setting: Setting): { topic: Topic; what: string } | undefined {
   const { kind, name, fields, weight } = outcome;
   // A branch that was passed over is named by its whole text.
-  if (!isWork(outcome) || (kind === "call" && /\s/.test(name)) || (kind === "query" && weight !== "acts"))
+  // A list can be added to by making a longer one.
+  const appends = kind === "call" && name === "push";
+  if (!(isWork(outcome) || appends) || (kind === "call" && /\s/.test(name)) || (kind === "query" && weight !== "acts"))
     return undefined;
   const values = [...fields.values()];
   const target = new Wording(

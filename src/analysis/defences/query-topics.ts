@@ -43,5 +43,6 @@ export function presumedQueryTopicOf(guard: Guard, setting: Setting): Topic | un
   const ofCredentials = guardsAccess || new Wording([query.table], setting).has(CREDENTIALS);
   if (query.verb !== "delete" && ofCredentials && tested.has(EXPIRY, SPENT)) return purpose ?? "gate";
   if (tested.has(OWNER) && (ofCredentials || query.verb !== "select")) return "gate";
-  return columns.length > 0 && guard.within.some(isPredicate) ? purpose : undefined;
+  // What a check clears away afterwards is no part of its answer.
+  return columns.length > 0 && query.verb !== "delete" && guard.within.some(isPredicate) ? purpose : undefined;
 }

@@ -2,7 +2,7 @@ import type { CallExpr } from "../../languages/form.js";
 import { siteOf, type Site } from "../source-file.js";
 import { builtin, type Invocation } from "./builtins.js";
 import { truthOf, verdict } from "./conditions.js";
-import { requiredPath, writtenName, type Definition } from "./definitions.js";
+import { importedPath, requiredPath, writtenName, type Definition } from "./definitions.js";
 import { and, atom, literalsOf, not, or, type Formula } from "./formula.js";
 import { evaluate, mapped, readEntries } from "./read-expressions.js";
 import { readMember } from "./read-names.js";
@@ -208,6 +208,9 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
       module: requiredPath(reading.program, required),
     });
   }
+  const specifier = name === "import" || name === "require" ? args[0]?.text : undefined;
+  const module = specifier && importedPath(reading.program, site.file, specifier);
+  if (specifier && module) return term(specifier, site, [], { tip: specifier, names: [], module });
   if (ENDS_PROCESS.test(name)) reading.leave("throw", args[0] ?? constant(null, site), site);
   const query = callee.definition ? undefined : noteBuiltQuery(reading, call);
   const known = query && query !== receiver?.query ? undefined : (builtin(call) ?? iterate(reading, call));

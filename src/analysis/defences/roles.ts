@@ -9,7 +9,7 @@ import { anyWord, isListed, phraseOf } from "./vocabulary.js";
 
 const CHECK =
   /^(?:assert|ensure|require[sd]? |verify|validate|check|enforce|guard|authori[sz]e|authenticate|reject (?:if|unless|unsafe)|refuse|must|forbid|raise (?:if|unless)|throw (?:if|unless))/;
-const QUESTION = /^(?:is|are|has|can|may|should|was|contains|looks|matches|needs|exceeds|on)\b/;
+const QUESTION = /^(?:is|are|has|can|may|should|was|contains|looks|matches|needs|exceeds|on (?:\w+ )?cooldown)\b/;
 const LOG = /(?:^|\b)(?:log|logger|logging|console|print|warn|warning|debug|info|trace|metrics?|echo)\b/;
 const ACTION =
   /^(?:write|run|exec|insert|update|delete|remove|unlink|spawn|popen|send|post|create|open|set|save|put|publish|promote|commit|dispatch|kick|ban|grant|give|award|add|change|approve|apply|extract|rename|replace (?:current|active)|swap|read (?:bytes|text|file)|fetch|urlopen|fire|teleport|increment|launch|start(?!s ?with)|transition|move|mark|claim)/;

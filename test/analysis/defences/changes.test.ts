@@ -315,6 +315,44 @@ export function call(name, sender) {
   ]);
 });
 
+describe("a harmless rewrite", () => {
+  it("imports a check at the top of the file", async () => {
+    const check = {
+      "check.ts":
+        'export function validateAccountId(id) {\n  if (!/^\\w+$/.test(id)) throw new Error("Invalid account");\n}\n',
+    };
+    const load = (top: string, inner: string) => ({
+      ...check,
+      "auth.ts": `${top}\nexport async function loadAuth(id) {\n  ${inner}\n  validateAccountId(id);\n  tokens.set(id, 1);\n}\n`,
+    });
+    const before = load("", 'const { validateAccountId } = await import("./check.js");');
+    expect(await topicsOf(before, load('import { validateAccountId } from "./check.js";', ""))).toEqual([]);
+  });
+
+  edits(
+    "stream.py",
+    "def on_update(event):\n    if validate_image_path(event.path):\n        send_photo(event.path)\n    else:\n        raise ValueError('unsafe path')\n",
+    [["leaves an event's handler early", undefined, "(event):\n", "(event):\n    if event.stopped:\n        return\n"]],
+  );
+  edits(
+    "mail.ts",
+    'export async function verifyToken(id) {\n  await Token.deleteMany({ id, kind: "verification" });\n}\n',
+    [["renames what a check clears away", undefined, '"verification"', '"verify"']],
+  );
+  edits(
+    "Receipts.server.luau",
+    "function remember(history, purchaseId)\n\thistory:push(purchaseId)\n\tsave(history)\nend\n",
+    [
+      [
+        "records a purchase in a new list",
+        undefined,
+        "history:push(purchaseId)",
+        "history = Lists.push(history, purchaseId)",
+      ],
+    ],
+  );
+});
+
 describe("a message", () => {
   edits("open.py", 'def connect(user):\n    notify(f"Connected {user} (with write access)")\n', [
     ["loses words that name a gate", undefined, " (with write access)", ""],
