@@ -1,7 +1,7 @@
 import type { Rule } from "../rule.js";
 import { isFromKnownServer, isPython, reportOf, textFlows } from "./exposure.js";
 import { choosesHost, destinationFaultOf, type DestinationFault } from "./judges/destinations.js";
-import { sinksIn } from "./sinks.js";
+import { sinksAt, sinksIn } from "./sinks.js";
 
 const FAULTS: Readonly<Record<DestinationFault, { readonly fails?: string; readonly payload: string }>> = {
   unchecked: { payload: "http://localhost:8080/admin" },
@@ -44,11 +44,13 @@ export const ssrf: Rule = {
         if (!fault) continue;
         // Opening any page is what a browser tool is for.
         const browses = call.method === "goto";
+        // What a client with no model does with its address is a guess.
+        const isGuess = sinksAt(call).length === 0;
         const { fails, payload } = FAULTS[fault.how];
         yield reportOf({
           call,
           flow,
-          severity: fault.how === "spelling" || fault.how === "first-hop" || browses ? "medium" : "high",
+          severity: fault.how === "spelling" || fault.how === "first-hop" || browses || isGuess ? "medium" : "high",
           problem: "picks the host of a request",
           arrival: "the request is sent",
           payload,

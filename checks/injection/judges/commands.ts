@@ -1,3 +1,4 @@
+import { phraseOf } from "../../../src/analysis/defences/vocabulary.js";
 import { libraryCalls } from "../../../src/analysis/flow/events.js";
 import { extendsFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
@@ -6,6 +7,7 @@ import type { Call, Run } from "../../../src/analysis/flow/run.js";
 import { partsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, constant, type Value, type Write } from "../../../src/analysis/flow/values.js";
 import { memoized } from "../../../src/analysis/memoized.js";
+import { textOf } from "../../../src/analysis/source-file.js";
 import { optionOf, sinksIn, type Sink } from "../sinks.js";
 import { sampleOf } from "../text/surroundings.js";
 
@@ -107,9 +109,15 @@ export function wordsBefore({ words, call }: Command, index: number): Word[] {
     );
 }
 
-/** `git`, for `/usr/bin/git` and `git.exe`. */
+const NAMED_PROGRAM = /\b(adb|git|bash|python|node|osascript)(?: path| bin| binary| executable| exe)?$/;
+
+/** `git`, for `/usr/bin/git` and `git.exe`, and for a path that is looked up by `getGitPath()`. */
 export function programOf({ words: [first] }: Command): string {
-  return /([\w.-]+?)(?:\.exe|\.cmd)?$/.exec(first?.text.split(" ")[0] ?? "")?.[1] ?? "";
+  if (!first) return "";
+  const spelled = /([\w.-]+?)(?:\.exe|\.cmd)?$/.exec(first.text.split(" ")[0] ?? "")?.[1];
+  const { label, site } = first.value;
+  const name = phraseOf(label ?? (site ? textOf(site) : ""));
+  return spelled ?? (name === "sys executable" ? "python" : NAMED_PROGRAM.exec(name)?.[1]) ?? "";
 }
 
 const INTERPRETERS: readonly (readonly [program: RegExp, introducer: RegExp, rest?: "all"])[] = [

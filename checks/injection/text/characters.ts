@@ -2,7 +2,7 @@ import { listFacts, type Fact } from "../../../src/analysis/flow/facts.js";
 import type { Flow } from "../../../src/analysis/flow/flows.js";
 import { candidatesOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
-import { ANY_ELEMENT, type PatternValue, type Value } from "../../../src/analysis/flow/values.js";
+import { ANY_ELEMENT, pattern as patternOf, type PatternValue, type Value } from "../../../src/analysis/flow/values.js";
 import { allows, allowsFirst, detects, matchCanHold } from "./pattern.js";
 
 /** Which characters untrusted data can still hold, after the checks and rewrites on its way. */
@@ -13,7 +13,7 @@ const ENCODERS: readonly (readonly [name: RegExp, leaves: string])[] = [
   [/^encodeURI$/, "-.'()*;&$/@"],
   [/^urllib\.parse\.quote$/, "-./"],
   [/^urllib\.parse\.(?:quote_plus|urlencode)$|^URLSearchParams$|^querystring\.stringify$/, "-."],
-  [/b64encode$|^btoa$/, "/-"],
+  [/b64encode$|^btoa$|^\.base64(?:url)?$/, "/-"],
   [/^hashlib\.|^uuid\.|\.(?:hex|hexdigest|digest|isoformat|toISOString|strftime|toFixed)$/, ""],
 ];
 const DANGEROUS = [...";&|$`'\"(", "../", "__import__"];
@@ -53,7 +53,7 @@ export function textsOf(value: Value | undefined, depth = 0): string[] {
 export function patternIn(call: Call): PatternValue | undefined {
   const [compiled] = [...patternsOf(call.receiver), ...patternsOf(call.args[0])];
   const source = call.name.startsWith("re.") ? stringOf(call.args[0]) : undefined;
-  return compiled ?? (source === undefined ? undefined : { kind: "pattern", id: 0, marks: 0, source, flags: "" });
+  return compiled ?? (source === undefined ? undefined : patternOf(source));
 }
 
 /** What a call that rewrites text puts in place of every `token`. `$&` stands for the token. */
@@ -89,7 +89,9 @@ function isRefused(token: string, { name, subject, other }: Fact): boolean {
 }
 
 function isDropped(token: string, call: Call, later: readonly Call[]): boolean {
-  const leaves = ENCODERS.find(([name]) => name.test(call.name))?.[1];
+  // `toString("base64")` names its encoding in an argument.
+  const encoder = call.method === "toString" ? `.${stringOf(call.args[0]) ?? ""}` : call.name;
+  const leaves = ENCODERS.find(([name]) => name.test(encoder))?.[1];
   if (leaves !== undefined) return ![...token].every((character) => leaves.includes(character));
   if (/^r?split$/.test(call.method))
     return (
