@@ -102,7 +102,7 @@ export function escapeOf(flow: Flow, sink: Call, analysis: Analysis): Escape | u
   if (!unchecked) return undefined;
   const origin = originOf(flow);
   const checks = (analysis.stateOf(containmentsByRun).get(sink.run) ?? []).filter(
-    (check) => check.origin === origin && check.time <= sink.index && combineFacts(sink.facts, check.facts),
+    (check) => check.origin === origin && check.time <= sink.index && combineFacts(flow.facts, check.facts),
   );
   const last = checks.at(-1);
   if (!last) return unchecked;

@@ -16,6 +16,11 @@ describe("paths", () => {
     ["ts", "await axios.post(ROOT, { file: await fs.readFile(value) })", /^high.*any path/],
     ["ts", "fs.writeFile(path.join(ROOT, 'log'), value)"],
     [
+      "py",
+      "file = Path(value)\nif not file.is_absolute():\n    file = ROOT / file\nelif not UNSAFE and not file.resolve().is_relative_to(ROOT):\n    return\nfile.read_text()",
+      /^high.*nothing stops `\.\.`/,
+    ],
+    [
       "ts",
       "const file = value && await fs.realpath(value); if (file === ROOT || file.startsWith(ROOT + path.sep)) fs.readFile(file)",
     ],
