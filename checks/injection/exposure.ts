@@ -1,10 +1,11 @@
+import { memoized } from "../../src/analysis/memoized.js";
 import { SEVERITIES } from "../../src/settings/settings.js";
 import { isTest } from "../../src/analysis/file-roles.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { combineFacts } from "../../src/analysis/flow/facts.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import type { Call, Event } from "../../src/analysis/flow/run.js";
+import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import type { Site } from "../../src/analysis/source-file.js";
 import type { Report, Severity, Step } from "../rule.js";
@@ -67,21 +68,26 @@ export function eventsLeadingTo(event: Event): Event[] {
     .filter((earlier) => concernsInput(earlier) && combineFacts(event.facts, earlier.facts));
 }
 
+const validatorsIn = memoized(({ events }: Run) =>
+  events.filter(
+    (event): event is Call =>
+      event.kind === "call" &&
+      operandsOf(event).some(isInput) &&
+      VALIDATES.test(event.targets[0]?.kind === "function" ? event.targets[0].form.name : event.method),
+  ),
+);
+
 /** A call to what is named as a validator, given this very value. It may hold in a way that is not modelled. */
 function validatorOf(flow: Flow, sink: Call): Call | undefined {
   const own = new Set(flow.steps.slice(flow.steps.indexOf(originOf(flow))));
   const running = new Set(callsTo(sink).map((call) => call.function));
-  return sink.run.events
-    .slice(0, sink.index)
-    .find(
-      (event): event is Call =>
-        event.kind === "call" &&
-        (event.args.some(isInput) || isInput(event.receiver) || event.named !== undefined) &&
-        VALIDATES.test(event.targets[0]?.kind === "function" ? event.targets[0].form.name : event.method) &&
-        !event.targets.some((target) => target.kind === "function" && running.has(target)) &&
-        operandsOf(event).some((operand) => own.has(operand)) &&
-        combineFacts(sink.facts, event.facts) !== undefined,
-    );
+  return validatorsIn(sink.run).find(
+    (call) =>
+      call.index < sink.index &&
+      !call.targets.some((target) => target.kind === "function" && running.has(target)) &&
+      operandsOf(call).some((operand) => own.has(operand)) &&
+      combineFacts(sink.facts, call.facts) !== undefined,
+  );
 }
 
 /** `the tool argument \`path\``. */

@@ -1,9 +1,11 @@
 import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { contentsAt, type Flow } from "../../src/analysis/flow/flows.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
-import type { Call } from "../../src/analysis/flow/run.js";
+import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { partsOf } from "../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { isPython, reportOf, textFlows } from "./exposure.js";
 import { CHECK_FAULTS, escapeOf, isRooted, type Escape } from "./judges/paths.js";
@@ -39,25 +41,22 @@ function holds(value: Value, content: Value | undefined, at: Call, depth = 0): b
   return isInput(value) && depth < MAX_WRAPPING && parts.some((part) => holds(part, content, at, depth + 1));
 }
 
+const sendsIn = memoized((run: Run) => libraryCalls(run).filter(({ method }) => SENDS.test(method)));
+
 /** Whether what was read goes on to another system. */
 function isSentOn({ run, index, result }: Call): boolean {
-  return run.events
-    .slice(index + 1)
-    .some(
-      (event) =>
-        event.kind === "call" &&
-        event.targets.length === 0 &&
-        SENDS.test(event.method) &&
-        operandsOf(event).some((operand) => holds(operand, result, event)),
-    );
+  return sendsIn(run).some(
+    (send) => send.index > index && operandsOf(send).some((operand) => holds(operand, result, send)),
+  );
 }
 
-const knowsOfLinks = ({ run }: Call): boolean =>
-  run.events.some((event) => event.kind === "call" && /realpath/.test(event.name) && event.args.some(isInput));
+const knowsOfLinks = memoized((run: Run) =>
+  libraryCalls(run).some(({ name, args }) => /realpath/.test(name) && args.some(isInput)),
+);
 
 function severityOf({ how }: Escape, flow: Flow, { call }: Sink): Severity {
   // A caller can seldom put a link in the program's own folder, but a tool for the user's files meets many.
-  if (how === "links" && isRooted(flow) && !knowsOfLinks(call)) return "low";
+  if (how === "links" && isRooted(flow) && !knowsOfLinks(call.run)) return "low";
   if (how === "links" || how === "bypassed") return "medium";
   const { origin } = flow.input;
   // Many tools are meant to work on whichever local file their user names.

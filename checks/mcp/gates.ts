@@ -1,6 +1,5 @@
 import { anyWord, isListed, phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { isTest } from "../../src/analysis/file-roles.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
 import type { Program } from "../../src/analysis/program.js";
@@ -41,7 +40,7 @@ export function gatesNamedIn(text: string, names: Vocabulary): string[] {
 function gateAt(event: Event, names: Vocabulary): string | undefined {
   if (event.kind === "call") return isGate(event.method, names) ? event.method : undefined;
   if (event.kind !== "test" || event.value.marks !== 0) return undefined;
-  const labels = termsOf(event.value).map((term) => stringOf(term) ?? labelOf(term));
+  const labels = termsOf(event.value).map((term) => (term.kind === "constant" ? String(term.value) : labelOf(term)));
   return labels.find((label) => /^[\w.]+$/.test(label) && GATE_SETTING.test(phraseOf(label)));
 }
 

@@ -81,11 +81,15 @@ export function isScratch(path: Value): boolean {
   return [path, ...piecesOf(path)].some((piece) => SCRATCH.test(typeof piece === "string" ? piece : ownNameOf(piece)));
 }
 
-/** Whether a path is the small file that tells readers which data is live. */
-export function isPointer(path: Value, { names }: Settings): boolean {
-  const [file, variable] = [fileNameOf(path), ownNameOf(path)];
-  const isNamed = POINTER_FILE.test(file) || POINTER_NAME.test(phraseOf(variable));
-  return (isNamed || isListed(file, names.pointer) || isListed(variable, names.pointer)) && !isScratch(path);
+/** Whether the file's own name, or the project's settings, say that it tells readers which data is live. */
+export function isPointerFile(path: Value, { names }: Settings): boolean {
+  const file = fileNameOf(path);
+  return POINTER_FILE.test(file) || isListed(file, names.pointer) || isListed(ownNameOf(path), names.pointer);
+}
+
+/** The same, going also by what the program calls the path. */
+export function isPointer(path: Value, settings: Settings): boolean {
+  return (isPointerFile(path, settings) || POINTER_NAME.test(phraseOf(ownNameOf(path)))) && !isScratch(path);
 }
 
 /** Whether `path` is `root` or under it. */

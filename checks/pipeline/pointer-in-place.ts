@@ -4,7 +4,7 @@ import { traceTo } from "../trace.js";
 import { outermostRuns } from "../workflow/evidence.js";
 import { functionNamesAt } from "../workflow/names.js";
 import { isDurable } from "../workflow/project.js";
-import { fileNameOf, isPointer, isScratch, isWithin, renamesIn, writesIn } from "./files.js";
+import { fileNameOf, isPointer, isPointerFile, isScratch, isWithin, renamesIn, writesIn } from "./files.js";
 
 const FIRST_WRITE = /^_*(?:init|bootstrap|scaffold|setup)/i;
 
@@ -37,7 +37,9 @@ export const pointerInPlace: Rule = {
         yield {
           at: call.site,
           run,
-          severity: isLive ? "high" : "medium",
+          // A settings file can be called a pointer too.
+          severity:
+            isLive && (isPointerFile(path, settings) || isDurable(analysis.program, settings)) ? "high" : "medium",
           trace: traceTo(call, "the file is emptied and rewritten"),
           message: `\`${file}\` tells readers what is live, and this rewrites it in place.`,
           impact: "A crash or a concurrent reader finds it empty or half written.",

@@ -153,10 +153,16 @@ function passAsRoot(machine: Machine, path: Value, site: Site): void {
     machine.prove({ name: "contained", subject: originOf(flow), site });
 }
 
-/** A computed path, not a record or a tangle of alternatives. */
-const isPlainPath = (value: Value): boolean =>
-  value.kind === "choice" ? value.size <= MAX_ALTERNATIVES : value.kind === "result" || value.kind === "operation";
 const MAX_ALTERNATIVES = 4;
+const MAX_STEPS = 6;
+
+/** A path that was lately normalised, not any text, nor a record or a tangle of alternatives. */
+function isPlainPath(value: Value, depth = 0): boolean {
+  if (!isInput(value) || depth > MAX_STEPS || (value.kind === "choice" && value.size > MAX_ALTERNATIVES)) return false;
+  if (value.kind === "result")
+    return normalises(value.call) || value.carries.some((part) => isPlainPath(part, depth + 1));
+  return value.kind !== "member" && partsOf(value).some((part) => isPlainPath(part, depth + 1));
+}
 
 function judgeEqual(machine: Machine, path: Value, root: Value, site: Site): void {
   const call = path.kind === "result" ? path.call : undefined;
