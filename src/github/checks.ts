@@ -2,7 +2,7 @@ import { SUPERSEDED, type CheckPlan } from "./check-plan.js";
 import { externalIdOf, subjectOf, type Subject } from "./check-subject.js";
 import { PER_PAGE, tryWrite, type Repository } from "./repository.js";
 
-export const CHECK_NAME = "Gatehouse";
+const CHECK_NAME = "Gatehouse";
 const REVIEW_AGAIN = { label: "Review again", description: "Review this change again", identifier: "review" };
 const ANNOTATIONS_PER_REQUEST = 50;
 
