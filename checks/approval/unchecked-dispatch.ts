@@ -77,8 +77,8 @@ export const uncheckedDispatch: Rule = {
   },
   *checkRuns(analysis, settings) {
     const { program } = analysis;
-    const isDispatcher = (name: string): boolean =>
-      meaning(settings, "dispatch")(name) || RUNS_WORK.test(phraseOf(name));
+    const dispatches = meaning(settings, "dispatch");
+    const isDispatcher = (name: string): boolean => dispatches(name) || RUNS_WORK.test(phraseOf(name));
     for (const run of outermostRuns(analysis).filter(({ functions }) =>
       [...functions.keys()].some(({ name }) => isDispatcher(name)),
     )) {
