@@ -2,7 +2,7 @@ import { constantOf } from "../../src/analysis/flow/resolve.js";
 import { contains, lineOf, type Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { givesUp, marksOutcome, testedBefore } from "./data/load-failures.js";
-import { hasFallback, keepsDefault, roundTripsOf, sampleOf, type RoundTrip } from "./data/loads.js";
+import { hasFallback, isSafeAfter, keepsDefault, roundTripsOf, sampleOf, type RoundTrip } from "./data/loads.js";
 import { accessesOf, storeNameOf, type Access } from "./data/stores.js";
 import { eventsOf, headOf, inLanguageOf, sameSite } from "./data/values.js";
 
@@ -62,7 +62,9 @@ export const failedLoadSaved: Rule = {
     for (const load of loads) {
       const { protection, run, site } = load.call;
       const trips = roundTripsOf(load, accesses);
-      const trip = trips.find((candidate) => losesData(candidate, load));
+      const trip = trips.find(
+        (candidate) => losesData(candidate, load) && !isSafeAfter(load, candidate.save, accesses),
+      );
       if (!trip) continue;
       // Reads that share a save, a place to be kept or a `pcall` have one fix. A retry helper's `pcall` is not theirs.
       const own = protection && contains(protection, site) ? protection : undefined;

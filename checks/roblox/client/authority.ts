@@ -1,9 +1,9 @@
 import type { Analysis } from "../../../src/analysis/flow/analyse.js";
-import { findFact, type Facts } from "../../../src/analysis/flow/facts.js";
+import { findFact, noFacts, withFact, type Facts } from "../../../src/analysis/flow/facts.js";
 import { candidatesOf, constantOf, contentsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../../src/analysis/flow/terms.js";
-import { ANY_ELEMENT, CALLER, isInput, NIL, type Value } from "../../../src/analysis/flow/values.js";
+import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
+import { ANY_ELEMENT, CALLER, CHOSEN, INPUT, isInput, NIL, type Value } from "../../../src/analysis/flow/values.js";
 import { contains } from "../../../src/analysis/source-file.js";
 import { callsTo } from "../../trace.js";
 import { sameSite } from "../data/values.js";
@@ -64,7 +64,7 @@ function isLive(term: Value, facts: Facts): boolean {
   return lastNameOf(term) === "IsStudio" && findFact(facts, "false", term) !== undefined;
 }
 
-export function authorityAt({ facts, run, index }: Event): Authority | undefined {
+function testedAt({ facts, run, index }: Pick<Event, "facts" | "run" | "index">): Authority | undefined {
   if (findFact(facts, "authorized")) return "admin";
   const tested = [...guardsOf(facts).terms];
   const terms = new Set(
@@ -76,6 +76,28 @@ export function authorityAt({ facts, run, index }: Event): Authority | undefined
     event.kind === "call" && event.result !== undefined && terms.has(event.result) && namesStaff(event.method);
   if (found.has("admin") || run.events.slice(0, index).some(asksForStaff)) return "admin";
   return found.has("owner") ? "owner" : undefined;
+}
+
+/** `if not isAdmin(player) then if player.UserId > 0 then return end end`: the way round is not the client's to take. */
+function turnsOthersAway({ facts, run, index }: Event): boolean {
+  if (run.returns.length < 2) return false;
+  const passed = new Set(conditionsOf(facts).map(({ subject }) => subject));
+  const tested = new Set(
+    run.events.slice(0, index).flatMap((event) => (event.kind === "test" ? termsOf(event.value) : [])),
+  );
+  return run.returns.some((exit) => {
+    const own = exit.facts ? conditionsOf(exit.facts).filter(({ subject }) => !passed.has(subject)) : [];
+    const first = own.find(
+      ({ subject }) => tested.has(subject) && !(subject.kind === "operation" && subject.operator === "not"),
+    );
+    if (!exit.facts || !first || first.holds || own.some(({ subject }) => subject.marks & (INPUT | CHOSEN)))
+      return false;
+    return testedAt({ facts: withFact(noFacts(), first), run, index }) === "admin";
+  });
+}
+
+export function authorityAt(event: Event): Authority | undefined {
+  return testedAt(event) ?? (turnsOthersAway(event) ? "admin" : undefined);
 }
 
 function isStudioOnly({ facts }: Event): boolean {

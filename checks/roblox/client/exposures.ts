@@ -32,6 +32,7 @@ type Judgement = Pick<Exposure, "severity" | "missing">;
 const MAX_VISITS = 8;
 const VERBS = { gain: "is added to", loss: "is taken from", set: "is stored in", insert: "is put into", remove: "" };
 const namesChoice = vocabulary("selected current equipped active spawn aim target hit name title type mode slot");
+const namesPick = vocabulary("index id slot name");
 const namesItem = vocabulary("name id item type kind rarity");
 
 /** What a number must be known to be before it makes this change. */
@@ -64,6 +65,9 @@ export function isAmount(analysis: Analysis, change: StateChange): boolean {
   if (how === "gain" || how === "loss") return stake !== "incidental";
   if (how !== "set" || stake === "incidental" || stake === "session" || stake === "movement") return false;
   const names = namesOf(location);
+  // A setter whose key could not be followed writes some field, and only the value's own name says which kind.
+  const isUnknown = location.path.at(-1) === ANY && location.keys.at(-1)?.marks === 0 && stake === "saved";
+  if (isUnknown && namesPick(change.value.label)) return false;
   if (stake === "health") return /Health$/.test(location.path.at(-1) ?? "") || isCounted(analysis, change);
   return isCounted(analysis, change) || (stake === "wealth" && names.some(isSaved) && !namesChoice(names.at(-1)));
 }

@@ -10,6 +10,7 @@ import { examines, guardsOf, lastNameOf } from "./guards.js";
 export type NumberFact = "lower-bound" | "upper-bound" | "not-nan";
 
 const GEOMETRY = /^(?:[Mm]agnitude|[Uu]nit|LookVector|Dot|Cross)$/;
+const EQUALITY = /(?:deep|tables?)_?(?:equal|match|compare)|(?:match|equal|compare)s?_?(?:deep|table)/i;
 const NOT_NUMBERS = ["string", "table", "Instance", "Vector3", "CFrame", "Color3"];
 
 /** What is read from a real instance is the server's own, whoever picked the instance. */
@@ -31,6 +32,20 @@ function missesField({ steps }: Flow, at: Point): boolean {
   });
 }
 
+/** The whole table was found equal to one of the server's own: `deepEqual(recipe, known)`. */
+function equalsKnown({ input, facts }: Flow, { run }: Point): boolean {
+  return run.events.some(
+    (call) =>
+      call.kind === "call" &&
+      EQUALITY.test(call.method) &&
+      call.args.includes(input) &&
+      call.args.some((arg) => !isInput(arg) && arg.kind !== "constant") &&
+      call.result !== undefined &&
+      guardsOf(facts).tests.has(call.result) &&
+      !findFact(facts, "false", call.result),
+  );
+}
+
 export function isCleared({ proofs }: Flow): boolean {
   return proofs.has("allow-listed") || proofs.has("vetted");
 }
@@ -38,7 +53,9 @@ export function isCleared({ proofs }: Flow): boolean {
 /** The ways in which a client's own data, not yet matched against the server's, gets into `value`. */
 export function clientFlows(value: Value | undefined, at: Point): Flow[] {
   if (!isInput(value)) return [];
-  return flowsInto(value, at).filter((flow) => !isCleared(flow) && !readsInstance(flow) && !missesField(flow, at));
+  return flowsInto(value, at).filter(
+    (flow) => !isCleared(flow) && !readsInstance(flow) && !missesField(flow, at) && !equalsKnown(flow, at),
+  );
 }
 
 /** The argument, or the field of one, that a flow starts with. */

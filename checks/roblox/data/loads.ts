@@ -2,8 +2,8 @@ import { combineFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
 import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Store } from "../../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../../src/analysis/flow/terms.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
+import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
+import { ANY_ELEMENT, type Value } from "../../../src/analysis/flow/values.js";
 import { ANY, locationOf, slotOf, type Location } from "../models/locations.js";
 import { happened, knowsOutcome } from "./outcome.js";
 import { accessOf, overwrites, sameRecord, storeNameOf, type Access } from "./stores.js";
@@ -69,6 +69,25 @@ function readsFrom({ value, call }: Access, { location }: Holder): boolean {
     const anyValue = path.at(-1) === "Value" && read.path.slice(-2).join() === `${ANY},Value`;
     return anyValue || (read.root.kind !== "object" && field === instanceFieldOf(read));
   });
+}
+
+/** The save is reached only with the real record: its load went through, it read afresh, or it found an entry in it. */
+export function isSafeAfter(load: Access, { call, value }: Access, accesses: readonly Access[]): boolean {
+  if (call.run !== load.call.run) return false;
+  const isReread = (read: Access): boolean =>
+    read.mode === "read" &&
+    read.call.run === call.run &&
+    happened(read.call, call.facts) &&
+    (read === load || (sameRecord(load, read) && holdsLoaded(value, read)));
+  const isEntry = (term: Value): boolean =>
+    term.kind === "member" && term.key === ANY_ELEMENT && holdsLoaded(term.object, load);
+  return (
+    accesses.some(isReread) ||
+    conditionsOf(call.facts).some(
+      ({ subject, holds }) =>
+        holds && subject.kind === "operation" && subject.operator === "==" && termsOf(subject).some(isEntry),
+    )
+  );
 }
 
 /** The writes that replace a record with what `load` gave, however it was changed in between. */

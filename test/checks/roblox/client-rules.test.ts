@@ -73,6 +73,18 @@ describe("client: values", () => {
       [],
     ],
     ["a tutorial's progress", "data.Tutorial.Progress += x", []],
+    [
+      "staff, or Studio's test players",
+      "if not Staff.isAdmin(player) then if player.UserId > 0 then return end end data.Coins += x",
+      [],
+    ],
+    ["staff, or whoever asks", "if not Staff.isAdmin(player) then if y then return end end data.Coins += x", critical],
+    [
+      "an exit that only staff take",
+      "if Staff.isAdmin(player) then if data.Done then return end end data.Coins += x",
+      critical,
+    ],
+    ["a table that equals one of the server's", "if Util.deepEqual(Catalog.Hat, x) then data.Coins -= x.price end", []],
     ["a preference", 'if typeof(x) == "boolean" then data.Settings.Music = x end', []],
     ["a write to the client's own table", "x.coins = math.floor(x.coins)", []],
     ["an admin's amount", "if player.UserId == 7 then data.Coins += x end", []],

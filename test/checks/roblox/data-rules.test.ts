@@ -111,6 +111,17 @@ describe("the rules about a game's data", () => {
       local function leave(id) pcall(store.SetAsync, store, id, visits[id]) end`,
     ],
     [
+      "failed-load-saved",
+      "a save that needs an entry of the real list",
+      `${STORE}local function rename(id, name)
+        local ok, pets = pcall(store.GetAsync, store, id)
+        if not ok then pets = {} end
+        local found = false
+        for _, pet in pets do if pet.name == name then found = true break end end
+        if found then pcall(store.SetAsync, store, id, pets) end
+      end`,
+    ],
+    [
       "unfiltered-text",
       "a log that is echoed to whoever adds to it",
       `local log = {}
