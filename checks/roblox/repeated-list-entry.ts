@@ -62,7 +62,9 @@ function repeatsIn(run: Run): Repeat[] {
     const round = run.events.filter((event) => loopsOf(event).includes(loop));
     // The keys of a map cannot repeat.
     const isList = !round.some((event) => event.kind === "test" && termsOf(event.value).some(isKey));
-    if (!isList) return [];
+    // The engine's answer to a query lists each part once, wherever the client pointed it.
+    const isQuery = list.kind === "result" && /^(?:workspace|game\.Workspace)\./i.test(list.call.name);
+    if (!isList || isQuery) return [];
     const isPaid = changesIn(run).some(
       (change) => change.how === "loss" && change.stake === "wealth" && isPerEntry(loop, change),
     );

@@ -1,6 +1,7 @@
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import { guardsOf } from "./client/guards.js";
+import { CHOSEN, INPUT } from "../../src/analysis/flow/values.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { exposuresIn } from "./client/exposures.js";
@@ -8,13 +9,19 @@ import { inLanguage } from "./client/requests.js";
 import { changesIn, isGrant } from "./models/state.js";
 
 /** The first thing of worth that depends on the answer. */
-function useOf(analysis: Analysis, run: Run, { result }: Call): string | undefined {
+function useOf(analysis: Analysis, run: Run, { result, args: [asked] }: Call): string | undefined {
   const exposure = exposuresIn(analysis, run).find(
     ({ flow, severity }) => flow.input === result && (severity === "high" || severity === "critical"),
   );
   if (exposure) return exposure.effect;
+  // A rival who is asked whether they block a move gains nothing by what the caller then gets.
+  const isRival = asked !== undefined && (asked.marks & (INPUT | CHOSEN)) !== 0;
   const granted = changesIn(run).find(
-    (change) => isGrant(change) && result && guardsOf(change.event.facts).tests.has(result),
+    (change) =>
+      isGrant(change) &&
+      !(isRival && change.whose === "caller") &&
+      result &&
+      guardsOf(change.event.facts).tests.has(result),
   );
   return granted && `decides whether \`${granted.label}\` grows`;
 }

@@ -8,6 +8,7 @@ import type { Severity } from "../../rule.js";
 import { ANY, locationOf, namesOf, slotOf, vocabulary, type Location } from "../models/locations.js";
 import { isSaved, stakeOfName } from "../models/stakes.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
+import { isSavedValue } from "../data/saved-values.js";
 import { guardsOf, isOrdering } from "./guards.js";
 import { memoized } from "../../../src/analysis/memoized.js";
 import { requestOf } from "./requests.js";
@@ -136,7 +137,10 @@ function judgeValue(analysis: Analysis, change: StateChange, flow: Flow): Judgem
     return missing.length > 0 ? { missing, severity: severityOfAmount(change, missing) } : undefined;
   }
 
-  const judged = how === "gain" || how === "loss" || whose !== "caller" ? undefined : judgeStored(change, flow);
+  if (how === "gain" || how === "loss" || whose !== "caller") return undefined;
+  const isOpen = isSavedValue(analysis, change) && flow.steps.length === 1 && flow.proofs.size === 0;
+  const judged =
+    judgeStored(change, flow) ?? (isOpen ? ({ severity: "medium", missing: ["membership"] } as const) : undefined);
   return judged && !isExamined(flow) ? judged : undefined;
 }
 
@@ -163,7 +167,9 @@ function isKept({ stake, location }: StateChange): boolean {
 
 function exposuresOfChange(analysis: Analysis, change: StateChange): Exposure[] {
   const { event, value, location, label, how } = change;
-  const matters = isInput(value) && (isAmount(analysis, change) || (change.whose === "caller" && isKept(change)));
+  const matters =
+    isInput(value) &&
+    (isAmount(analysis, change) || (change.whose === "caller" && (isKept(change) || isSavedValue(analysis, change))));
   const byValue = clientFlows(matters ? value : undefined, event).flatMap((flow) => {
     const judged = judgeValue(analysis, change, flow);
     return judged ? [{ event, flow, effect: `${VERBS[how]} \`${label}\``, ...judged }] : [];

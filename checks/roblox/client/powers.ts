@@ -2,7 +2,7 @@ import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import { constantOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../../src/analysis/flow/run.js";
 import { termsOf } from "../../../src/analysis/flow/terms.js";
-import { CALLER, CHOSEN, INPUT, type Value } from "../../../src/analysis/flow/values.js";
+import { CALLER, CHOSEN, INPUT, isInput, type Value } from "../../../src/analysis/flow/values.js";
 import { memoized } from "../../../src/analysis/memoized.js";
 import type { Severity } from "../../rule.js";
 import { callsTo } from "../../trace.js";
@@ -60,9 +60,12 @@ const playerTablesIn = memoized(({ runs }: Analysis) => {
 });
 
 /** Whether the client picked a player: by instance, by name or id, or as the key of a table of players. */
-function picksPlayer(analysis: Analysis, { location }: StateChange): boolean {
+function picksPlayer(analysis: Analysis, { location, event }: StateChange): boolean {
   const picked = pickedIn(location);
-  const isPlayer = (term: Value): boolean => nameOf(term).startsWith("game.Players") || lastNameOf(term) === "UserId";
+  // Naming a queue or a lobby is not naming the players who are in it.
+  const isLookedUp = (term: Value): boolean => nameOf(term).startsWith("game.Players");
+  if (event.loop && picked && !isInput(picked) && !termsOf(picked).some(isLookedUp)) return false;
+  const isPlayer = (term: Value): boolean => isLookedUp(term) || lastNameOf(term) === "UserId";
   return (
     location.path.includes("leaderstats") ||
     (playerTablesIn(analysis).has(location.root) && picked === location.keys[0]) ||

@@ -85,6 +85,12 @@ describe("client: values", () => {
       critical,
     ],
     ["a table that equals one of the server's", "if Util.deepEqual(Catalog.Hat, x) then data.Coins -= x.price end", []],
+    [
+      "a value object that is saved",
+      'player.Stage.Value = x task.defer(function() if tick() > 0 then game.DataStoreService:GetDataStore("S"):SetAsync(player.UserId, { other.Stage.Value }) end end)',
+      ["medium unvalidated-remote"],
+    ],
+    ["a value object that is not", "player.Stage.Value = x", []],
     ["a preference", 'if typeof(x) == "boolean" then data.Settings.Music = x end', []],
     ["a write to the client's own table", "x.coins = math.floor(x.coins)", []],
     ["an admin's amount", "if player.UserId == 7 then data.Coins += x end", []],
@@ -232,12 +238,18 @@ describe("client: authority", () => {
       "if target ~= player then target:Kick() end",
       ["critical unauthorized-remote"],
     ],
+    ["a lobby's scores end with it", "for _, other in lobbies[target].players do scores[other.UserId] = nil end", []],
+    [
+      "a rival is asked whether they block",
+      "if lastUse[player] < tick() and not Remotes.Block:InvokeClient(target) then data.Coins += 1 end",
+      ["medium trusted-invoke-client"],
+    ],
     ["the caller is kicked", "player:Kick()", []],
     ["a lobby's host kicks", "if lobbies[player].host == player then target:Kick() end", []],
     ["a gift is paid for", "if data.Coins >= 5 then data.Coins -= 5 profiles[target].Data.Coins += 5 end", []],
     ["another's coins are taken", "profiles[target].Data.Coins -= 5 data.Seen = true", ["high unauthorized-remote"]],
   ])("%s", async (_, body, expected) => {
-    expect(await summaryOf(game("Act", ["target"], body, "local lobbies = {}"))).toEqual(expected);
+    expect(await summaryOf(game("Act", ["target"], body, "local lobbies, scores = {}, {}"))).toEqual(expected);
   });
 });
 
