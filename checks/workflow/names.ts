@@ -4,7 +4,7 @@ import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event } from "../../src/analysis/flow/run.js";
 import { labelOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
-import { memoizedText } from "../../src/analysis/memoized.js";
+import { memoized, memoizedText } from "../../src/analysis/memoized.js";
 import type { Settings } from "../rule.js";
 import { callsTo } from "../trace.js";
 
@@ -17,8 +17,14 @@ export const HOLE = "\uE000";
 const MAX_DEPTH = 12;
 const JOINS_PATH = /^(?:join|joinpath|resolve|Path|PurePath|str|String|fspath|URL|Request)$/;
 
+const testsOf = memoized<Settings["names"], Map<string, NameTest>>(() => new Map());
+
 export function meaning({ names }: Settings, ...concepts: readonly Concept[]): NameTest {
-  return memoizedText((name) => concepts.some((concept) => means(name, concept, names)));
+  const key = concepts.join();
+  const test =
+    testsOf(names).get(key) ?? memoizedText((name) => concepts.some((concept) => means(name, concept, names)));
+  testsOf(names).set(key, test);
+  return test;
 }
 
 /** The names in a piece of code or SQL, dotted ones both whole and by their last part. */
