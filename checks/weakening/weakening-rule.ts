@@ -29,7 +29,9 @@ function entriesReaching({ scope, symbol, exposed }: Weakening, context: ChangeC
 }
 
 function reachOf(entries: readonly Entry[], { symbol }: Weakening): string {
-  const labels = [...new Set(entries.map(({ kind, label }) => `the ${kind} \`${label}\``))];
+  const labels = [
+    ...new Set(entries.map(({ kind, label }) => (label ? `the ${kind} \`${label}\`` : `a ${kind} handler`))),
+  ];
   const others = labels.length - MAX_NAMED_ENTRIES;
   if (labels.length > 0)
     return `It is reached from ${labels.slice(0, MAX_NAMED_ENTRIES).join(", ")}${others > 0 ? ` and ${others} more` : ""}.`;

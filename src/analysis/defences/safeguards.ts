@@ -226,8 +226,11 @@ export function safeguardsNamed(
   if (!usual) {
     // A message can say "with write access", but only a name stands for a gate.
     const isProse = written === "text" && /\s/.test(name);
+    // A record's `transaction` field opens none.
+    const isField = written !== "call" && /\btransaction$/.test(phraseOf(name)) && !/^(?:begin|start)/i.test(name);
     usual = SAFEGUARDS.filter(
       ({ topic, written: place, pattern, concept }) =>
+        !isField &&
         !(isProse && topic === "gate") &&
         (place === "any" || place === written) &&
         (concept ? means(name, concept, {}) : pattern?.test(phraseOf(name))),

@@ -335,6 +335,11 @@ describe("a harmless rewrite", () => {
     [["leaves an event's handler early", undefined, "(event):\n", "(event):\n    if event.stopped:\n        return\n"]],
   );
   edits(
+    "history.py",
+    "def list_changes(version, rows):\n    rows.append(version.transaction.time)\n    rows.append(version.transaction.address)\n    store.save(rows)\n",
+    [["reads less of a field that is named for a transaction", undefined, "version.transaction.address", "None"]],
+  );
+  edits(
     "mail.ts",
     'export async function verifyToken(id) {\n  await Token.deleteMany({ id, kind: "verification" });\n}\n',
     [["renames what a check clears away", undefined, '"verification"', '"verify"']],
