@@ -35,8 +35,17 @@ export function contains(container: Term, item: Term, site: Site): Formula {
   return or(...listed, container.open === true && atom("in", [item, term("…", container.site, [], { names })], site));
 }
 
+/** `Status.PENDING`, from a module that cannot be read: two such are never equal. */
+const isEnumMember = ({ operator, tip, parts }: Term): boolean =>
+  operator === "." &&
+  /^[A-Z][A-Z_\d]+$/.test(tip) &&
+  /(?:Status|State|Role|Class|Kind|Type)$/.test(parts[0]?.tip ?? "");
+const asConstant = (value: Term): Term => (isEnumMember(value) ? constant(value.tip, value.site) : value);
+
 export function equals(left: Term, right: Term, site: Site): Formula {
+  if (isEnumMember(left) || isEnumMember(right)) return equals(asConstant(left), asConstant(right), site);
   if (left.value !== undefined && right.value !== undefined) return left.value === right.value;
+  if (right.value === null && left.operator === "+") return false;
   if (left.value !== undefined) return equals(right, left, site);
   if (left.options && right.value !== undefined)
     return or(

@@ -10,7 +10,7 @@ import { lostListParts } from "./lost-lists.js";
 import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
 import { lostRecords, skippedRecords } from "./lost-records.js";
-import { lostOrder, lostTrips } from "./lost-sequences.js";
+import { lostOrder, lostTrips, lostWaits } from "./lost-sequences.js";
 import { lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
 import { lostTallies } from "./lost-tallies.js";
 import { lostValues } from "./lost-values.js";
@@ -41,6 +41,7 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
     ...lostTallies(comparison),
     ...lostListParts(comparison),
     ...addedOptions(comparison),
+    ...lostWaits(comparison),
     ...lostOrder(comparison),
     ...lostSteps(comparison, hasMoved),
     ...lostTreatments(comparison, hasMoved),

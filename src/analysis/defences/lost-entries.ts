@@ -41,6 +41,8 @@ interface Kind {
   readonly topic: Topic;
   /** A deny list is weakened by what leaves it, a list of the privileged by what joins it. */
   readonly denies: boolean;
+  /** Other entries may join it freely. */
+  readonly only?: RegExp;
 }
 
 export function kindOf(name: string, setting: Setting): Kind | undefined {
@@ -67,6 +69,8 @@ export function kindOf(name: string, setting: Setting): Kind | undefined {
     return { topic: "approval", denies: false };
   if (wording.has("admin") && wording.has(PEOPLE)) return { topic: "gate", denies: false };
   const topic = wording.has(COMMANDS) ? "command" : wording.has(HOSTS) ? "request" : undefined;
+  if (wording.has(ALLOW) && topic === "request" && !wording.has(/\bschemes?\b/))
+    return { topic, denies: false, only: /^\*$/ };
   if (wording.has(DENY)) return { topic: topic ?? "blockedList", denies: true };
   return wording.has(ALLOW) && (topic === "command" || wording.has(/\bschemes?\b/, /\b(?:actors|roles|users)\b/))
     ? { topic: topic ?? "gate", denies: false }
@@ -162,6 +166,7 @@ export function* lostEntries(
     from.filter(({ key }) => !others.some((other) => other.key === key));
   const [removed, added] = [missing(olds, news), missing(news, olds)];
   for (const entry of kind.denies ? removed : added) {
+    if (kind.only && !kind.only.test(entry.text ?? "")) continue;
     const shown = quote(entry.text ?? entry.site);
     if (
       kind.denies &&

@@ -7,6 +7,7 @@ import { isPredicate } from "./roles.js";
 import { groupBy, overlap } from "./similarity.js";
 import { piecesOf } from "./terms.js";
 import { likelyTopicOf, topicOf } from "./topics.js";
+import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 
 /** How alike a call must be to a protected one to be taken for it. */
@@ -140,6 +141,21 @@ function lossOf(guard: Guard, topic: Topic, { outcome, bypass }: Leak, { vanishe
   };
 }
 
+/** Whether a test of a row's field moved into the query that fetches the row, or out of it. */
+function crossedOver(guard: Guard, { head, fresh, vanished }: Comparison): boolean {
+  const fieldsIn = (refuses: Formula, among: ReadonlySet<string>): string[] =>
+    atomsOf(refuses)
+      .flatMap(({ key, operands }) => (among.has(key) ? operands : []))
+      .flatMap(({ operator, tip }) => (operator === "column" || operator === "." ? [phraseOf(tip)] : []));
+  const lost = fieldsIn(guard.refuses, vanished);
+  return head.guards.some(
+    (other) =>
+      !other.query !== !guard.query &&
+      other.manner !== "skips" &&
+      fieldsIn(other.refuses, fresh).some((field) => lost.includes(field)),
+  );
+}
+
 /** A test that one bad item was enough to fail, and that now fails only if all are bad. */
 function* lostQuantifier(guard: Guard, topic: Topic, { base, head }: Comparison): Generator<Loss> {
   const turned = literalsOf(guard.refuses).find(({ atom: { key }, holds }) => {
@@ -181,6 +197,7 @@ export function* lostGuards(comparison: Comparison, hasMoved: (refuses: Formula)
       return (isGone || !holdsSome || guard.manner === "filters") && (stopped || comparison.setting.roblox);
     });
     const leak = serious.find(({ outcome }) => outcome.weight === "acts") ?? serious[0];
-    if (leak && !hasMoved(guard.refuses)) yield lossOf(guard, topic, leak, comparison);
+    if (leak && !hasMoved(guard.refuses) && !crossedOver(guard, comparison))
+      yield lossOf(guard, topic, leak, comparison);
   }
 }

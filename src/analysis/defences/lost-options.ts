@@ -48,6 +48,25 @@ const OPTIONS: readonly { pattern: RegExp; safe: readonly unknown[]; topic: Topi
     topic: "gate",
     byDefault: true,
   },
+  {
+    pattern:
+      /^(?:skip|bypass|disable|ignore) (?:\w+ )?(?:rate limit\w*|origin check|state check|guardrails?)$|^allow (?:insecure|unsafe|unauthenticated|unverified|unsigned)\b|^dangerously (?:allow|skip|disable)\b/,
+    safe: [false],
+    topic: "gate",
+    byDefault: true,
+  },
+  {
+    pattern: /^(?:require|enforce) (?:pkce|https|(?:email )?verifi\w+|admin|mfa|2fa)$/,
+    safe: [true],
+    topic: "gate",
+    byDefault: true,
+  },
+  {
+    pattern: /^allow (?:private|internal|local(?:host)?) (?:ips?|hosts?|urls?|networks?|address\w*)$/,
+    safe: [false],
+    topic: "request",
+    byDefault: true,
+  },
   { pattern: /^http ?only$/, safe: [true], topic: "gate" },
   { pattern: /^redact(?: secrets)?$/, safe: [true], topic: "redaction", byDefault: true },
 ];

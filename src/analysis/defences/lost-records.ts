@@ -2,7 +2,9 @@ import { labelOf, type Comparison } from "./comparison.js";
 import { and, atomsOf, not } from "./formula.js";
 import { isWork, type HasMoved } from "./lost-steps.js";
 import type { Outcome, Profile } from "./profile.js";
+import { purposeOf } from "./purposes.js";
 import { groupBy } from "./similarity.js";
+import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 import { CLOCK, Wording, type Setting } from "./wording.js";
 
@@ -34,6 +36,10 @@ export function recordOf(outcome: Outcome, setting: Setting): { topic: Topic; wh
   }
   if (kind !== "call" && target.has("approvedBy", "approvedHash", "approvedByClass"))
     return { topic: "approval", what: "the state of the approval" };
+  const spends = /^(?:delete|revoke|invalidate|consume)\b.*\b(?:token|nonce|otp|verification|grant|challenge)/.test(
+    phraseOf(name),
+  );
+  if (spends && purposeOf(outcome, setting) === "gate") return { topic: "gate", what: "that the credential is spent" };
   if (
     /^(?:record|track|count|register)\w*(?:Failure|_failure)/.test(name) ||
     (kind === "store" && !cleared && target.has("breaker"))

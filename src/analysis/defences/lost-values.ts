@@ -1,15 +1,15 @@
 import type { Comparison } from "./comparison.js";
 import { amountOf, limitNamed, toleranceOf } from "./limits.js";
 import { lostEntries } from "./lost-entries.js";
+import { easedCheck, rawSearch, shortenedScan, stoppedClock, unconfined } from "./lost-arguments.js";
 import { narrowedHash, truncatedHash } from "./lost-hashes.js";
 import { changedOption } from "./lost-options.js";
 import { RETRIED } from "./profile.js";
-import { purposeOf } from "./purposes.js";
-import { isPredicate, isPrivileged } from "./roles.js";
+import { isPrivileged } from "./roles.js";
 import { slotsOf, type Finding, type Slot } from "./slots.js";
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
 import { quote, type Loss } from "./weakening.js";
-import { CLOCK, Wording, type Setting } from "./wording.js";
+import { Wording, type Setting } from "./wording.js";
 
 function widenedRetry({ name, before, after }: Slot): Finding | undefined {
   const isAll = (kinds: Term | undefined): boolean => /^(?:Base)?Exception$/.test(kinds?.tip ?? "");
@@ -41,34 +41,6 @@ function loosenedLimit({ name, before, after, base, head }: Slot, setting: Setti
           ? `It is now ${is}, ${Number(factor.toFixed(1))} times as loose.`
           : "It now limits nothing.",
       }
-    : undefined;
-}
-
-/** A check that was made as of now, and is now made as of a time that the record itself gives, or a fixed one. */
-function stoppedClock({ before, after, base }: Slot, setting: Setting): Finding | undefined {
-  const ticks = (value: Term): boolean => new Wording(value.names, setting).has(CLOCK, /\bnow\b|^utcnow$/);
-  if (
-    base.kind !== "call" ||
-    !isPredicate(base.name) ||
-    !after ||
-    before.operator !== "call" ||
-    !ticks(before) ||
-    ticks(after)
-  )
-    return undefined;
-  const topic = new Wording([base.name], setting).has("lease") ? "fencing" : "provenance";
-  return after.operator === "." || after.value === 0
-    ? { topic, now: "The check no longer looks at the clock, so nothing expires." }
-    : undefined;
-}
-
-/** A search for secrets that is shown only a part of the text. */
-function shortenedScan({ before, after, base }: Slot, setting: Setting): Finding | undefined {
-  const isCut = after && /^(?:slice|substring|substr)$/.test(after.tip) && after.parts[0]?.key === before.key;
-  return isCut &&
-    /^(?:search|test|match|scan\w*|findall|finditer)$/.test(base.name) &&
-    purposeOf(base, setting) === "redaction"
-    ? { topic: "redaction", now: "Only a part of it is searched now, so a secret further on is not found." }
     : undefined;
 }
 
@@ -156,8 +128,7 @@ export function* lostValues(
   for (const { base, head } of outcomes.pairs.filter((pair) => !pair.base.inherited && pair.base.kind !== "test")) {
     for (const slot of slotsOf(base, head)) {
       const { name, before, after } = slot;
-      if (after && (base.kind === "bind" || base.kind === "store"))
-        yield* lostEntries(name, before, after, setting, isElsewhere);
+      if (after && !/^\d|^receiver$|^result$/.test(name)) yield* lostEntries(name, before, after, setting, isElsewhere);
       const found =
         loosenedLimit(slot, setting) ??
         (setting.roblox
@@ -165,6 +136,9 @@ export function* lostValues(
           : (changedOption(slot) ??
             widenedRetry(slot) ??
             shortenedScan(slot, setting) ??
+            easedCheck(slot, setting) ??
+            unconfined(slot) ??
+            rawSearch(slot) ??
             stoppedClock(slot, setting) ??
             changedActor(slot, setting) ??
             lostField(slot, setting) ??

@@ -1,11 +1,13 @@
+import { textOf } from "../source-file.js";
 import { literalsOf, type Literal } from "./formula.js";
 import { keepsOut } from "./polarity.js";
 import type { Guard } from "./profile.js";
 import { BAD, GOOD, isPredicate } from "./roles.js";
 import { againstConstant } from "./solver.js";
+import { piecesOf } from "./terms.js";
 import { anyWord, phraseOf, type Concept } from "./vocabulary.js";
 import type { Topic } from "./weakening.js";
-import { EXPIRY, ROWS_CHANGED, Wording, type Setting } from "./wording.js";
+import { CEILING, EXPIRY, ROWS_CHANGED, SPENDING, Wording, type Setting } from "./wording.js";
 
 /** A test whose own words say nothing can still be a defence, by what its function, its file or its refusal is for. */
 
@@ -44,13 +46,13 @@ const OF_NAMES: Purposes = [
     "fencing",
     "lease",
     "fencingToken",
-    /\b(?:acquire|release|renew|extend|refresh|steal|dead|stale|owns?|holds?) (?:\w+ )?lock\b/,
+    /\b(?:acquire|release|renew|extend|refresh|steal|dead|stale|owns?|holds?) (?:\w+ )?lock\b|\block ?file\b|\block (?:is )?(?:stale|held|owner)\b/,
   ],
   ["promotion", /\bpromot(?:e|ion)\b|\b(?:current|active) generation\b/],
   ["redaction", "redaction", /\b(?:scan|detect|find) (?:\w+ )?secrets?\b/],
   [
     "request",
-    /\bssrf\b|\b(?:safe|allowed|trusted) (?:url|uri|host|origin|redirect)|\b(?:url|uri|host|origin|redirect) (?:is )?(?:allowed|safe|trusted)|\b(?:validate|check) (?:\w+ )?(?:redirect|origin)|\bis private (?:ip|url|host|address)/,
+    /\bssrf\b|\b(?:safe|allowed|trusted) (?:url|uri|host|origin|redirect)|\b(?:url|uri|host|origin|redirect) (?:is )?(?:allowed|safe|trusted)|\b(?:validate|check) (?:\w+ )?(?:redirect|origin|ip|host)\b|\bis private (?:ip|url|host|address)/,
   ],
   [
     "path",
@@ -86,6 +88,10 @@ const STANDING = anyWord(
   "(?:trusted|allowed) (?:ips|origins|hosts|proxies|users|roles)",
 );
 const OF_TYPE = /^(?:isinstance|hasattr|callable|is(?:Array|Integer|Finite|NaN|String|Object|Record|Buffer))$/;
+const FLAG = /^(?:is|has|can) |^(?:ok|success|active|enabled|disabled|used|consumed|compromised|acquired)$/;
+const STATE = /^(?:\w+ )?(?:state|status)$/;
+const MOVES_WORK =
+  /(?:^| )(?:complete|finish|start|run|resume|cancel|retry|publish|sign|execute|transition|submit|claim|deploy|merge|release|resolve|decide|reject)\b/;
 const MAX_PRIVILEGED_VALUES = 3;
 const FOLDER = /^(?:src|lib|app|server|utils?|index|py|[cm]?[jt]sx?)$/;
 
@@ -111,7 +117,8 @@ function decides({ atom: { relation, operands }, holds }: Literal): boolean {
       !OF_TYPE.test(first.tip) &&
       (holds || isPredicate(first.tip) || /with$|^(?:test|match|fullmatch|includes)$|compare/i.test(first.tip))
     );
-  return (holds ? BAD : GOOD).test(phraseOf(first.tip));
+  const isWritten = piecesOf(first, 2).some(({ query }) => query && query.verb !== "select");
+  return isWritten || FLAG.test(phraseOf(first.tip)) || (holds ? BAD : GOOD).test(phraseOf(first.tip));
 }
 
 /** A list of every valid value names "approved" or "admin" without being about either. */
@@ -119,6 +126,23 @@ export function isEnumeration(literals: readonly Literal[]): boolean {
   return (
     literals.length > MAX_PRIVILEGED_VALUES && literals.every(({ atom, holds }) => !holds && againstConstant(atom))
   );
+}
+
+/** Comparisons that are defences wherever they stop something. */
+function topicOfShape(guard: Guard, literals: readonly Literal[], tested: Wording, within: Wording): Topic | undefined {
+  for (const { atom, holds } of literals) {
+    const fixed = againstConstant(atom);
+    if (atom.relation === "==" && !holds && !fixed && tested.has("hash")) return "provenance";
+    const isState = typeof fixed?.constant.value === "string" && STATE.test(phraseOf(fixed.subject.tip));
+    if (isState && guard.manner === "rejects" && within.has(MOVES_WORK)) return "approval";
+    if (atom.relation !== "<" || !tested.has(CEILING)) continue;
+    if (tested.has(SPENDING) && within.has(/\b(?:jobs?|tasks?|runs?|workflows?)\b/)) return "dispatch";
+    const addsUp = atom.operands.some(
+      ({ operator, parts }) => operator === "+" && parts[0]?.operator === "loop" && parts[1]?.operator === "length",
+    );
+    if (addsUp && guard.exit && !textOf(guard.exit).startsWith("break")) return "limit";
+  }
+  return undefined;
 }
 
 /** The likely topic of a guard that has none by its own words. */
@@ -142,6 +166,13 @@ export function presumedTopicOf(guard: Guard, setting: Setting): Topic | undefin
     (purpose || guard.manner === "rejects")
   )
     return purpose ?? "gate";
+  const asked = literals.flatMap(({ atom: { relation, operands } }) =>
+    relation === "true" || relation === "throws" ? operands.map(({ tip }) => tip) : [],
+  );
+  const own = stops
+    ? (topicIn(OF_NAMES, asked.filter(isPredicate), setting) ?? topicOfShape(guard, literals, tested, within))
+    : undefined;
+  if (own) return own;
   if (guard.manner === "rejects") return topicIn(OF_REFUSALS, guard.said, setting) ?? purpose;
   // A `check…` that returns early with no answer has often found nothing wrong.
   const answers = guard.within.some(isPredicate) && !guard.within.some((name) => /(?:^|\.)check/.test(name));

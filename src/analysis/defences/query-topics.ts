@@ -20,6 +20,7 @@ const TAKES_WORK = anyWord(
   "reserve",
   "(?:fetch|next|get|poll|start) (?:\\w+ )?(?:jobs?|queued)",
 );
+const DUE = /^(?:available|visible|invisible|leased?) (?:at|until|after)$|\blease expir|\bheartbeat\b/;
 const SPENT = anyWord("revoked", "used(?: at)?", "consumed", "disabled", "banned");
 const CREDENTIALS = anyWord("\\w*tokens?", "sessions?", "api ?keys?", "grants?", "invit\\w+", "otps?", "approvals?");
 const OWNER = /^(?:user|owner|tenant|team|org|organi[sz]ation|workspace|account)(?: id)?$/;
@@ -37,7 +38,7 @@ export function presumedQueryTopicOf(guard: Guard, setting: Setting): Topic | un
   const takesWork = query.locks || within.has("dispatch", TAKES_WORK);
   // An update that tests the column which it writes is a compare-and-swap.
   const swaps = query.verb === "update" && columns.some((column) => written.includes(phraseOf(column)));
-  if (tested.has(STATE, HOLDS) && takesWork) return "dispatch";
+  if (tested.has(STATE, HOLDS, DUE) && takesWork) return "dispatch";
   if ((swaps && tested.has(STATE, SPENT)) || (query.verb !== "select" && tested.has(HOLDS))) return "fencing";
   const guardsAccess = purpose === "gate" || purpose === "approval";
   const ofCredentials = guardsAccess || new Wording([query.table], setting).has(CREDENTIALS);

@@ -222,13 +222,16 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
   const entered = mayEnter(reading, helper) && (!READS.test(method) || reading.plan.isUnpaired(helper));
   const checks =
     (isCheck(method) || isListed(name, reading.plan.checks)) && expr.style !== "new" && expr.style !== "decorator";
-  const queries = noteSql(reading, call) || query !== undefined || (entered && reading.plan.isUnpaired(helper));
+  const sql = noteSql(reading, call);
+  const queries = (sql ?? query) !== undefined || (entered && reading.plan.isUnpaired(helper));
   const inert = queries || checks || isLog(name) || expr.style === "new";
   const weight = inert ? "none" : isAction(method) ? "acts" : statement ? "minor" : "none";
-  reading.outcome({ kind: "call", name: method, fields: fieldsOf(call), weight }, site);
+  const mayBeAsync = !callee.definition || callee.definition.form.async === true;
+  const waiting = awaited ? "awaited" : statement && mayBeAsync ? "abandoned" : undefined;
+  reading.outcome({ kind: "call", name: method, fields: fieldsOf(call), weight, waiting }, site);
   noteAppend(reading, expr, call);
 
-  let result: Term = { ...opaqueResult(call, callee), query };
+  let result: Term = { ...opaqueResult(call, callee), query: query ?? sql };
   if (entered) {
     const given = expr.style === "method" && receiver ? [receiver, ...args] : args;
     const value = enter(

@@ -75,6 +75,10 @@ function readOperation(reading: Reading, expr: OperationExpr, site: Site): Term 
   if (!left) return term(operator, site);
   if (operator === "not") return verdict(not(truthOf(left, only ? reading.site(only) : site)), operator, parts, site);
   if (operator === "negate" && typeof left.value === "number") return constant(-left.value, site);
+  if (operator === "instanceof" && left.thrown && right) {
+    const own = left.thrown.flatMap(({ when, term: error }) => (error.tip === right.tip ? [when] : []));
+    return verdict(or(...own, truthOf(combine(operator, parts, site))), operator, parts, site);
+  }
   const truth = right && compare(operator, left, right, site);
   if (truth !== undefined) return verdict(truth, operator, parts, site);
   if (left.items && right?.items && (operator === "+" || operator === "|"))

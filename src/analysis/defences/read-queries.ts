@@ -6,9 +6,11 @@ import { builtQuery } from "./query-builders.js";
 import type { Reading, Variables } from "./reading.js";
 import { isLog } from "./roles.js";
 import type { Query } from "./rows.js";
-import { readSql } from "./sql.js";
+import { readSql, readSqlCondition } from "./sql.js";
 import { list, type Term } from "./terms.js";
 import { means } from "./vocabulary.js";
+
+const CONDITION = /^\s*\(?[\w."]+\s+(?:[<>]=?|!?=|IS|IN)\s[^;]*\s(?:AND|OR)\s/;
 
 /** What was noted of a query that may still be added to, and in which region. */
 const drafts = new WeakMap<Query | Term, { region: Variables; guards: Guard[]; outcomes: Outcome[] }>();
@@ -18,7 +20,7 @@ function note(reading: Reading, query: Query, source: Site, site: Site, draft: Q
   const { guards, outcomes } = reading.profile;
   const [firstGuard, firstOutcome] = [guards.length, outcomes.length];
   reading.guard(not(where), source, { manner: "query", tested: [], said: [table, verb], query });
-  const weight = verb === "select" ? "none" : "acts";
+  const weight = verb === "select" || verb === "filter" ? "none" : "acts";
   reading.outcome({ kind: "query", name: `${verb} ${table}`, fields: columns, weight }, site, where);
   // `mayApprove ? actor : null` records an approval under a condition, as an `if` would.
   for (const [name, { options = [] }] of columns) {
@@ -46,21 +48,28 @@ function withdraw({ profile, variables }: Reading, query: Query | Term): void {
 }
 
 /** Notes the SQL that a call runs, if any. */
-export function noteSql(reading: Reading, { method, receiver, args, site }: Invocation): boolean {
+export function noteSql(reading: Reading, { method, receiver, args, site }: Invocation): Query | undefined {
   const prepared =
     receiver?.tip === "prepare" || receiver?.tip === "query" ? receiver.parts.find(({ text }) => text) : undefined;
   const source = prepared ?? args.slice(0, 2).find(({ text }) => text);
-  if (!source || isLog(method)) return false;
+  if (!source || isLog(method)) return undefined;
   const queries = readSql(source, prepared ? list(args, false, site) : args[args.indexOf(source) + 1]);
   if (prepared) withdraw(reading, prepared);
   for (const query of queries) note(reading, query, source.site, site, source);
-  return queries.length > 0;
+  return queries.at(-1);
 }
 
 /** Notes the SQL that a function returns for its caller to run. */
 export function noteReturnedSql(reading: Reading, value: Term, site: Site): void {
-  for (const source of reading.frame.outermost ? [value, ...(value.fields?.values() ?? [])] : [])
+  if (!reading.frame.outermost) return;
+  for (const source of [value, ...(value.fields?.values() ?? [])])
     for (const query of readSql(source)) note(reading, query, source.site, site);
+  // A condition alone, as text or in a tagged template, may end up in any statement.
+  const piece = value.operator === "call" ? value.parts[1] : value;
+  if (piece && CONDITION.test(piece.text ?? "")) {
+    const query = { verb: "filter", table: "", where: readSqlCondition(piece), columns: new Map(), locks: false };
+    note(reading, query, piece.site, site);
+  }
 }
 
 /** Notes the query that a call builds, and returns it for the next call of the chain. */

@@ -141,7 +141,12 @@ function readTry(reading: Reading, statement: TryStmt): void {
     const taken = uncaught.filter((exit) => exit.how === "throw" && catches(reading, handler, exit));
     uncaught = uncaught.filter((exit) => !taken.includes(exit));
     failures = [...failures, fails];
-    const region = reading.region(or(anyOf(taken), and(finishes, fails)), () => readBlock(reading, handler.body));
+    const region = reading.region(or(anyOf(taken), and(finishes, fails)), () => {
+      const { variable } = handler;
+      const thrown = taken.map(({ when, value }) => ({ when, term: value }));
+      if (variable) reading.variables.set(variable, { ...unknown(variable.name, site), thrown });
+      readBlock(reading, handler.body);
+    });
     if (region.outcomes.some(({ name }) => /sleep|backoff/i.test(name)))
       noteBinding(
         reading,

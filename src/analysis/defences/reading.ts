@@ -168,7 +168,11 @@ export class Reading {
       this.profile.guards.push({ ...this.whereabouts(site), ...details, tested, path: this.when, refuses: way });
   }
 
-  outcome(details: Pick<Outcome, "kind" | "name" | "fields" | "weight">, site: Site, condition: Formula = true): void {
+  outcome(
+    details: Pick<Outcome, "kind" | "name" | "fields" | "weight" | "waiting">,
+    site: Site,
+    condition: Formula = true,
+  ): void {
     const when = and(this.when, condition, ...[...details.fields.values()].map(({ filtered }) => filtered));
     if (this.muted || when === false) return;
     if (details.weight === "acts") this.actions++;

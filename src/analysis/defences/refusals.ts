@@ -3,7 +3,7 @@ import { truthOf } from "./conditions.js";
 import { not, type Formula } from "./formula.js";
 import type { Guard } from "./profile.js";
 import type { Exit, Reading, Region } from "./reading.js";
-import { isErrorValue, isPrivileged, isQuestion, wordingOf } from "./roles.js";
+import { isErrorValue, isPrivileged, isQuestion, isRefusalStatus, wordingOf } from "./roles.js";
 import type { Term } from "./terms.js";
 
 /** A longer branch is work of its own, and what it logs says nothing of why it was taken. */
@@ -40,7 +40,9 @@ export function noteRefusal(
   if (exit && side.exits.some(({ value }) => grants(reading, value) && value.tip !== "PurchaseGranted")) return;
   const reports =
     exit && side.outcomes.length <= MAX_REFUSAL_STEPS
-      ? side.outcomes.flatMap(({ fields }) => [...fields.values()].filter(({ text }) => text))
+      ? side.outcomes.flatMap(({ fields }) =>
+          [...fields.values()].filter((field) => field.text ?? isRefusalStatus(field)),
+        )
       : [];
   if (exit)
     manner = reports.some(isErrorValue) || side.exits.every((each) => rejects(reading, each)) ? "rejects" : "leaves";

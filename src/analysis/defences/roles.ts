@@ -160,9 +160,11 @@ export function wordingOf(value: Term): string[] {
   );
 }
 
+export const isRefusalStatus = ({ value }: Term): boolean => STATUSES.has(value);
+
 export function isErrorValue(value: Term): boolean {
   if (SUCCESS_FIELDS.some((name) => value.fields?.get(name)?.value === false)) return true;
   const failed = ["error", "isError"].some((name) => value.fields?.has(name) && value.fields.get(name)?.value !== null);
   const surface = [value.tip, ...piecesOf(value).flatMap(({ text }) => text?.slice(0, 80) ?? [])];
-  return failed || surface.some((text) => ERROR.test(phraseOf(text)));
+  return failed || piecesOf(value, 3).some(isRefusalStatus) || surface.some((text) => ERROR.test(phraseOf(text)));
 }

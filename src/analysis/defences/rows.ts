@@ -14,6 +14,9 @@ export interface Query {
   readonly locks: boolean;
 }
 
+/** The name under which a query keeps its full-text expression among its columns. */
+export const SEARCHED = "full-text expression";
+
 /** One column, in any letter style. */
 export function columnNamed(name: string, site: Site, scope = ""): Term {
   return { ...unknown(name, site, `${scope}[${phraseOf(name)}]`), operator: "column" };

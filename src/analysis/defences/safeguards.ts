@@ -166,6 +166,21 @@ const SAFEGUARDS: readonly Safeguard[] = [
     pattern:
       /\bsandbox(?:ed| exec| command| profile)\b|^(?:bwrap|firejail|nsjail|deny (?:network|default)|unshare (?:all|net))$/,
   },
+  {
+    topic: "provenance",
+    effect: "verified as it streamed",
+    written: "call",
+    pattern: /\b(?:integrity|verify|verifying|verifier) stream$/,
+    step: true,
+  },
+  {
+    topic: "limit",
+    effect: "cut off at a deadline",
+    written: "call",
+    pattern:
+      /\bset progress handler$|^abort signal timeout$|^(?:asyncio (?:wait for|timeout)|anyio fail after|with timeout)$/,
+    step: true,
+  },
   { topic: "redaction", effect: "redacted", written: "call", concept: "redaction" },
   {
     topic: "provenance",
@@ -203,7 +218,7 @@ const SAFEGUARDS: readonly Safeguard[] = [
     effect: "behind a gate",
     written: "any",
     pattern:
-      /^(?:(?:requires?|check|ensure|verify|with) (?:auth\w*|admin|login|permissions?|write access|approval|consent)|(?:login|auth|admin|permission) required|auth(?:enticate| middleware))$/,
+      /^(?:(?:requires?|check|ensure|verify|with) (?:auth\w*|admin|login|permissions?|write access|approval|consent)|(?:login|auth|admin|permission) required|auth(?:enticate| middleware)|(?:session|admin|csrf) middleware|csrf protect|origin check|staff member required|(?:authenticated|protected|admin) procedure|(?:get )?current (?:active )?superuser)$/,
     instead: /^/,
   },
 ];

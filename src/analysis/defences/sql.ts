@@ -1,7 +1,7 @@
 import type { Site } from "../source-file.js";
 import { compare, contains, truthOf } from "./conditions.js";
 import { and, atom, not, or, type Formula } from "./formula.js";
-import { columnNamed, operandOf, type Query } from "./rows.js";
+import { columnNamed, operandOf, SEARCHED, type Query } from "./rows.js";
 import { indexOf, isGroup, parseSql, split, statementsIn, tokenize, wordOf } from "./sql-syntax.js";
 import type { Syntax, Token } from "./sql-syntax.js";
 import { combine, constant, HOLE, list, unknown, type Term } from "./terms.js";
@@ -26,6 +26,11 @@ class SqlReader {
     for (const [name, value] of inserted) columns.set(name.toLowerCase(), this.written(value));
     for (const [name, value] of assigned)
       columns.set(`${verb === "insert" ? "existing " : ""}${name.toLowerCase()}`, this.written(value));
+    for (const filter of filters) {
+      const searched =
+        indexOf(filter, "match") < 0 ? undefined : this.bound(filter.slice(indexOf(filter, "match") + 1).slice(0, 1));
+      if (searched) columns.set(SEARCHED, searched);
+    }
     const where = and(...[...joins, ...filters].map((filter) => this.condition(filter)));
     return { verb, table: table.toLowerCase(), columns, where, locks };
   }

@@ -44,6 +44,8 @@ export interface Term {
   readonly definition?: Definition;
   /** The file whose exports are its members. */
   readonly module?: string;
+  /** For a caught error: those that the code itself may have thrown. */
+  readonly thrown?: Term["options"];
   /** The query that it builds, or is the result of. */
   readonly query?: Query;
   /** The safeguards that it went through. */

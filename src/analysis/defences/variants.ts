@@ -1,11 +1,13 @@
 import type { Atom } from "./formula.js";
 import { piecesOf, type Term } from "./terms.js";
+import { means, type Concept } from "./vocabulary.js";
 
 /** Ways of rewriting a test that are known to keep its look and lose its force. */
 
 const AFFIX = /^(?:starts_?with|ends_?with)$/i;
 const CONTAINS = /^(?:starts_?with|ends_?with|includes|search|match|test)$/i;
 const CUTS = /^(?:slice|substring|substr|sub)$/;
+const DECISIVE: readonly Concept[] = ["approvedAt", "approvedHash", "approvedByClass", "fencingToken"];
 const WHOLE_MATCH = /^fullmatch$/;
 
 /** The text and the affix of `text.startsWith(affix)`. */
@@ -37,9 +39,21 @@ function differsBy(old: Term, now: Term, test: (old: Term, now: Term) => boolean
   return changed.length === 1 && !!before && !!after && differsBy(before, after, test, depth - 1);
 }
 
+/** A regular expression that had to match all of a text, and now has to match only a part. */
+export function losesAnchor(old: Term, now: Term): boolean {
+  const [was = "", is = ""] = [old.parts[0]?.text, now.parts[0]?.text];
+  return /^\^.*\$$/s.test(was) && [was.slice(1), was.slice(0, -1), was.slice(1, -1)].includes(is);
+}
+
 function losesForce(old: Term, now: Term): boolean {
   const [subject, fallback] = old.parts;
   if (now.operator === "call" && CUTS.test(now.tip) && now.parts[0]?.key === old.key) return true;
+  // Another field of the same record stands in for the one that carried the defence, and is not its new name.
+  const swapped = old.operator === "." && now.operator === "." && subject?.key === now.parts[0]?.key;
+  if (swapped && DECISIVE.some((concept) => means(old.tip, concept, {}) && !means(now.tip, concept, {})))
+    return old.site.file.text.includes(now.tip);
+  if (swapped && old.tip === "file_size") return now.tip === "compress_size";
+  if (old.operator === "pattern" && now.operator === "pattern") return losesAnchor(old, now);
   if (WHOLE_MATCH.test(old.tip) && /^(?:match|search)$/.test(now.tip)) return subject?.key === now.parts[0]?.key;
   // What is unknown used to count for nothing, and now counts for something.
   const falls = old.operator === "??" && now.operator === "??" && subject?.key === now.parts[0]?.key;

@@ -102,3 +102,69 @@ def send(url, approval):
     ["a safe option is spelled out", undefined, "post(url)", "post(url, verify=True)"],
   ]);
 });
+
+describe("a check of a destination", () => {
+  const base = `async function assertPublicHost(host) {
+  try {
+    if (isPrivateIp(await lookup(host))) throw new BlockedError("private address");
+  } catch (error) {
+    if (error instanceof BlockedError) throw error;
+  }
+}
+export async function load(url) {
+  await guard.validateResolvedIp(url);
+  await assertPublicHost(url.host);
+  return fetch(url);
+}
+`;
+  edits("src/load.ts", base, [
+    ["its refusal is swallowed", "request", "    if (error instanceof BlockedError) throw error;\n", ""],
+    ["it is not awaited", "request", "await guard.", "void guard."],
+    ["its error is reworded", undefined, "private address", "not a public address"],
+  ]);
+});
+
+describe("a one-time token", () => {
+  const base = `export async function resetPassword(request, token, password) {
+  requireRole(request, "admin");
+  const found = await db.resetToken.findFirst({ where: { token } });
+  if (found.expiry < new Date()) return respond({ reason: "late" }, { status: 403 });
+  if (!found.is_active) throw new Inactive();
+  await db.user.update({ where: { id: found.userId }, data: { password } });
+  await db.resetToken.deleteMany({ where: { token } });
+}
+`;
+  const expiry = `  if (found.expiry < new Date()) return respond({ reason: "late" }, { status: 403 });\n`;
+  edits("src/reset.ts", base, [
+    ["is not spent", "gate", "  await db.resetToken.deleteMany({ where: { token } });\n", ""],
+    ["never expires", "gate", expiry, ""],
+    ["need not be active", "gate", "  if (!found.is_active) throw new Inactive();\n", ""],
+    ["a lesser role will do", "gate", `"admin"`, `"viewer"`],
+    [
+      "its expiry moves into the query",
+      undefined,
+      expiry,
+      "",
+      "findFirst({ where: { token",
+      "findFirst({ where: { expiry: { gte: new Date() }, token",
+    ],
+  ]);
+});
+
+describe("a worker", () => {
+  const base = `def run_job(db, job, text, approval):
+    require_approval(approval, required_scope="deploy")
+    if job.status != JobStatus.READY:
+        raise Conflict(job.id)
+    subprocess.run(["parse"], env={"PATH": "/bin"}, preexec_fn=limit_memory)
+    return db.execute("SELECT * FROM notes WHERE notes MATCH ?", [" ".join(quoted(word) for word in text.split())])
+`;
+  edits("work.py", base, [
+    ["needs no scope", "approval", `, required_scope="deploy"`, ""],
+    ["runs from a final state", "approval", "!= JobStatus.READY", "== JobStatus.DRAFT"],
+    ["has no limits", "parser", ", preexec_fn=limit_memory", ""],
+    ["inherits the environment", "parser", `{"PATH"`, `{**os.environ, "PATH"`],
+    ["searches with raw text", "query", `" ".join(quoted(word) for word in text.split())`, "text"],
+    ["gets one more variable", undefined, `{"PATH"`, `{"LANG": "C", "PATH"`],
+  ]);
+});

@@ -115,3 +115,12 @@ describe("Django", () => {
     ["with Q", undefined, "code=code, revoked__isnull=True", "Q(code=code) & Q(revoked=None)"],
   ]);
 });
+
+describe("a condition that a function returns", () => {
+  const base =
+    "export function ownedBy(sql, id, worker) {\n  return sql`id = ${id} AND kind = 'run' AND worker_id = ${worker}`;\n}\n";
+  edits("src/runs.ts", base, [
+    ["any worker", "fencing", " AND worker_id = ${worker}", ""],
+    ["any kind", undefined, " AND kind = 'run'", ""],
+  ]);
+});
