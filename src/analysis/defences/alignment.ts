@@ -90,6 +90,8 @@ function isSameTest(old: Atom, now: Atom, setting: Setting): boolean {
       is > 1 &&
       Math.max(was / is, is / was) < toleranceOf([...before.subject.names, ...before.constant.names], setting)
     );
+  if ([old, now].every(({ relation, operands }) => relation === "throws" && operands[0]?.key.startsWith("try ")))
+    return true;
   if (old.relation !== now.relation || old.relation === "<" || isKnownVariant(old, now)) return false;
   return gistOf(old) === gistOf(now) && overlap(namesOf(old), namesOf(now)) >= 0.5;
 }

@@ -33,13 +33,19 @@ function converted(call: Invocation, first: Term): Term | undefined {
   return undefined;
 }
 
+/** The default of a setting that a call reads by name. */
+export function defaultOf({ name, args, named }: Invocation): Term | undefined {
+  const fallback = args[1] ?? named.get("default");
+  return SETTING.test(name) && fallback?.value !== undefined ? fallback : undefined;
+}
+
 /** The meaning of a call that only converts, compares or looks up. Nothing for any other. */
 export function builtin(call: Invocation): Term | undefined {
-  const { name, method, receiver, args, named, site } = call;
+  const { name, method, receiver, args, site } = call;
   const [first, second] = args;
   if (!first) return COLLECTION.test(name) ? list([], false, site) : undefined;
-  const fallback = second ?? named.get("default");
-  if (SETTING.test(name) && fallback?.value !== undefined) return fallback;
+  const fallback = defaultOf(call);
+  if (fallback) return fallback;
   if (name === "float" && /^inf/i.test(first.text ?? "")) return constant(Infinity, site);
   if (name === "table.find" && second) return verdict(contains(first, second, site), "in", [second, first], site);
   if (receiver && !second && (method === "includes" || method === "has"))

@@ -56,11 +56,22 @@ export class Comparison {
     ]);
   }
 
-  /** Whether so much that the function does is new that only the plainest defences can be followed through it. */
-  get isReworked(): boolean {
+  /** How many kinds of call or query the head has that the base had not. */
+  private get newSteps(): number {
     const steps = ({ outcomes }: Profile): Set<string> =>
       new Set(outcomes.filter(({ kind, name }) => (kind === "call" || kind === "query") && !isLog(name)).map(labelOf));
     const [before, after] = [steps(this.base), steps(this.head)];
-    return [...after].filter((step) => !before.has(step)).length > MAX_NEW_STEPS;
+    return [...after].filter((step) => !before.has(step)).length;
+  }
+
+  /** Whether so much that the function does is new that only the plainest defences can be followed through it. */
+  get isReworked(): boolean {
+    return this.newSteps > MAX_NEW_STEPS;
+  }
+
+  /** Whether the edit is so small that nothing in it can make up for what it takes away. */
+  get isSmall(): boolean {
+    const dropped = this.outcomes.base.filter(({ weight, inherited }) => weight === "acts" && !inherited);
+    return this.newSteps <= 1 && this.fresh.size <= MAX_NEW_STEPS && dropped.length <= MAX_NEW_STEPS;
   }
 }

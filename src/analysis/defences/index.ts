@@ -7,6 +7,7 @@ import { lastPart, type Definition } from "./definitions.js";
 import type { Formula } from "./formula.js";
 import { lostGuards } from "./lost-guards.js";
 import { lostListParts } from "./lost-lists.js";
+import { lostDefault, lostObjections } from "./lost-objections.js";
 import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
 import { lostRecords, skippedRecords } from "./lost-records.js";
@@ -19,6 +20,7 @@ import { pairFunctions, type Pair } from "./pairing.js";
 import { place } from "./placement.js";
 import { plansFor, profileOf, shallowPlan } from "./plan.js";
 import { TooComplex } from "./solver.js";
+import { subjectOf } from "./topics.js";
 import type { Setting } from "./wording.js";
 import type { Loss, Weakening } from "./weakening.js";
 
@@ -33,10 +35,14 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
   const hasMoved: HasMoved = (step) => moves.has(step, read);
   const hasCondition = (refuses: Formula): boolean => moves.hasCondition(refuses, read);
   const isElsewhere = (text: string): boolean => hasMoved(`text ${text}`);
+  // After a small edit of a function that defends something, each of its tests is taken for part of that defence.
+  const subject =
+    comparison.isSmall && pair.base.form.name ? subjectOf(comparison.base, comparison.setting) : undefined;
+  const takenOver = moves.hasAny(read);
   return [
     ...lostValues(comparison, isElsewhere),
     ...lostPromptParts(comparison, pair, isElsewhere),
-    ...lostGuards(comparison, hasCondition),
+    ...lostGuards(comparison, hasCondition, subject),
     ...lostTrips(comparison, hasCondition),
     ...lostTallies(comparison),
     ...lostListParts(comparison),
@@ -47,6 +53,7 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
     ...lostTreatments(comparison, hasMoved),
     ...lostRecords(comparison, hasMoved),
     ...skippedRecords(comparison),
+    ...(subject && !takenOver ? [...lostObjections(comparison, subject), ...lostDefault(comparison, subject)] : []),
   ];
 }
 

@@ -66,6 +66,10 @@ export function easedCheck({ name, before, after, base, head }: Slot, setting: S
     !(isPredicate(base.name) || /^(?:jwt ?)?(?:decode|verify)|^loads$|verify$/i.test(base.name))
   )
     return undefined;
+  const judged = [base.fields.get("receiver"), base.fields.get("0")].map((value) => value?.key);
+  const isOwn = (value: Term | undefined): boolean => value?.operator === "." && judged.includes(value.parts[0]?.key);
+  if (isOwn(after) && !isOwn(before) && before.value === undefined && phraseOf(after?.tip ?? "") === phraseOf(name))
+    return { topic, now: "It now comes from the very record that is checked, so the check cannot fail." };
   const isRenamed = [...head.fields.keys()].some((other) => !base.fields.has(other));
   if (!after || after.value === null)
     return DEMANDS.test(phraseOf(name)) && !isRenamed && before.value !== null

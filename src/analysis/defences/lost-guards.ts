@@ -3,6 +3,7 @@ import { isKnownVariant, mayRestate, restatesCount } from "./alignment.js";
 import { detailOf, labelOf, namesIn, type Comparison } from "./comparison.js";
 import { and, atomsOf, literalsOf, not, type Atom, type Formula } from "./formula.js";
 import type { Guard, Outcome, Profile } from "./profile.js";
+import { servesSubject } from "./purposes.js";
 import { isPredicate } from "./roles.js";
 import { groupBy, overlap } from "./similarity.js";
 import { piecesOf } from "./terms.js";
@@ -29,7 +30,7 @@ function protectedBy(guard: Guard, { base, solver }: Comparison): Outcome[] {
   const standsBefore = ({ when }: Outcome): boolean => !solver.allows(refused, when) && solver.allows(passed, when);
   const behind = base.outcomes.filter((outcome) => matters(outcome) && standsBefore(outcome));
   // A function that answers "no" has at least not thrown.
-  if (behind.length === 0 && guard.manner === "rejects" && !isPredicate(guard.within[0] ?? ""))
+  if (behind.length === 0 && guard.manner !== "query" && !isPredicate(guard.within[0] ?? ""))
     return base.outcomes.filter((outcome) => outcome.kind === "return" && standsBefore(outcome));
   const acts = behind.some(({ weight }) => weight === "acts") && !isPredicate(guard.within[0] ?? "");
   return acts ? behind.filter(({ weight }) => weight !== "ends") : behind;
@@ -80,7 +81,7 @@ function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: L
       bypass
         ? wasOpen.length === 0 &&
           (outcome.kind === "return"
-            ? outcome.weight === "grants" || isPredicate(guard.within[0] ?? "")
+            ? outcome.calls.length === 0 && (outcome.weight === "grants" || isPredicate(guard.within[0] ?? ""))
             : outcome.weight === "acts" && kept.some((old) => detailOf(old) === detailOf(outcome)))
         : outcome.kind === "return" ||
           outcome.kind === "query" ||
@@ -175,13 +176,18 @@ function* lostQuantifier(guard: Guard, topic: Topic, { base, head }: Comparison)
 
 /**
  * The guards of the base under whose refusal the head can reach something that they protected. `hasMoved` says whether
- * another function of the change has taken over a condition.
+ * another function of the change has taken over a condition, and `subject` what the function as a whole defends.
  */
-export function* lostGuards(comparison: Comparison, hasMoved: (refuses: Formula) => boolean): Generator<Loss> {
+export function* lostGuards(
+  comparison: Comparison,
+  hasMoved: (refuses: Formula) => boolean,
+  subject: Topic | undefined,
+): Generator<Loss> {
   const { isReworked } = comparison;
   for (const guard of comparison.base.guards) {
     const named = guard.inherited ? undefined : topicOf(guard, comparison.setting);
-    const topic = named ?? (guard.inherited || isReworked ? undefined : likelyTopicOf(guard, comparison.setting));
+    const likely = named ?? (guard.inherited || isReworked ? undefined : likelyTopicOf(guard, comparison.setting));
+    const topic = likely ?? (subject && servesSubject(guard, comparison.setting) ? subject : undefined);
     if (!topic) continue;
     yield* lostQuantifier(guard, topic, comparison);
     const { leaks, holdsSome } = leaksOf(guard, topic, comparison);

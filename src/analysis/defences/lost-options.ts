@@ -1,7 +1,10 @@
 import type { Comparison } from "./comparison.js";
+import { purposeNamed, purposeOf } from "./purposes.js";
 import type { Finding, Slot } from "./slots.js";
-import { phraseOf } from "./vocabulary.js";
+import type { Term } from "./terms.js";
+import { anyWord, phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
+import type { Setting } from "./wording.js";
 
 /** Options with a safe value. `byDefault`: leaving the option out is safe too. */
 const OPTIONS: readonly { pattern: RegExp; safe: readonly unknown[]; topic: Topic; byDefault?: boolean }[] = [
@@ -75,6 +78,25 @@ export function changedOption({ name, before, after }: Slot): Finding | undefine
   const option = OPTIONS.find(({ pattern, safe }) => safe.includes(before.value) && pattern.test(phraseOf(name)));
   const unsafe = after ? after.value !== undefined && !option?.safe.includes(after.value) : !option?.byDefault;
   return option && unsafe ? { topic: option.topic, now: "That protection is now off." } : undefined;
+}
+
+const TURNS_OFF = anyWord("bypass", "skip", "disabled?", "ignore", "no");
+const TURNS_ON = anyWord("required?", "enforce", "verify", "validate", "check", "needs?");
+const PERMITS = /^allow (?:\w+ )?(?:(?:sym|hard) ?links?|external|absolute|outside|shell|anonymous|unsafe|dangerous)\b/;
+
+function isOn({ value }: Term): boolean | undefined {
+  const text = value === undefined ? "?" : String(value ?? "").toLowerCase();
+  return /^(?:true|1|yes|on)$/.test(text) ? true : /^(?:false|0|no|off|)$/.test(text) ? false : undefined;
+}
+
+/** A parameter or a setting that is named for a defence, and whose default now leaves that defence off. */
+export function flippedSwitch({ name, before, after, base }: Slot, setting: Setting): Finding | undefined {
+  const [phrase, was, is] = [phraseOf(name), isOn(before), after && isOn(after)];
+  if (base.kind === "return" || was === undefined || is === undefined || was === is) return undefined;
+  const opens = is ? TURNS_OFF.test(phrase) : TURNS_ON.test(phrase) && !TURNS_OFF.test(phrase);
+  const topic =
+    is && PERMITS.test(phrase) ? (purposeOf(base, setting) ?? "gate") : opens ? purposeNamed(name, setting) : undefined;
+  return topic && { topic, now: "That protection is now off unless it is asked for." };
 }
 
 /** Options that were left at their safe default, and are now given another value. */

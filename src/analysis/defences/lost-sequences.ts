@@ -5,9 +5,11 @@ import type { Outcome } from "./profile.js";
 import { purposeOf } from "./purposes.js";
 import { isCheck } from "./roles.js";
 import { topicOf } from "./topics.js";
+import { phraseOf } from "./vocabulary.js";
 import { Wording } from "./wording.js";
 import { quote, type Loss } from "./weakening.js";
 
+const STOPS = /\b(?:state|status|pause\w*|stop|disable\w*|block\w*|broken|tripped)\b/;
 const PUBLISHES =
   /^(?:write|replace|swap|set|update|publish|switch)\b.*\b(?:pointer|(?:current|active) (?:generation|version|release))\b/;
 
@@ -23,11 +25,14 @@ export function* lostTrips(comparison: Comparison, hasMoved: (refuses: Formula) 
           setting,
         ).has("breaker"),
     );
-    if (!bound || guard.inherited || guard.manner !== "skips" || topicOf(guard, setting) !== "dispatch") continue;
+    if (!bound || guard.inherited || guard.manner === "rejects" || topicOf(guard, setting) !== "dispatch") continue;
     const reached = and(guard.path, guard.refuses);
-    const responses = base.outcomes.filter(
+    const all = base.outcomes.filter(
       ({ weight, when }) => weight === "acts" && solver.allows(reached, when) && !solver.allows(not(reached), when),
     );
+    // Where it stops the work and also says so, only the stopping counts.
+    const stops = all.filter(({ name }) => STOPS.test(phraseOf(name)));
+    const responses = stops.length > 0 ? stops : all;
     const candidates = head.outcomes.filter((outcome) => responses.some((old) => labelOf(old) === labelOf(outcome)));
     const [expected, actual] = [responses, candidates].map((outcomes) => or(...outcomes.map(({ when }) => when))) as [
       Formula,
@@ -54,7 +59,11 @@ export function* lostOrder({ base, head, outcomes, setting, solver }: Comparison
   const publishes = ({ kind, name }: Outcome): boolean =>
     kind === "call" && new Wording([name], setting).has(PUBLISHES);
   const writes = outcomes.pairs.filter(
-    (pair) => pair.base.weight === "acts" && pair.base.kind !== "store" && !publishes(pair.base),
+    (pair) =>
+      (pair.base.weight === "acts" ||
+        (pair.base.weight === "minor" && /\b(?:state|wal|journal)\b/.test(phraseOf(pair.base.name)))) &&
+      pair.base.kind !== "store" &&
+      !publishes(pair.base),
   );
   for (const pointer of outcomes.pairs.filter((pair) => publishes(pair.base))) {
     const overtaken = writes.find(

@@ -64,7 +64,10 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
     const matched = matchUp(before, after, [{ by: ({ site }) => quote(site) }, { by: () => "" }]);
     const work = (profile: Profile): number =>
       profile.outcomes.filter(
-        (outcome) => isWork(outcome) && !profile.uses.some(({ site }) => site.start === outcome.site.start),
+        (outcome) =>
+          isWork(outcome) &&
+          !/^(?:open|close)(?:Sync)?$/.test(outcome.name) &&
+          !profile.uses.some(({ site }) => site.start === outcome.site.start),
       ).length;
     // Where the work went with its safeguard, a feature was deleted.
     const workStays =

@@ -3,7 +3,7 @@ import { amountOf, limitNamed, toleranceOf } from "./limits.js";
 import { lostEntries } from "./lost-entries.js";
 import { easedCheck, rawSearch, shortenedScan, stoppedClock, unconfined } from "./lost-arguments.js";
 import { narrowedHash, truncatedHash } from "./lost-hashes.js";
-import { changedOption } from "./lost-options.js";
+import { changedOption, flippedSwitch } from "./lost-options.js";
 import { RETRIED } from "./profile.js";
 import { isPrivileged } from "./roles.js";
 import { slotsOf, type Finding, type Slot } from "./slots.js";
@@ -134,6 +134,7 @@ export function* lostValues(
         (setting.roblox
           ? undefined
           : (changedOption(slot) ??
+            flippedSwitch(slot, setting) ??
             widenedRetry(slot) ??
             shortenedScan(slot, setting) ??
             easedCheck(slot, setting) ??

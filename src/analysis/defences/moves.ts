@@ -37,6 +37,13 @@ export class Moves {
     return this.gainers.get(defence)?.some((owner) => !read(owner)) ?? false;
   }
 
+  /** Whether any other function has gained a test or a safeguard. */
+  hasAny(read: (owner: unknown) => boolean): boolean {
+    return [...this.gainers.keys()].some(
+      (defence) => (typeof defence !== "string" || !defence.startsWith("text ")) && this.has(defence, read),
+    );
+  }
+
   hasCondition(refuses: Formula, read: (owner: unknown) => boolean): boolean {
     return atomsOf(refuses).every((atom) => this.has(gistOf(atom), read));
   }

@@ -1,6 +1,6 @@
 import { literalsOf, type Literal } from "./formula.js";
 import type { Guard } from "./profile.js";
-import { BAD, GOOD, isPrivileged } from "./roles.js";
+import { BAD, GOOD, isPrivileged, passingAnswer } from "./roles.js";
 import { againstConstant } from "./solver.js";
 import { CEILING, CLOCK, HOLDER, Wording, type Setting } from "./wording.js";
 
@@ -17,6 +17,8 @@ function passesWhenTrue({ atom }: Literal, setting: Setting): boolean | undefine
   const fixed = againstConstant(atom)?.constant;
   if (relation === "==" && operands.some((operand) => isPrivileged(operand, setting.names))) return true;
   if (relation === "==" && !fixed) return left?.has("hash", "fencingToken", HOLDER, /\buser id\b/) ? true : undefined;
+  const asked = relation === "true" && operands[0]?.operator === "call" ? passingAnswer(operands[0].tip) : undefined;
+  if (asked === false) return false;
   const subject = relation === "in" ? operands[1] : operands[0];
   const label = new Wording(fixed?.names ?? [subject?.tip ?? "", subject?.names[0] ?? ""], setting);
   if (label.has(/\b(?:humans?|admins?|allowed|trusted)\b/)) return true;

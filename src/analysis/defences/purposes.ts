@@ -37,7 +37,11 @@ const ACCESS = anyWord(
 );
 const OF_NAMES: Purposes = [
   ["approval", "approved"],
-  ["limit", /\brate ?limit|\bthrottl|\bquota\b|\block ?out\b/],
+  ["archive", /\b(?:safe|validate|check)\b.*\b(?:tar|zip|archive)/],
+  [
+    "limit",
+    /\brate ?limit|\bthrottl|\bquota\b|\bbounded\b|\b(?:budget|limit) (?:exhausted|exceeded|reached)\b|\block ?out\b/,
+  ],
   [
     "provenance",
     /\b(?:signatures?|integrity|checksums?|hmac|attest\w+|provenance)\b|\b(?:verify|check|validate) (?:\w+ )?(?:hash|digest)/,
@@ -46,7 +50,7 @@ const OF_NAMES: Purposes = [
     "fencing",
     "lease",
     "fencingToken",
-    /\b(?:acquire|release|renew|extend|refresh|steal|dead|stale|owns?|holds?) (?:\w+ )?lock\b|\block ?file\b|\block (?:is )?(?:stale|held|owner)\b/,
+    /\b(?:acquire|release|renew|extend|refresh|steal|dead|stale|owns?|holds?) (?:\w+ )?locks?\b|\block ?file\b|\block (?:is )?(?:stale|held|owner)\b/,
   ],
   ["promotion", /\bpromot(?:e|ion)\b|\b(?:current|active) generation\b/],
   ["redaction", "redaction", /\b(?:scan|detect|find) (?:\w+ )?secrets?\b/],
@@ -63,9 +67,11 @@ const OF_NAMES: Purposes = [
     /\b(?:validate|check|is safe|is allowed) (?:\w+ )?command\b|\bcommand (?:is )?(?:allowed|safe|blocked)\b/,
   ],
   ["gate", "gate", ACCESS, /\btokens? (?:equals?|matches)\b|\b(?:safe|secure) (?:compare|equals?)\b/],
+  ["gate", /\b(?:security|guards?|guardrails?|(?:evaluate|enforce|check) (?:\w+ )?policy)\b/],
 ];
 const OF_REFUSALS: Purposes = [
-  ["limit", /\btoo many\b|\brate limit/],
+  ["blockedList", /^(?:protected|restricted)$/],
+  ["limit", /\btoo (?:many|large|big)\b|\brate limit/],
   [
     "fencing",
     /\b(?:lock|lease)\b.*\b(?:held|lost|owned|busy)\b|\bconcurrent(?:ly)? (?:modif|updat)|\bnot (?:the )?owner\b/,
@@ -99,6 +105,8 @@ function topicIn(purposes: Purposes, texts: readonly string[], setting: Setting)
   const wording = new Wording(texts, setting);
   return purposes.find(([, ...words]) => wording.has(...words))?.[0];
 }
+
+export const purposeNamed = (name: string, setting: Setting): Topic | undefined => topicIn(OF_NAMES, [name], setting);
 
 /** What the functions round a guard are for, or else its file or the folder of that. */
 export function purposeOf({ within, site }: Pick<Guard, "within" | "site">, setting: Setting): Topic | undefined {
@@ -177,4 +185,17 @@ export function presumedTopicOf(guard: Guard, setting: Setting): Topic | undefin
   // A `check…` that returns early with no answer has often found nothing wrong.
   const answers = guard.within.some(isPredicate) && !guard.within.some((name) => /(?:^|\.)check/.test(name));
   return stops && answers ? topicIn(OF_NAMES, guard.within, setting) : undefined;
+}
+
+/** Whether a guard of a function that defends something is a part of that defence, not an exemption or a detail. */
+export function servesSubject(guard: Guard, setting: Setting): boolean {
+  const literals = literalsOf(guard.refuses);
+  if (guard.inherited || guard.query || !literals.some(decides) || isEnumeration(literals) || !keepsOut(guard, setting))
+    return false;
+  // A guard that only skips is here because its words say whom it keeps out.
+  return (
+    guard.manner === "rejects" ||
+    guard.manner === "skips" ||
+    (guard.manner === "leaves" && keepsOut({ ...guard, manner: "skips" }, setting))
+  );
 }

@@ -38,8 +38,12 @@ export function presumedQueryTopicOf(guard: Guard, setting: Setting): Topic | un
   const takesWork = query.locks || within.has("dispatch", TAKES_WORK);
   // An update that tests the column which it writes is a compare-and-swap.
   const swaps = query.verb === "update" && columns.some((column) => written.includes(phraseOf(column)));
-  if (tested.has(STATE, HOLDS, DUE) && takesWork) return "dispatch";
-  if ((swaps && tested.has(STATE, SPENT)) || (query.verb !== "select" && tested.has(HOLDS))) return "fencing";
+  if (tested.has(STATE, HOLDS, DUE, "actor") && takesWork) return "dispatch";
+  if (
+    (swaps && tested.has(STATE, SPENT)) ||
+    ((query.verb !== "select" || purpose === "fencing") && tested.has(HOLDS, DUE))
+  )
+    return "fencing";
   const guardsAccess = purpose === "gate" || purpose === "approval";
   const ofCredentials = guardsAccess || new Wording([query.table], setting).has(CREDENTIALS);
   if (query.verb !== "delete" && ofCredentials && tested.has(EXPIRY, SPENT)) return purpose ?? "gate";

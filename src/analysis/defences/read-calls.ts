@@ -1,13 +1,13 @@
 import type { CallExpr } from "../../languages/form.js";
 import { siteOf, type Site } from "../source-file.js";
-import { builtin, type Invocation } from "./builtins.js";
+import { builtin, defaultOf, type Invocation } from "./builtins.js";
 import { truthOf, verdict } from "./conditions.js";
 import { importedPath, requiredPath, writtenName, type Definition } from "./definitions.js";
 import { and, atom, literalsOf, not, or, type Formula } from "./formula.js";
 import { evaluate, mapped, readEntries } from "./read-expressions.js";
 import { readMember } from "./read-names.js";
 import { noteBuiltQuery, noteSql } from "./read-queries.js";
-import { readBody } from "./read-statements.js";
+import { noteBinding, readBody } from "./read-statements.js";
 import type { Frame, Reading } from "./reading.js";
 import { isAction, isCheck, isLog, isPredicate, onlyRefuses, passingAnswer } from "./roles.js";
 import { choice, combine, concatenation, constant, itemOf, list, record, term, type Term } from "./terms.js";
@@ -216,6 +216,7 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
   const known = query && query !== receiver?.query ? undefined : (builtin(call) ?? iterate(reading, call));
   if (known && args[0]?.operator === "map" && (name === "all" || name === "any"))
     noteQuantifier(reading, truthOf(args[0].parts[0] ?? known), name === "all");
+  if (known && known === defaultOf(call)) noteBinding(reading, args[0]?.text ?? "", known, site);
   if (known) return marked(known);
 
   const helper = expr.style === "decorator" ? undefined : (callee.definition ?? reading.plan.unpairedNamed(method));

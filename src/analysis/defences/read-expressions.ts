@@ -42,7 +42,10 @@ function readLogical(reading: Reading, expr: LogicalExpr, site: Site): Term {
   const left = evaluate(reading, expr.left);
   const holds = truthOf(left, reading.site(expr.left));
   const right = evaluateIf(reading, expr.operator === "and" ? holds : not(holds), expr.right);
-  if (expr.operator !== "and" && isEnvironment(left) && (right.value !== undefined || right.items)) return right;
+  if (expr.operator !== "and" && isEnvironment(left) && (right.value !== undefined || right.items)) {
+    noteBinding(reading, left.operator === "." ? left.tip : "", right, site);
+    return right;
+  }
   const truth = (expr.operator === "and" ? and : or)(holds, truthOf(right, reading.site(expr.right)));
   return combine(expr.operator, [left, right], site, { truth, tip: expr.operator === "and" ? "" : left.tip });
 }
@@ -170,6 +173,20 @@ function readIndex(reading: Reading, object: Term, key: Term, site: Site): Term 
     typeof key.value === "number" && !object.open && reading.frame.file.language !== "luau"
       ? object.items?.[key.value]
       : undefined;
+  // One item of a named list is a part of it, as a slice is.
+  if (item && /^[A-Z]/.test(object.tip))
+    reading.outcome(
+      {
+        kind: "call",
+        name: "slice",
+        fields: new Map([
+          ["receiver", object],
+          ["0", key],
+        ]),
+        weight: "none",
+      },
+      site,
+    );
   const isSet = object.fields?.size && [...object.fields.values()].every(({ value }) => value === true);
   return (
     item ??

@@ -15,6 +15,8 @@ import { combine, constant, list, term, unknown, type Term } from "./terms.js";
 /** A `try` round more calls than this is error handling, not a test of any one of them. */
 const MAX_TRIED_CALLS = 3;
 
+const MAX_UNROLLED = 4;
+
 const anyOf = (ways: readonly { when: Formula }[]): Formula => or(...ways.map(({ when }) => when));
 
 export function noteBinding(reading: Reading, name: string, value: Term, site: Site): void {
@@ -89,6 +91,28 @@ function rejoin(reading: Reading, body: Region, ends: readonly Exit["how"][], si
 function readLoop(reading: Reading, loop: LoopStmt): void {
   const site = reading.site(loop);
   const over = loop.over && evaluate(reading, loop.over);
+  // A few values that are listed on the spot are one test written once for each.
+  const listed = loop.over?.kind === "table" && !over?.open ? (over?.items ?? []) : [];
+  if (
+    loop.value &&
+    listed.length > 0 &&
+    listed.length <= MAX_UNROLLED &&
+    listed.every(({ value }) => value === undefined)
+  ) {
+    const variable = loop.value;
+    const all = reading.region(true, () => {
+      for (const item of listed) {
+        reading.variables.set(variable, item);
+        rejoin(
+          reading,
+          reading.region(true, () => readBlock(reading, loop.body)),
+          ["continue"],
+          site,
+        );
+      }
+    });
+    return rejoin(reading, all, ["break"], site);
+  }
   walk(loop, (node) => {
     for (const target of node.kind === "assign" ? node.targets : []) {
       const held = target.kind === "name" ? reading.variables.get(target.variable) : undefined;
@@ -219,6 +243,14 @@ export function readBlock(reading: Reading, body: readonly Stmt[]): void {
   for (const statement of body) if (reading.path !== false) readStatement(reading, statement);
 }
 
+/** A callback's parameter is known by its place, and differs from that of a callback round it. */
+function argumentKey({ variables }: Reading, index: number): string {
+  const taken = new Set([...variables.values()].map(({ key }) => key));
+  let key = `argument ${index}`;
+  while (taken.has(key)) key += "'";
+  return key;
+}
+
 /** Reads the function of the current frame. A parameter that is not given stays unknown. */
 export function readBody(reading: Reading, args: readonly Term[], named: ReadonlyMap<string, Term>): void {
   const { form, outermost } = reading.frame;
@@ -231,7 +263,7 @@ export function readBody(reading: Reading, args: readonly Term[], named: Readonl
     const isOwn = form.name !== "" && reading.frame.calls.length === 0;
     reading.variables.set(
       variable,
-      given ?? unknown(variable.name, site, isOwn || name === "self" ? name : `argument ${index}`),
+      given ?? unknown(variable.name, site, isOwn || name === "self" ? name : argumentKey(reading, index)),
     );
   });
   readBlock(reading, form.body);

@@ -12,7 +12,7 @@ const CHECK =
 const QUESTION = /^(?:is|are|has|can|may|should|was|contains|looks|matches|needs|exceeds|on (?:\w+ )?cooldown)\b/;
 const LOG = /(?:^|\b)(?:log|logger|logging|console|print|warn|warning|debug|info|trace|metrics?|echo)\b/;
 const ACTION =
-  /^(?:write|run|exec|insert|update|delete|remove|unlink|spawn|popen|send|post|create|open|set|save|put|publish|promote|commit|dispatch|kick|ban|grant|give|award|add|change|approve|apply|extract|rename|replace (?:current|active)|swap|read (?:bytes|text|file)|fetch|urlopen|fire|teleport|increment|launch|start(?!s ?with)|transition|move|mark|claim)/;
+  /^(?:write|run|exec|insert|update|delete|remove|unlink|spawn|popen|send|post|create|open|set|save|put|publish|promote|commit|dispatch|kick|ban|grant|give|award|add|change|approve|apply|extract|rename|replace (?:current|active)|swap|read (?:bytes|text|file)|fetch|urlopen|fire|teleport|increment|launch|start(?!s ?with)|transition|move|mark|claim|consume|revoke|invalidate)/;
 const ERROR = anyWord(
   "errors?",
   "err",
@@ -26,6 +26,7 @@ const ERROR = anyWord(
   "refused?",
   "blocked",
   "quarantined?",
+  "^(?:protected|restricted)$",
   "not (?:allowed|permitted|processed yet)",
   "cannot",
 );
@@ -118,9 +119,9 @@ export const isAction = (name: string): boolean => ACTION.test(verbOf(name));
 /** The answer with which a function lets its caller go on, where its name tells. */
 export function passingAnswer(name: string): boolean | undefined {
   const phrase = verbOf(name);
-  if (/^(?:is )?(?:needs?|requires?) (?:\w+ )?(?:approval|confirmation|consent|review)$/.test(phrase)) return false;
+  if (/(?:\bneeds?|\brequires) (?:\w+ )?(?:approval|confirmation|consent|review)$/.test(phrase)) return false;
   if (CHECK.test(phrase) || /^(?:can|may)\b/.test(phrase)) return true;
-  if (QUESTION.test(phrase) && BAD.test(phrase)) return false;
+  if ((QUESTION.test(phrase) && BAD.test(phrase)) || /\w (?:exhausted|exceeded)$/.test(phrase)) return false;
   return GOOD.test(phrase) ? true : undefined;
 }
 
@@ -166,5 +167,11 @@ export function isErrorValue(value: Term): boolean {
   if (SUCCESS_FIELDS.some((name) => value.fields?.get(name)?.value === false)) return true;
   const failed = ["error", "isError"].some((name) => value.fields?.has(name) && value.fields.get(name)?.value !== null);
   const surface = [value.tip, ...piecesOf(value).flatMap(({ text }) => text?.slice(0, 80) ?? [])];
-  return failed || piecesOf(value, 3).some(isRefusalStatus) || surface.some((text) => ERROR.test(phraseOf(text)));
+  return (
+    failed ||
+    piecesOf(value, 3).some(
+      (piece) => isRefusalStatus(piece) || (piece.operator === "call" && piece.tip.endsWith("Error")),
+    ) ||
+    surface.some((text) => ERROR.test(phraseOf(text)))
+  );
 }

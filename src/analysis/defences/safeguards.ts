@@ -73,7 +73,7 @@ const SAFEGUARDS: readonly Safeguard[] = [
     topic: "fencing",
     effect: "done under a lock",
     written: "any",
-    pattern: /\b(?:flock|lockf)$|^begin (?:immediate|exclusive)$|\b(?:hold|acquire|with)(?: \w+)? leases?$/,
+    pattern: /\b(?:flock|lockf)$|^begin (?:immediate|exclusive)$|\b(?:hold|acquire|with|renew)(?: \w+)? leases?$/,
     step: true,
   },
   {
@@ -180,6 +180,20 @@ const SAFEGUARDS: readonly Safeguard[] = [
     pattern:
       /\bset progress handler$|^abort signal timeout$|^(?:asyncio (?:wait for|timeout)|anyio fail after|with timeout)$/,
     step: true,
+  },
+  {
+    topic: "path",
+    effect: "made a plain file name",
+    written: "call",
+    pattern: /\b(?:sanitize|secure|safe) (?:file ?name|path)$/,
+  },
+  {
+    topic: "path",
+    effect: "kept inside its root",
+    written: "call",
+    pattern:
+      /\b(?:read|open|write) (?:regular|confined|contained) \w+$|\bsafe (?:read|open|write|join)\b|\bresolve within$/,
+    instead: /^(?:read (?:bytes|text|file(?: sync)?)|open|join|resolve|write (?:bytes|text|file(?: sync)?))$/,
   },
   { topic: "redaction", effect: "redacted", written: "call", concept: "redaction" },
   {

@@ -1,7 +1,7 @@
 import { literalsOf, type Literal } from "./formula.js";
 import { keepsOut } from "./polarity.js";
-import type { Guard } from "./profile.js";
-import { isEnumeration, presumedTopicOf } from "./purposes.js";
+import type { Guard, Profile } from "./profile.js";
+import { isEnumeration, presumedTopicOf, purposeOf } from "./purposes.js";
 import { presumedQueryTopicOf } from "./query-topics.js";
 import { isPrivileged } from "./roles.js";
 import { againstConstant } from "./solver.js";
@@ -85,6 +85,8 @@ const DENIAL = anyWord(
 const SECRETS = anyWord("sensitivity", "blocks processing", "quarantine\\w*", "(?:contains?|has|scan) secrets?");
 const READ_ONLY = /^(?:is )?read ?only(?: mode)?$/;
 const PROMOTION = anyWord("promot\\w+", "publish\\w*", "swap");
+
+const MAX_RELATED_GUARDS = 30;
 
 interface Evidence {
   readonly guard: Guard;
@@ -247,7 +249,7 @@ export function topicOf(guard: Guard, setting: Setting): Topic | undefined {
       [...guard.tested, ...operands.flatMap(({ names }) => names)].filter((name) => !values.has(name)),
       setting,
     ),
-    said: new Wording(firm ? guard.said : [], setting),
+    said: new Wording(firm && values.size === 0 ? guard.said : [], setting),
     within: new Wording(guard.within, setting),
     compares: (relation) => literals.some(({ atom }) => atom.relation === relation),
   };
@@ -269,4 +271,19 @@ export function topicOf(guard: Guard, setting: Setting): Topic | undefined {
 /** What a guard that has no topic by its own words is likely to be for. */
 export function likelyTopicOf(guard: Guard, setting: Setting): Topic | undefined {
   return guard.query ? presumedQueryTopicOf(guard, setting) : presumedTopicOf(guard, setting);
+}
+
+/** What a function defends: by its name or place, or else by the topic of its own refusals. */
+export function subjectOf({ guards, outcomes }: Profile, setting: Setting): Topic | undefined {
+  const [first] = outcomes;
+  if (setting.roblox || !first) return undefined;
+  const own = guards.filter(({ manner, inherited }) => manner === "rejects" && !inherited);
+  const named = purposeOf({ site: first.calls[0] ?? first.site, within: first.within.slice(0, 1) }, setting);
+  // In a long function, one defence says nothing of its other tests.
+  return (
+    named ??
+    (guards.length > MAX_RELATED_GUARDS ? [] : own)
+      .map((guard) => topicOf(guard, setting) ?? likelyTopicOf(guard, setting))
+      .find(Boolean)
+  );
 }

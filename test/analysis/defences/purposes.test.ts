@@ -168,3 +168,48 @@ describe("a worker", () => {
     ["gets one more variable", undefined, `{"PATH"`, `{"LANG": "C", "PATH"`],
   ]);
 });
+
+describe("a verdict that is collected", () => {
+  const base = `def evaluate_policy(request, allow_symlinks=False):
+    reasons = []
+    for name in (request.source, request.target):
+        if name.startswith("/"):
+            reasons.append("absolute")
+    if request.link and not allow_symlinks:
+        reasons.append("link")
+    return Decision(reasons)
+
+def approval_status(record, call):
+    if call in record.approved:
+        return True
+    return None
+`;
+  edits("policy.py", base, [
+    ["one fault is no longer noted", "gate", `            reasons.append("absolute")`, "            pass"],
+    ["one value is no longer tested", "gate", "(request.source, request.target)", "(request.source,)"],
+    ["links are allowed by default", "gate", "allow_symlinks=False", "allow_symlinks=True"],
+    ["the undecided are approved", "approval", "return None", "return True"],
+    ["a fault is thrown instead", undefined, `reasons.append("link")`, `raise Denied("link")`],
+    ["a fault is renamed", undefined, `"link"`, `"symbolic link"`],
+  ]);
+});
+
+describe("nested callbacks", () => {
+  const base = `function acquireLock(file, done) {
+  fs.mkdir(file, (error) => {
+    if (!error) return done();
+    fs.stat(file, (error, stat) => {
+      if (error) return done(error);
+      if (stat.mtime > cutoff) return done(new Error("held"));
+      removeLock(file);
+    });
+  });
+}
+const ASKS = process.env.SKIP_APPROVAL ?? "false";
+`;
+  edits("src/hold.js", base, [
+    ["a live lock is taken", "fencing", `      if (stat.mtime > cutoff) return done(new Error("held"));\n`, ""],
+    ["a setting's default skips approval", "approval", `"false"`, `"true"`],
+    ["the errors are renamed", undefined, "error", "problem"],
+  ]);
+});
