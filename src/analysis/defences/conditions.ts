@@ -39,7 +39,7 @@ export function contains(container: Term, item: Term, site: Site): Formula {
 const isEnumMember = ({ operator, tip, parts }: Term): boolean =>
   operator === "." &&
   /^[A-Z][A-Z_\d]+$/.test(tip) &&
-  /(?:Status|State|Role|Class|Kind|Type)$/.test(parts[0]?.tip ?? "");
+  /(?:Status|State|Role|Class|Kind|Type|Policy|Outcome|Decision)$/.test(parts[0]?.tip ?? "");
 const asConstant = (value: Term): Term => (isEnumMember(value) ? constant(value.tip, value.site) : value);
 
 export function equals(left: Term, right: Term, site: Site): Formula {
@@ -53,6 +53,8 @@ export function equals(left: Term, right: Term, site: Site): Formula {
         and(when, equals({ ...term, names: [...left.names, ...term.names] }, right, site)),
       ),
     );
+  if (left.operator === "column" && (right.value === 0 || right.value === 1))
+    return equals(left, constant(right.value === 1, site), site);
   if (right.value === true) return truthOf(left, site);
   if (right.value === null || right.value === false || (right.value === 0 && left.operator === "length"))
     return not(truthOf(left, site));

@@ -5,9 +5,10 @@ import { lineOf } from "../source-file.js";
 import { Comparison } from "./comparison.js";
 import { lastPart, type Definition } from "./definitions.js";
 import type { Formula } from "./formula.js";
+import { lostCleaning } from "./lost-cleaning.js";
 import { lostGuards } from "./lost-guards.js";
 import { lostListParts } from "./lost-lists.js";
-import { lostDefault, lostObjections } from "./lost-objections.js";
+import { lostAnswers, lostObjections } from "./lost-objections.js";
 import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
 import { lostRecords, skippedRecords } from "./lost-records.js";
@@ -48,12 +49,13 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
     ...lostListParts(comparison),
     ...addedOptions(comparison),
     ...lostWaits(comparison),
+    ...lostCleaning(comparison),
     ...lostOrder(comparison),
     ...lostSteps(comparison, hasMoved),
     ...lostTreatments(comparison, hasMoved),
     ...lostRecords(comparison, hasMoved),
     ...skippedRecords(comparison),
-    ...(subject && !takenOver ? [...lostObjections(comparison, subject), ...lostDefault(comparison, subject)] : []),
+    ...(subject && !takenOver ? [...lostObjections(comparison, subject), ...lostAnswers(comparison, subject)] : []),
   ];
 }
 

@@ -75,6 +75,8 @@ export function easedCheck({ name, before, after, base, head }: Slot, setting: S
     return DEMANDS.test(phraseOf(name)) && !isRenamed && before.value !== null
       ? { topic, now: "The check no longer demands it." }
       : undefined;
+  if (before.value === true && after.value === false && /^(?:strict|enforce|required|(?:raise|throw)\w*)$/.test(name))
+    return { topic, now: "The check no longer insists." };
   const isLesser =
     isPrivileged(before, setting.names) && after.text !== undefined && !isPrivileged(after, setting.names);
   return isLesser && /^(?:viewer|member|user|guest|read(?:er)?|editor|operator)$/i.test(after.text)

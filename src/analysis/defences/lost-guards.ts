@@ -157,6 +157,30 @@ function crossedOver(guard: Guard, { head, fresh, vanished }: Comparison): boole
   );
 }
 
+/** `if (error) return error; return null` may be written `return error`. */
+function isHandedOn({ refuses }: Guard, { base, head }: Comparison): boolean {
+  const [only, second] = atomsOf(refuses);
+  const tested = only?.relation === "true" && !second ? only.operands[0]?.key : undefined;
+  const returns = ({ outcomes }: Profile): boolean =>
+    outcomes.some(({ kind, fields }) => kind === "return" && fields.get("result")?.key === tested);
+  return (
+    tested !== undefined &&
+    returns(base) &&
+    returns(head) &&
+    head.outcomes.findLast(({ kind }) => kind === "return")?.fields.get("result")?.key === tested
+  );
+}
+
+/** A flag for each player that is set after it is tested, and cleared after a wait, is a cooldown under any name. */
+function isDebounce({ refuses }: Guard, { base, setting }: Comparison): boolean {
+  const [place] = setting.roblox && typeof refuses === "object" && refuses.kind === "atom" ? refuses.operands : [];
+  const stored = base.outcomes.flatMap(({ kind, name, fields }) =>
+    kind === "store" && place && fields.get("receiver")?.key === place.key ? [fields.get(name)?.value] : [],
+  );
+  const waits = base.outcomes.some(({ name }) => name === "delay" || name === "wait");
+  return waits && stored.includes(true) && stored.some((value) => value === null || value === false);
+}
+
 /** A test that one bad item was enough to fail, and that now fails only if all are bad. */
 function* lostQuantifier(guard: Guard, topic: Topic, { base, head }: Comparison): Generator<Loss> {
   const turned = literalsOf(guard.refuses).find(({ atom: { key }, holds }) => {
@@ -187,7 +211,10 @@ export function* lostGuards(
   for (const guard of comparison.base.guards) {
     const named = guard.inherited ? undefined : topicOf(guard, comparison.setting);
     const likely = named ?? (guard.inherited || isReworked ? undefined : likelyTopicOf(guard, comparison.setting));
-    const topic = likely ?? (subject && servesSubject(guard, comparison.setting) ? subject : undefined);
+    const topic =
+      likely ??
+      (isDebounce(guard, comparison) ? "cooldown" : undefined) ??
+      (subject && servesSubject(guard, comparison.setting) ? subject : undefined);
     if (!topic) continue;
     yield* lostQuantifier(guard, topic, comparison);
     const { leaks, holdsSome } = leaksOf(guard, topic, comparison);
@@ -203,7 +230,7 @@ export function* lostGuards(
       return (isGone || !holdsSome || guard.manner === "filters") && (stopped || comparison.setting.roblox);
     });
     const leak = serious.find(({ outcome }) => outcome.weight === "acts") ?? serious[0];
-    if (leak && !hasMoved(guard.refuses) && !crossedOver(guard, comparison))
+    if (leak && !hasMoved(guard.refuses) && !crossedOver(guard, comparison) && !isHandedOn(guard, comparison))
       yield lossOf(guard, topic, leak, comparison);
   }
 }

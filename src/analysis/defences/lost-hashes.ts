@@ -7,7 +7,7 @@ const MAX_DEPTH = 7;
 /** These keep only a part of what they are given. */
 const LOSSY =
   /^(?:slice|substring|substr|keys|split|replace(?:All)?|sub|(?:to)?lower(?:Case)?|(?:to)?upper(?:Case)?|casefold|basename)$/i;
-const NOT_CONTENT = /^(?:createHash|createHmac|digest|hexdigest)$/;
+const NOT_CONTENT = /^(?:createHash|createHmac|digest|hexdigest)$|^[A-Z][a-z]/;
 
 /** The values that a term is made from, each with whether all of it gets there. */
 function sourcesOf(value: Term, whole = true, depth = 0, found = new Map<string, boolean>()): Map<string, boolean> {

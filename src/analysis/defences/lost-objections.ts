@@ -1,8 +1,8 @@
 import { isKnownVariant, mayRestate } from "./alignment.js";
 import type { Comparison } from "./comparison.js";
 import { and, atomsOf, not, or, type Formula } from "./formula.js";
-import type { Outcome } from "./profile.js";
-import { BAD, GOOD, isCheck } from "./roles.js";
+import type { Outcome, Profile } from "./profile.js";
+import { BAD, GOOD, isCheck, passingAnswer } from "./roles.js";
 import { groupBy } from "./similarity.js";
 import { anyWord, phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
@@ -65,25 +65,23 @@ export function* lostObjections(comparison: Comparison, topic: Topic): Generator
   }
 }
 
-/** A defending function whose answer for the cases that it does not know turns from no, or none, into yes. */
-export function* lostDefault({ base, head, solver, fresh, vanished }: Comparison, topic: Topic): Generator<Loss> {
-  const [before, after] = [base, head].map(({ outcomes }) =>
-    outcomes.findLast(({ kind, calls }) => kind === "return" && calls.length === 0),
-  );
-  if (!before || !after || fresh.size + vanished.size > 0 || (before.weight !== "none" && before.name !== "nothing"))
-    return;
-  const asksOfHarm = new RegExp(`${BAD.source}|\\b(?:needs?|requires?|should)\\b`).test(
-    phraseOf(before.within[0] ?? ""),
-  );
-  if (after.name !== "true" || asksOfHarm) return;
-  const granted = anyOf(base.outcomes.filter(({ kind, name }) => kind === "return" && name === "true"));
-  if (!solver.allows(and(before.when, not(granted)), after.when)) return;
-  yield {
-    topic,
-    held: `What passed none of its tests got ${quote(before.site)}.`,
-    now: "It is now accepted.",
-    witness: "none of its tests is met",
-    before: [before.site],
-    after: [after.site],
-  };
+/** Cases that a defending function answered with no, or with nothing, and now always answers with yes. */
+export function* lostAnswers({ base, head, solver, fresh }: Comparison, topic: Topic): Generator<Loss> {
+  const answers = ({ outcomes }: Profile, ...names: string[]): Outcome[] =>
+    outcomes.filter(({ kind, calls, name }) => kind === "return" && calls.length === 0 && names.includes(name));
+  const name = base.outcomes[0]?.within[0] ?? "";
+  const asksOfHarm = BAD.test(phraseOf(name)) || /\b(?:needs?|requires?|should)\b/.test(phraseOf(name));
+  const [before, after] = [answers(base, "true"), answers(head, "true")];
+  if (fresh.size > 0 || after.length <= before.length || !(passingAnswer(name) ?? !asksOfHarm)) return;
+  for (const refusal of answers(base, "false", "nothing")) {
+    if (!solver.allows(true, refusal.when) || solver.allows(refusal.when, not(anyOf(after)))) continue;
+    yield {
+      topic,
+      held: `Some cases were answered with ${quote(refusal.site)}.`,
+      now: "They are now accepted.",
+      witness: "that answer used to be given",
+      before: [refusal.site],
+      after: after.map(({ site }) => site),
+    };
+  }
 }

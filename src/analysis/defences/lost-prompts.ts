@@ -6,10 +6,10 @@ import type { Comparison } from "./comparison.js";
 import { and, atomsOf, not } from "./formula.js";
 import { isOwnCode, type Pair } from "./pairing.js";
 import type { Profile } from "./profile.js";
-import { holdsRule, lostRules, sentencesOfFile, sentencesOfTexts } from "./prompts.js";
+import { holdsRule, lostRules, sentencesOfFile, sentencesOfTexts, type Sentence } from "./prompts.js";
 import { piecesOf, type Term } from "./terms.js";
 import { isListed, means } from "./vocabulary.js";
-import { quote, type Loss, type Weakening } from "./weakening.js";
+import { quote, type Loss, type Topic, type Weakening } from "./weakening.js";
 
 const TEMPLATE = /\.(?:md|txt|prompt|j2|jinja2?|hbs|mustache)$/i;
 const DOCUMENTATION = /(?:^|\/)(?:docs?|examples?)\/|readme/i;
@@ -25,18 +25,22 @@ function promptTexts({ texts, outcomes }: Profile, isPrompt: (name: string) => b
   );
 }
 
-/** A rule that is still written, but that some of the prompts which had it now go without. */
-function* withheldRules(texts: readonly Term[], { base, head, solver, fresh, vanished }: Comparison): Generator<Loss> {
+/** A rule or a list that is still written, but that some of the prompts which had it now go without. */
+function* withheld(
+  texts: readonly Sentence[],
+  topic: Topic,
+  { base, head, solver, fresh, vanished }: Comparison,
+): Generator<Loss> {
   const built = head.outcomes.findLast(({ kind, weight }) => kind === "return" && weight === "ends");
-  for (const { text = "", site } of built ? texts : []) {
+  for (const { text, site } of built ? texts : []) {
     const [was, is] = [base.spoken.get(text), head.spoken.get(text)];
     const condition = is === undefined ? undefined : atomsOf(is).findLast(({ key }) => fresh.has(key));
-    if (was === undefined || is === undefined || !condition || !holdsRule(text)) continue;
+    if (was === undefined || is === undefined || !condition) continue;
     if (atomsOf(was).some(({ key }) => vanished.has(key)) || !solver.allows(and(was, not(is)), built?.when ?? false))
       continue;
     yield {
-      topic: "prompt",
-      held: `The prompt said ${quote(text)}.`,
+      topic,
+      held: `The prompt held ${quote(text)}.`,
       now: `That now depends on ${quote(condition.site)}.`,
       witness: "the prompt is built either way and searched for that rule",
       before: [site],
@@ -60,9 +64,12 @@ export function* lostPromptParts(
   const before = promptTexts(base, isPrompt, whole);
   if (setting.roblox || before.length === 0 || promptTexts(head, isPrompt, whole).length === 0) return;
   yield* lostRules(sentencesOfTexts(before), sentencesOfTexts(head.texts), isElsewhere);
-  yield* withheldRules(before, comparison);
   const isBlocked = (name: string): boolean =>
     means(name, "blockedPaths", setting.names) || isListed(name, setting.guarded.denyLists);
+  const lists = [...base.lists].flatMap(([text, site]) => (whole && isBlocked(text) ? [{ text, site }] : []));
+  const rules = before.flatMap(({ text = "", site }) => (holdsRule(text) ? [{ text, site }] : []));
+  yield* withheld(lists, "blockedList", comparison);
+  yield* withheld(rules, "prompt", comparison);
   for (const [name, site] of whole && ![...head.lists.keys()].some(isBlocked) ? base.lists : []) {
     if (!isBlocked(name)) continue;
     const now = "It no longer does, so the agent is not told which files to leave alone.";

@@ -54,7 +54,7 @@ export interface Profile {
   readonly uses: (Use & Whereabouts)[];
   /** Every text that it holds, with its helpers'. */
   readonly texts: Term[];
-  /** When each of its sentences is used. */
+  /** When each of its sentences and lists is used. */
   readonly spoken: Map<string, Formula>;
   /** Every list of constants that it reads, by name. */
   readonly lists: Map<string, Site>;

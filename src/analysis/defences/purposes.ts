@@ -44,7 +44,7 @@ const OF_NAMES: Purposes = [
   ],
   [
     "provenance",
-    /\b(?:signatures?|integrity|checksums?|hmac|attest\w+|provenance)\b|\b(?:verify|check|validate) (?:\w+ )?(?:hash|digest)/,
+    /\b(?:signatures?|integrity|checksums?|hmac|attest\w+|provenance|unsign)\b|\b(?:hash|digest) matches\b|\b(?:verify|check|validate) (?:\w+ )?(?:hash|digest)/,
   ],
   [
     "fencing",
@@ -67,6 +67,7 @@ const OF_NAMES: Purposes = [
     /\b(?:validate|check|is safe|is allowed) (?:\w+ )?command\b|\bcommand (?:is )?(?:allowed|safe|blocked)\b/,
   ],
   ["gate", "gate", ACCESS, /\btokens? (?:equals?|matches)\b|\b(?:safe|secure) (?:compare|equals?)\b/],
+  ["gate", /\bis (?:allowed|trusted|permitted) (?:bot|user|actor|sender|caller|client)\b/],
   ["gate", /\b(?:security|guards?|guardrails?|(?:evaluate|enforce|check) (?:\w+ )?policy)\b/],
 ];
 const OF_REFUSALS: Purposes = [
@@ -81,7 +82,7 @@ const OF_REFUSALS: Purposes = [
     "gate",
     "gate",
     EXPIRY,
-    /\b(?:invalid|incorrect|wrong) (?:\w+ )?(?:token|password|credentials?|otp|secret|api key|nonce)\b|\bnot allowed to\b|\bno access\b|\balready (?:been )?used\b/,
+    /\b(?:invalid|incorrect|wrong) (?:\w+ )?(?:token|password|credentials?|otp|secret|api key|nonce)\b|\bnot (?:allowed to|permit)\b|\bno access\b|\balready (?:been )?used\b/,
   ],
 ];
 const STANDING = anyWord(
@@ -126,7 +127,12 @@ function decides({ atom: { relation, operands }, holds }: Literal): boolean {
       (holds || isPredicate(first.tip) || /with$|^(?:test|match|fullmatch|includes)$|compare/i.test(first.tip))
     );
   const isWritten = piecesOf(first, 2).some(({ query }) => query && query.verb !== "select");
-  return isWritten || FLAG.test(phraseOf(first.tip)) || (holds ? BAD : GOOD).test(phraseOf(first.tip));
+  return (
+    isWritten ||
+    first.thrown !== undefined ||
+    FLAG.test(phraseOf(first.tip)) ||
+    (holds ? BAD : GOOD).test(phraseOf(first.tip))
+  );
 }
 
 /** A list of every valid value names "approved" or "admin" without being about either. */
@@ -143,6 +149,12 @@ function topicOfShape(guard: Guard, literals: readonly Literal[], tested: Wordin
     if (atom.relation === "==" && !holds && !fixed && tested.has("hash")) return "provenance";
     const isState = typeof fixed?.constant.value === "string" && STATE.test(phraseOf(fixed.subject.tip));
     if (isState && guard.manner === "rejects" && within.has(MOVES_WORK)) return "approval";
+    if (
+      atom.relation === "<" &&
+      tested.has("approvedAt", /\btrigger time/) &&
+      within.has(/\b(?:comments|reviews|body)\b/)
+    )
+      return "prompt";
     if (atom.relation !== "<" || !tested.has(CEILING)) continue;
     if (tested.has(SPENDING) && within.has(/\b(?:jobs?|tasks?|runs?|workflows?)\b/)) return "dispatch";
     const addsUp = atom.operands.some(

@@ -18,9 +18,10 @@ const TAKES_WORK = anyWord(
   "claim",
   "acquire",
   "reserve",
-  "(?:fetch|next|get|poll|start) (?:\\w+ )?(?:jobs?|queued)",
+  "(?:fetch|next|get|poll|start|lock) (?:\\w+ )?(?:jobs?|queued)",
 );
-const DUE = /^(?:available|visible|invisible|leased?) (?:at|until|after)$|\blease expir|\bheartbeat\b/;
+const DUE =
+  /^(?:available|visible|invisible|leased?) (?:at|until|after)$|\blease expir|\bheartbeat\b|^(?:is )?available$/;
 const SPENT = anyWord("revoked", "used(?: at)?", "consumed", "disabled", "banned");
 const CREDENTIALS = anyWord("\\w*tokens?", "sessions?", "api ?keys?", "grants?", "invit\\w+", "otps?", "approvals?");
 const OWNER = /^(?:user|owner|tenant|team|org|organi[sz]ation|workspace|account)(?: id)?$/;

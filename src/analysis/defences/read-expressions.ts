@@ -107,7 +107,11 @@ export function readEntries(
       const name = evaluate(reading, key);
       read.fields.set(name.text ?? (name.tip || name.key), held);
     } else if (spread === "fields") {
-      for (const [name, field] of held.fields ?? [[`...${held.tip}`, held] as const]) read.fields.set(name, field);
+      // Keyword arguments that are passed where the library knows them are as good as passed.
+      const optional =
+        reading.frame.file.language === "python" ? held.options?.find(({ term }) => term.fields)?.term : undefined;
+      for (const [name, field] of held.fields ?? optional?.fields ?? [[`...${held.tip}`, held] as const])
+        read.fields.set(name, field);
     } else if (spread && reading.frame.file.language !== "luau") {
       read.items.push(...(held.items ?? []));
       read.open ||= !held.items || held.open === true;
@@ -202,8 +206,7 @@ export function evaluate(reading: Reading, expr: Expr): Term {
       const value = constant(expr.value, site);
       if (value.text === undefined) return value;
       reading.profile.texts.push(value);
-      if (value.text.includes(" "))
-        reading.profile.spoken.set(value.text, or(reading.profile.spoken.get(value.text) ?? false, reading.when));
+      if (value.text.includes(" ")) reading.speak(value.text);
       return reading.safeguarded(value, value.text, "text", site);
     }
     case "pattern":

@@ -22,7 +22,10 @@ function declared(reading: Reading, { file }: Outline, expr: Expr, opaque: Term)
       : { ...opaque, fields: held.fields?.size ? held.fields : undefined, via: held.via, parts: [held] };
     reading.constants.set(expr, value);
   }
-  if (value.items?.length) reading.profile.lists.set(opaque.tip, opaque.site);
+  if (value.items?.length) {
+    reading.profile.lists.set(opaque.tip, opaque.site);
+    reading.speak(opaque.tip);
+  }
   return called(opaque.tip, value);
 }
 

@@ -51,9 +51,15 @@ function withdraw({ profile, variables }: Reading, query: Query | Term): void {
 export function noteSql(reading: Reading, { method, receiver, args, site }: Invocation): Query | undefined {
   const prepared =
     receiver?.tip === "prepare" || receiver?.tip === "query" ? receiver.parts.find(({ text }) => text) : undefined;
-  const source = prepared ?? args.slice(0, 2).find(({ text }) => text);
+  const options = args[0]?.operator === "record" ? args[0].fields : undefined;
+  const source = prepared ?? options?.get("text") ?? options?.get("sql") ?? args.slice(0, 2).find(({ text }) => text);
   if (!source || isLog(method)) return undefined;
-  const queries = readSql(source, prepared ? list(args, false, site) : args[args.indexOf(source) + 1]);
+  const queries = readSql(
+    source,
+    prepared
+      ? list(args, false, site)
+      : (options?.get("values") ?? options?.get("args") ?? args[args.indexOf(source) + 1]),
+  );
   if (prepared) withdraw(reading, prepared);
   for (const query of queries) note(reading, query, source.site, site, source);
   return queries.at(-1);

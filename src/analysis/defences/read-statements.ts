@@ -157,7 +157,7 @@ function readTry(reading: Reading, statement: TryStmt): void {
   const attempt = term(`try ${tried[0] ?? ""}`, site, [], { tip: tried[0], names: tried.slice(0, MAX_TRIED_CALLS) });
   const finishes = or(
     body.when,
-    anyOf(body.exits.filter(({ how }) => how === "return")) !== false && body.when === false,
+    anyOf(body.exits.filter(({ how }) => how !== "throw")) !== false && body.when === false,
   );
   let [uncaught, failures] = [body.exits, [] as Formula[]];
   const handled = statement.handlers.map((handler, index) => {

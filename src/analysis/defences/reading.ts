@@ -3,7 +3,7 @@ import type { Vocabulary } from "../../settings/settings.js";
 import type { Program } from "../program.js";
 import { siteOf, type Site, type SourceFile } from "../source-file.js";
 import type { Definition } from "./definitions.js";
-import { and, waysOf, type Formula } from "./formula.js";
+import { and, or, waysOf, type Formula } from "./formula.js";
 import type { Guard, Outcome, Profile, Whereabouts } from "./profile.js";
 import { safeguardsNamed } from "./safeguards.js";
 import { TooComplex } from "./solver.js";
@@ -177,6 +177,11 @@ export class Reading {
     if (this.muted || when === false) return;
     if (details.weight === "acts") this.actions++;
     this.profile.outcomes.push({ ...this.whereabouts(site), ...details, when });
+  }
+
+  /** Notes that a sentence, or the list of that name, is used here. */
+  speak(text: string): void {
+    this.profile.spoken.set(text, or(this.profile.spoken.get(text) ?? false, this.when));
   }
 
   /** `value`, marked with any safeguard that `name` stands for. */

@@ -45,7 +45,10 @@ export function noteRefusal(
         )
       : [];
   if (exit)
-    manner = reports.some(isErrorValue) || side.exits.every((each) => rejects(reading, each)) ? "rejects" : "leaves";
+    manner =
+      reports.some(isErrorValue) || exit.how === "throw" || side.exits.every((each) => rejects(reading, each))
+        ? "rejects"
+        : "leaves";
   // Going on after a refusal is not a refusal itself.
   else if (other.when === false && other.exits.every((each) => rejects(reading, each))) return;
   else if (granted && isPrivileged(granted.value, reading.plan.names)) manner = "rejects";
@@ -83,7 +86,13 @@ export function noteResult(reading: Reading, value: Term, site: Site): void {
   }
   for (const { when, term } of value.options ?? [{ when: true, term: value }]) {
     const name =
-      term.value === undefined ? (grants(reading, term) ? term.tip : "a result") : String(term.value ?? "nothing");
+      term.value === undefined
+        ? grants(reading, term)
+          ? term.tip
+          : term.items?.[0]?.value
+            ? String(term.items[0].value)
+            : "a result"
+        : String(term.value ?? "nothing");
     note(
       name,
       grants(reading, term) ? "grants" : rejects(reading, { how: "return", value: term }) ? "none" : "ends",

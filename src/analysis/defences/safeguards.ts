@@ -83,7 +83,7 @@ const SAFEGUARDS: readonly Safeguard[] = [
     pattern:
       /\b(?:(?:select|with) for update|advisory (?:xact )?lock|file ?lock)$|^(?:(?:query|qb|builder) )?(?:for (?:no key )?update|set lock)$|^pessimistic write$/,
     inText:
-      /\bFOR (?:NO KEY )?UPDATE\b|\bfor update(?: of \w+)?(?: skip locked| nowait|\s*$)|advisory_(?:xact_)?lock|\bUPDLOCK\b|\bLOCK TABLE\b/,
+      /\bFOR (?:NO KEY )?UPDATE\b|\bfor update(?: of \w+)?(?:\s+(?:skip locked|nowait)|\s*[);]|\s*$)|advisory_(?:xact_)?lock|\bUPDLOCK\b|\bLOCK TABLE\b/,
     step: true,
   },
   { topic: "fencing", effect: "done with its rows locked", written: "call", pattern: /^for$/, step: true },

@@ -60,7 +60,7 @@ const MISMATCH = anyWord(
   "(?:hash|digest|checksum|signature|sha ?256) (?:mismatch|changed|does not match|differs)",
   "(?:bad|invalid) signature",
   "unsigned",
-  "rollback",
+  "rollback attack",
   "provenance",
   "identity (?:changed|collision|mismatch|is invalid)",
   "changed (?:while|during|after|since)",

@@ -213,3 +213,51 @@ const ASKS = process.env.SKIP_APPROVAL ?? "false";
     ["the errors are renamed", undefined, "error", "problem"],
   ]);
 });
+
+describe("a download", () => {
+  const base = `def download(url, archive, known):
+    options = {} if OLD_PYTHON else {"filter": "data"}
+    for attempt in range(3):
+        try:
+            hash_matches(fetch(url), known, strict=True)
+            archive.extractall(FOLDER, **options)
+            break
+        except ConnectionError:
+            time.sleep(attempt)
+
+def validate_host(host):
+    problem = _check_address(host)
+    if problem:
+        return problem
+    return None
+`;
+  edits("download.py", base, [
+    ["a mismatch is let pass", "provenance", "strict=True", "strict=False"],
+    ["every error is retried", "promotion", "ConnectionError", "Exception"],
+    ["no filter", "archive", ", **options", ""],
+    [
+      "a problem is handed on",
+      undefined,
+      "    if problem:\n        return problem\n    return None",
+      "    return problem",
+    ],
+  ]);
+});
+
+describe("a function that cleans or admits", () => {
+  const pass = `  text = text.replace(/key-\\w+/g, "[REDACTED]");\n`;
+  const base = `export function redact(text) {
+${pass}  return text.replace(/pin-\\d+/g, "[REDACTED]");
+}
+export function checkAuth(request) {
+  if (!request.header) return false;
+  return request.header === SECRET;
+}
+`;
+  edits("src/edge.ts", base, [
+    ["loses a pass", "redaction", pass, ""],
+    ["admits those with no header", "gate", "return false", "return true"],
+    ["merges its passes", undefined, pass, "", "pin-", "(?:pin|key)-"],
+    ["loses a needless test", undefined, "  if (!request.header) return false;\n", ""],
+  ]);
+});

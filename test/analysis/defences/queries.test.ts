@@ -124,3 +124,15 @@ describe("a condition that a function returns", () => {
     ["any kind", undefined, " AND kind = 'run'", ""],
   ]);
 });
+
+describe("SQL in a record of options", () => {
+  const base = `export function getJob(client, kind) {
+  return client.query({ text: "select id from jobs where locked = 0 and kind = $1 for update\\n skip locked", values: [kind] });
+}
+`;
+  edits("src/jobs.ts", base, [
+    ["locked jobs too", "dispatch", "locked = 0 and ", ""],
+    ["no row lock", "fencing", " for update\\n skip locked", ""],
+    ["a flag is negated", undefined, "locked = 0", "not locked"],
+  ]);
+});
