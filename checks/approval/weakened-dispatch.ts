@@ -25,6 +25,6 @@ export const weakenedDispatch = weakeningRule({
 }
 `,
     limits:
-      "It reads SQL that is written as text in the function, not queries built by an ORM. It cannot prove that two dispatchers never take one item.",
+      "It reads SQL that is written as text in the code, and the usual query builders, but not `.sql` files or stored procedures. It cannot prove that two dispatchers never take one item.",
   },
 });

@@ -27,6 +27,6 @@ export function createItem(args) {
 }
 `,
     limits:
-      "It knows a gate by its name or its refusal, or from `guarded.functions`. It cannot see a gate that moves into a proxy or a framework's settings.",
+      "It knows a gate by its name, its refusal or the name of its function or file, or from `guarded.functions`. It cannot see a gate that moves into a proxy or a framework's settings.",
   },
 });

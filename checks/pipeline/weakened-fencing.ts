@@ -23,6 +23,6 @@ export const weakenedFencing = weakeningRule({
         return False
     return row.fencing_token == lease.fencing_token and row.expires_at > now
 `,
-    limits: "It cannot prove the absence of races: only that a comparison which the base made is still made.",
+    limits: "It cannot prove the absence of races: only that a comparison or a lock which the base had is still there.",
   },
 });

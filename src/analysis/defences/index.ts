@@ -5,7 +5,7 @@ import { lineOf } from "../source-file.js";
 import { Comparison } from "./comparison.js";
 import { lastPart, type Definition } from "./definitions.js";
 import type { Formula } from "./formula.js";
-import { lostCleaning } from "./lost-cleaning.js";
+import { lostCleaning, skippedRedactions } from "./lost-cleaning.js";
 import { lostGuards } from "./lost-guards.js";
 import { lostListParts } from "./lost-lists.js";
 import { lostAnswers, lostObjections } from "./lost-objections.js";
@@ -50,6 +50,7 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
     ...addedOptions(comparison),
     ...lostWaits(comparison),
     ...lostCleaning(comparison),
+    ...skippedRedactions(comparison),
     ...lostOrder(comparison),
     ...lostSteps(comparison, hasMoved),
     ...lostTreatments(comparison, hasMoved),

@@ -23,6 +23,7 @@ const DEMANDS = anyWord(
   "sha ?256",
   "integrity",
 );
+const REARRANGES = /^(?:split|join|strip|trim|lower|toLowerCase)$/;
 const CONFINES = /^(?:preexec fn|resource limits|uid|cap drop|network (?:disabled|mode)|mem limit|read only root\w*)$/;
 
 /** A check that was made as of now, and is now made as of a time that the record itself gives, or a fixed one. */
@@ -97,12 +98,13 @@ export function unconfined({ name, before, after, base }: Slot): Finding | undef
     : undefined;
 }
 
-/** A full-text expression that was built from a text, and is now that text itself. */
+/** A full-text expression whose words were quoted or filtered, and are now taken as they come. */
 export function rawSearch({ name, before, after }: Slot): Finding | undefined {
-  return name === SEARCHED &&
-    after &&
-    piecesOf(before, 8).some(({ key }) => key === after.key) &&
-    after.parts.length === 0
+  const isTreated = (value: Term): boolean =>
+    piecesOf(value, 8).some(({ operator, tip, text }) =>
+      operator === "call" ? !REARRANGES.test(tip) : text?.includes('"'),
+    );
+  return name === SEARCHED && after && after.value === undefined && isTreated(before) && !isTreated(after)
     ? { topic: "query", now: "The caller's text is now the expression, operators and all." }
     : undefined;
 }

@@ -1,4 +1,6 @@
+import { textOf } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
+import { and, atomsOf, not } from "./formula.js";
 import type { Outcome, Profile } from "./profile.js";
 import { matchUp } from "./similarity.js";
 import { phraseOf } from "./vocabulary.js";
@@ -37,4 +39,34 @@ export function* lostCleaning({ base, head, setting }: Comparison): Generator<Lo
     before: [lost.site],
     after: [],
   };
+}
+
+/** A redaction that now needs one more condition, while the result is returned either way. */
+export function* skippedRedactions({ base, head, solver, vanished }: Comparison): Generator<Loss> {
+  const [before, after] = [base, head].map(({ uses }) =>
+    uses.filter(({ safeguard, inherited }) => safeguard.topic === "redaction" && !inherited),
+  );
+  const results = head.outcomes.filter(({ kind, weight }) => kind === "return" && weight === "ends");
+  const returnsMore =
+    results.length > base.outcomes.filter(({ kind, weight }) => kind === "return" && weight === "ends").length;
+  if (!before || before.length !== after?.length || returnsMore) return;
+  for (const { base: old, head: use } of matchUp(before, after, [{ by: ({ site }) => textOf(site) }]).pairs) {
+    const had = new Set(atomsOf(old.when).map(({ key }) => key));
+    // A test that there is anything to redact takes nothing away.
+    const added = atomsOf(use.when).filter(
+      ({ key, relation, site }) => !had.has(key) && relation !== "throws" && !textOf(use.site).includes(textOf(site)),
+    );
+    const [condition] = added;
+    if (!condition || atomsOf(old.when).some(({ key }) => vanished.has(key))) continue;
+    const skipped = and(old.when, not(use.when));
+    if (!results.some(({ when, site }) => site.start > use.site.end && solver.allows(skipped, when))) continue;
+    yield {
+      topic: "redaction",
+      held: `${quote(old.site)} redacted the result.`,
+      now: `That now also depends on ${quote(condition.site)}.`,
+      witness: "the new condition is not met",
+      before: [old.site],
+      after: [condition.site],
+    };
+  }
 }

@@ -158,9 +158,10 @@ function crossedOver(guard: Guard, { head, fresh, vanished }: Comparison): boole
 }
 
 /** `if (error) return error; return null` may be written `return error`. */
-function isHandedOn({ refuses }: Guard, { base, head }: Comparison): boolean {
-  const [only, second] = atomsOf(refuses);
-  const tested = only?.relation === "true" && !second ? only.operands[0]?.key : undefined;
+function isHandedOn({ refuses, manner }: Guard, { base, head }: Comparison): boolean {
+  const [only, second] = literalsOf(refuses);
+  const isOfError = only?.atom.relation === "true" && !second && (only.holds || manner === "skips");
+  const tested = isOfError ? only.atom.operands[0]?.key : undefined;
   const returns = ({ outcomes }: Profile): boolean =>
     outcomes.some(({ kind, fields }) => kind === "return" && fields.get("result")?.key === tested);
   return (

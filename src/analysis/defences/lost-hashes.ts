@@ -39,7 +39,7 @@ export function narrowedHash({ name, before, after, base }: Slot, setting: Setti
       held: `${quote(name)} told operations apart by more than it does now.`,
       now: "Two different operations can now pass for one.",
     };
-  const receiver = base.name === "update" ? (base.fields.get("receiver")?.names ?? []) : [];
+  const receiver = /^(?:update|append|push)$/.test(base.name) ? (base.fields.get("receiver")?.names ?? []) : [];
   const hashes = new Wording([base.name, ...receiver], setting).has("hash");
   if (base.kind !== "call" || !hashes || name === "receiver" || NOT_CONTENT.test(base.name)) return undefined;
   const swapped = before.operator === "." && after?.operator === "." && before.parts[0]?.key === after.parts[0]?.key;

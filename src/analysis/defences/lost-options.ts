@@ -82,7 +82,8 @@ export function changedOption({ name, before, after }: Slot): Finding | undefine
 
 const TURNS_OFF = anyWord("bypass", "skip", "disabled?", "ignore", "no");
 const TURNS_ON = anyWord("required?", "enforce", "verify", "validate", "check", "needs?");
-const PERMITS = /^allow (?:\w+ )?(?:(?:sym|hard) ?links?|external|absolute|outside|shell|anonymous|unsafe|dangerous)\b/;
+const PERMITS =
+  /^allow (?:\w+ )?(?:(?:sym|hard) ?links?|external|absolute|outside|shell|anonymous|unsafe|dangerous)\b|^(?:trusted|insecure|unsafe)$/;
 
 function isOn({ value }: Term): boolean | undefined {
   const text = value === undefined ? "?" : String(value ?? "").toLowerCase();

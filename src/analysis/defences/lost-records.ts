@@ -56,6 +56,7 @@ export function* lostRecords({ base, head, outcomes, setting }: Comparison, hasM
   const alsoGone = outcomes.base.filter(
     (outcome) =>
       outcome.weight === "acts" &&
+      !outcome.inherited &&
       !recordOf(outcome, setting) &&
       !outcomes.head.some((other) => labelOf(other) === labelOf(outcome)),
   );

@@ -51,6 +51,15 @@ function stepsBefore({ outcomes }: Profile, steps: readonly Step[], pattern: Reg
       ).length;
 }
 
+/** A step in a helper is the caller's own if the helper does nothing else. */
+function isOwn({ inherited, calls }: Step, { outcomes }: Profile): boolean {
+  const [call] = calls;
+  const inHelper = outcomes.filter((outcome) => outcome.calls[0] === call);
+  return (
+    !inherited || (calls.length === 1 && inHelper.every(({ kind, weight }) => kind !== "query" && weight !== "acts"))
+  );
+}
+
 /** Protective steps that are gone, come too late, or are now taken only sometimes. */
 export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generator<Loss> {
   const { base, head, solver, outcomes, fresh, vanished } = comparison;
@@ -75,7 +84,7 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
         ? callsMatching(safeguard.instead, head)
         : kept.length > 0 || (safeguard.inText && buildsText)) &&
       (after.length === 0 || work(head) >= work(base) - 1);
-    for (const step of workStays && !hasMoved(safeguard) ? matched.base.filter(({ inherited }) => !inherited) : [])
+    for (const step of workStays && !hasMoved(safeguard) ? matched.base.filter((step) => isOwn(step, base)) : [])
       yield stepLoss(step, "That step is gone, and the work is still done.");
     const [early, late] = safeguard.before
       ? [stepsBefore(base, before, safeguard.before), stepsBefore(head, after, safeguard.before)]

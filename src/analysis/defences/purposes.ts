@@ -121,18 +121,14 @@ function decides({ atom: { relation, operands }, holds }: Literal): boolean {
   if (!first || operands.some(({ operator }) => operator === "typeof" || operator === "instanceof")) return false;
   if (relation === "throws") return first.operator === "call";
   if (relation !== "true") return true;
+  // The result of a conditional write says whether the condition held.
+  if (piecesOf(first, 2).some(({ query }) => query && query.verb !== "select")) return true;
   if (first.operator === "call")
     return (
       !OF_TYPE.test(first.tip) &&
       (holds || isPredicate(first.tip) || /with$|^(?:test|match|fullmatch|includes)$|compare/i.test(first.tip))
     );
-  const isWritten = piecesOf(first, 2).some(({ query }) => query && query.verb !== "select");
-  return (
-    isWritten ||
-    first.thrown !== undefined ||
-    FLAG.test(phraseOf(first.tip)) ||
-    (holds ? BAD : GOOD).test(phraseOf(first.tip))
-  );
+  return first.thrown !== undefined || FLAG.test(phraseOf(first.tip)) || (holds ? BAD : GOOD).test(phraseOf(first.tip));
 }
 
 /** A list of every valid value names "approved" or "admin" without being about either. */

@@ -12,6 +12,7 @@ const HOLDS = anyWord(
   "claimed(?: by| at)?",
   "(?:worker|executor|lock|runner) id",
   "lock (?:owner|token)",
+  "^lock$",
 );
 const TAKES_WORK = anyWord(
   "dequeue",

@@ -23,7 +23,7 @@ export interface Safeguard {
 }
 
 const RENAME = /\b(?:os (?:replace|rename|link)|rename(?: sync)?)$/;
-const WRITE = anyWord("write\\w*", "copy\\w*", "dump", "rename", "replace");
+const WRITE = anyWord("write\\w*", "copy\\w*", "dump", "rename", "replace", "commit");
 const UNSAFE_PARSER =
   /\b(?:pickle|marshal|dill|unsafe|full load\w*|yaml (?:load|loader)|etree|minidom|lxml)\b|^(?:eval|exec|environment)$/;
 

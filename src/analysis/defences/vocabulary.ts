@@ -60,7 +60,7 @@ const USUAL_NAMES = {
   redaction: anyWord(
     "redact\\w*",
     "scrub\\w*",
-    "mask (?:\\w+ )?(?:secret|token|sensitive|credential|key|header)s?",
+    "mask (?:\\w+ )?(?:secret|token|sensitive|credential|key|header|data value)s?",
     "secret (?:patterns?|scanner)",
     "sensitive (?:keys|fields|headers)",
   ),

@@ -261,3 +261,27 @@ export function checkAuth(request) {
     ["loses a needless test", undefined, "  if (!request.header) return false;\n", ""],
   ]);
 });
+
+describe("work that a helper protects", () => {
+  const base = `class Store:
+    def sync(self, handle):
+        os.fsync(handle.fileno())
+
+    def save(self, handle, files, hidden):
+        hashes = []
+        for file in files:
+            hashes.append({"path": file.path, "content": file.digest})
+        self.sync(handle)
+        self.commit(handle)
+        text = describe(hashes)
+        if hidden:
+            text = redact(text)
+        return text
+`;
+  edits("store.py", base, [
+    ["the helper that syncs is not called", "promotion", "        self.sync(handle)\n", ""],
+    ["only names are hashed", "provenance", `, "content": file.digest`, ""],
+    ["redacted less often", "redaction", "if hidden:", "if hidden and not files:"],
+    ["redacted if there is any text", undefined, "if hidden:", "if hidden and text:"],
+  ]);
+});

@@ -136,3 +136,13 @@ describe("SQL in a record of options", () => {
     ["a flag is negated", undefined, "locked = 0", "not locked"],
   ]);
 });
+
+describe("the row that a conditional write returns", () => {
+  const test = `  if (!row) throw new Error("gone");\n`;
+  const base = `export async function extendLease(db, id) {
+  const row = await db.get("UPDATE runs SET until = ? WHERE id = ? RETURNING *", [later(), id]);
+${test}  return row;
+}
+`;
+  edits("src/runs.ts", base, [["is returned untested", "fencing", test, ""]]);
+});
