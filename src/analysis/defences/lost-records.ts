@@ -78,8 +78,9 @@ export function* lostRecords({ base, head, outcomes, setting }: Comparison, hasM
 }
 
 /** Records that are still written, but no longer every time that the work after them is done. */
-export function* skippedRecords({ outcomes, setting, solver, fresh, vanished }: Comparison): Generator<Loss> {
-  for (const { base, head } of outcomes.pairs) {
+export function* skippedRecords(comparison: Comparison): Generator<Loss> {
+  const { outcomes, setting, solver, fresh, vanished } = comparison;
+  for (const { base, head } of comparison.isReworked ? [] : outcomes.pairs) {
     const kept = base.inherited ? undefined : recordOf(base, setting);
     if (!kept) continue;
     const added = atomsOf(head.when).filter(({ key, relation }) => fresh.has(key) && relation !== "throws");
