@@ -81,7 +81,8 @@ function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: L
       bypass
         ? wasOpen.length === 0 &&
           (outcome.kind === "return"
-            ? outcome.calls.length === 0 && (outcome.weight === "grants" || isPredicate(guard.within[0] ?? ""))
+            ? outcome.calls.length === 0 &&
+              (outcome.weight === "grants" || (outcome.calls.length === 0 && isPredicate(guard.within[0] ?? "")))
             : outcome.weight === "acts" && kept.some((old) => detailOf(old) === detailOf(outcome)))
         : outcome.kind === "return" ||
           outcome.kind === "query" ||

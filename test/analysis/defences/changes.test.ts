@@ -340,6 +340,20 @@ describe("a harmless rewrite", () => {
     [["reads less of a field that is named for a transaction", undefined, "version.transaction.address", "None"]],
   );
   edits(
+    "jobs.ts",
+    'export async function checkLease(job) {\n  if (await job.leaseExpired()) {\n    throw new Error("The lock is stale");\n  }\n}\n',
+    [
+      [
+        "notes a refusal through a helper with a callback",
+        undefined,
+        "    throw",
+        "    note(job);\n    throw",
+        "export",
+        "function note(job) {\n  journal.write(job).catch((error) => {\n    console.log(error);\n  });\n}\nexport",
+      ],
+    ],
+  );
+  edits(
     "mail.ts",
     'export async function verifyToken(id) {\n  await Token.deleteMany({ id, kind: "verification" });\n}\n',
     [["renames what a check clears away", undefined, '"verification"', '"verify"']],
