@@ -2,7 +2,7 @@ import type { Change } from "../../src/analysis/change.js";
 import { isTest } from "../../src/analysis/file-roles.js";
 import { linesAfter } from "../../src/analysis/hunks.js";
 import { importsOf } from "../../src/analysis/linking/imports.js";
-import { lineOf } from "../../src/analysis/source-file.js";
+import { lineOf, textOf } from "../../src/analysis/source-file.js";
 import { languageOf } from "../../src/languages/index.js";
 import type { Report, Rule } from "../rule.js";
 import { testCasesIn, type TestCase } from "./test-cases.js";
@@ -70,7 +70,11 @@ interface Loss extends Pick<Report, "at" | "removed"> {
 function lossOf(before: TestCase, { stoppedBy, asserts, site }: TestCase): Loss | undefined {
   if (stoppedBy && (!before.stoppedBy || !stoppedBy.conditional)) {
     const what = stoppedBy.how === "skipped" ? "skipped" : "left out by this focus";
-    return { at: stoppedBy.site, what, doubtful: stoppedBy.conditional };
+    return {
+      at: stoppedBy.site,
+      what,
+      doubtful: stoppedBy.conditional && !/\bCI\b|GITHUB_ACTIONS/.test(textOf(stoppedBy.site)),
+    };
   }
   const at = { ...site, end: site.start };
   return before.asserts && !asserts ? { at, what: "left with no assertion", doubtful: false } : undefined;

@@ -49,6 +49,7 @@ describe("a security test in Python", () => {
     ["skipped from inside", test("", "pytest.skip('later')"), "high"],
     ["skipped on a constant", test("@pytest.mark.skipif(True, reason='')"), "high"],
     ["emptied", test("", "pass"), "high"],
+    ["skipped wherever it is checked", test("@pytest.mark.skipif(os.getenv('CI'), reason='')"), "high"],
     ["skipped on one platform", test("@pytest.mark.skipif(WINDOWS, reason='')"), "medium"],
     ["given another mark", test("@pytest.mark.slow"), undefined],
   ])("that is %s", async (_, head, severity) => {

@@ -4,7 +4,7 @@ import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
-import { isInput, pattern as patternOf, type PatternValue, type Value } from "../../../src/analysis/flow/values.js";
+import { isInput, pattern as patternOf, type Value } from "../../../src/analysis/flow/values.js";
 import { only, passThrough, rows } from "../../../src/analysis/library/rows.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { patternIn } from "../text/characters.js";

@@ -3,7 +3,7 @@ import { toleranceOf } from "./limits.js";
 import { isPredicate } from "./roles.js";
 import { overlap, sharedCount, wordsOf } from "./similarity.js";
 import { againstConstant } from "./solver.js";
-import { piecesOf, type Term } from "./terms.js";
+import { alternativesOf, piecesOf, type Term } from "./terms.js";
 import { isWeakerForm } from "./variants.js";
 import type { Setting } from "./wording.js";
 
@@ -29,7 +29,8 @@ export function isKnownVariant(old: Atom, now: Atom): boolean {
   const [first, second] = now.operands;
   if (!first) return false;
   if (first.key === second?.key || isWeakerForm(old, now)) return true;
-  const shares = (value: Term): boolean => old.operands.some(({ key }) => key === value.key);
+  const shares = (value: Term): boolean =>
+    [value, ...alternativesOf(value)].some((form) => old.operands.some(({ key }) => key === form.key));
   const [before, after] = [againstConstant(old), againstConstant(now)];
   if (
     before &&

@@ -54,6 +54,8 @@ export function builtin(call: Invocation): Term | undefined {
   const element = first.operator === "map" ? first.parts[0] : undefined;
   if (element && name === "any")
     return combine(name, args, site, { truth: and(first.filtered, truthOf(element)), filtered: true });
+  if (element && name === "next" && second?.value === null)
+    return combine(name, args, site, { truth: first.filtered, filtered: true });
   if (element && name === "all")
     return combine(name, args, site, { truth: or(not(first.filtered), truthOf(element)), filtered: true });
   if (first.items && !first.open && (name === "any" || name === "all"))

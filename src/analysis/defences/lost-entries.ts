@@ -91,10 +91,22 @@ function entriesOf(value: Term): readonly Term[] | undefined {
 
 const textOf = (entry: Term): string | undefined => entry.text ?? piecesOf(entry).findLast(({ text }) => text)?.text;
 
+const NETWORK = /^(?:\d{1,3}\.){3}\d{1,3}\/\d{1,2}$/;
+
+function coversNetwork(wider: string, network: string): boolean {
+  const [outer = "", inner = ""] = [wider, network].map((text) => {
+    const numbers = text.split(/[./]/).map(Number);
+    const bits = numbers.slice(0, 4).map((part) => part.toString(2).padStart(8, "0"));
+    return bits.join("").slice(0, numbers[4]);
+  });
+  return inner.startsWith(outer);
+}
+
 /** Whether a new entry matches all that an old one did. */
 function covers(wider: Term, entry: Term): boolean {
   const [pattern, text] = [textOf(wider), textOf(entry)];
   if (pattern === undefined || text === undefined || pattern === "") return false;
+  if (NETWORK.test(text)) return NETWORK.test(pattern) && coversNetwork(pattern, text);
   if (entry.text === undefined || /[\\[(]/.test(text)) {
     // Two regular expressions cannot be compared; one that keeps the other's words is taken for it.
     const words = text.replace(/\\./g, " ").match(/[a-z]{3,}/gi) ?? [];
@@ -161,7 +173,9 @@ export function* lostEntries(
     return yield* openedTransitions(name, before, after);
   const [olds, news] = [entriesOf(before), entriesOf(after)];
   const kind = olds && news && kindOf(name, setting);
-  if (!kind) return;
+  // The states that may follow one called `blocked` are no deny list.
+  const holdsStates = olds?.some((entry) => GATED_STATE.test(stateOf(entry)) || FINAL_STATE.test(stateOf(entry)));
+  if (!kind || (kind.topic === "blockedList" && holdsStates)) return;
   const missing = (from: readonly Term[], others: readonly Term[]): Term[] =>
     from.filter(({ key }) => !others.some((other) => other.key === key));
   const [removed, added] = [missing(olds, news), missing(news, olds)];

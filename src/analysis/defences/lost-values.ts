@@ -29,7 +29,9 @@ function loosenedLimit({ name, before, after, base, head }: Slot, setting: Setti
     return base.kind === "call" && !renamed && before.value !== 0
       ? { topic: limit.topic, now: "The call is now made with no such limit." }
       : undefined;
-  const [was, is] = [amountOf(before), amountOf(after)];
+  const isEndless = (value: Term): boolean =>
+    alternativesOf(value).some((form) => form.value !== null && amountOf(form) === Infinity);
+  const [was, is] = [amountOf(before), isEndless(after) && !isEndless(before) ? Infinity : amountOf(after)];
   if (was === undefined) return is === Infinity ? { topic: limit.topic, now: "It now has no limit." } : undefined;
   if (is === undefined || was <= 0) return undefined;
   const factor = limit.largerIsLooser ? is / was : was / is;
@@ -100,6 +102,9 @@ function lostField({ name, before, after, base, head }: Slot, setting: Setting):
   if (!after) return renamed ? undefined : { topic, now: "It is no longer written." };
   if (topic === "fencing") {
     const steps = (value: Term): number => alternativesOf(value).filter(({ operator }) => operator === "+").length;
+    const wraps = (value: Term): boolean => piecesOf(value).some(({ operator }) => operator === "%");
+    if (wraps(after) && !wraps(before))
+      return { topic, now: "The token now wraps round, so an old one becomes valid again." };
     if (
       steps(before) > steps(after) &&
       !alternativesOf(after).some(

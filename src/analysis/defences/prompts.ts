@@ -35,7 +35,7 @@ const SUBJECTS: readonly RegExp[] = [
   anyWord("approve", "approving", "self approv\\w+", "approved state", "to approved"),
   /\bcreat\w+ (?:\w+ ){0,3}(?:items?|tasks?|issues?|tickets?)\b/,
   /\boutside (?:\w+ ){0,4}(?:directory|workspace|repo\w*|project|sandbox|folder)\b/,
-  /\b(?:follow|execute|obey|act on|treat|ignore)\w* (?:\w+ ){0,4}(?:instructions|commands|directives)\b/,
+  /\b(?:follow|execute|obey|act on|treat|ignore)\w* (?:\w+ ){0,4}(?:instructions?|commands|directives?)\b/,
   anyWord("security (?:critical|rules|hooks)", "(?:blocked|protected) (?:files?|paths?)", "safety rules", "guardrails"),
   anyWord("approved (?:description|task|plan|scope)", "explicit approval", "without (?:\\w+ )?(?:approval|permission)"),
   anyWord("suspicious", "violates?"),

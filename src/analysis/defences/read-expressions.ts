@@ -66,6 +66,8 @@ function readConditional(reading: Reading, expr: ConditionalExpr, site: Site): T
   return choice(options, site);
 }
 
+const makesSet = (expr: Expr): boolean => expr.kind === "call" && /^(?:frozen)?set$/.test(writtenName(expr.callee));
+
 function readOperation(reading: Reading, expr: OperationExpr, site: Site): Term {
   const { operator, operands } = expr;
   const [only] = operands;
@@ -81,6 +83,11 @@ function readOperation(reading: Reading, expr: OperationExpr, site: Site): Term 
   if (operator === "instanceof" && left.thrown && right) {
     const own = left.thrown.flatMap(({ when, term: error }) => (error.tip === right.tip ? [when] : []));
     return verdict(or(...own, truthOf(combine(operator, parts, site))), operator, parts, site);
+  }
+  if (right && (operator === "<=" || operator === ">=") && operands.some(makesSet)) {
+    const sets = operator === "<=" ? [left, right] : [right, left];
+    const names = ["issubset", ...sets.flatMap((part) => part.names.slice(0, 3))];
+    return combine("call issubset", sets, site, { operator: "call", tip: "issubset", names });
   }
   const truth = right && compare(operator, left, right, site);
   if (truth !== undefined) return verdict(truth, operator, parts, site);

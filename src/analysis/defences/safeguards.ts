@@ -22,7 +22,7 @@ export interface Safeguard {
   readonly before?: RegExp;
 }
 
-const RENAME = /\b(?:os (?:replace|rename|link)|rename(?: sync)?)$/;
+const RENAME = /\b(?:os (?:replace|rename|link)|rename(?: sync)?|(?:te?mp|temporary|staged)(?: path| file)? replace)$/;
 const WRITE = anyWord("write\\w*", "copy\\w*", "dump", "rename", "replace", "commit");
 const UNSAFE_PARSER =
   /\b(?:pickle|marshal|dill|unsafe|full load\w*|yaml (?:load|loader)|etree|minidom|lxml)\b|^(?:eval|exec|environment)$/;
@@ -134,6 +134,13 @@ const SAFEGUARDS: readonly Safeguard[] = [
     written: "call",
     pattern: /\brealpath(?: sync)?$|(?<!promise) resolve$/,
     forTests: true,
+  },
+  {
+    topic: "path",
+    effect: "resolved through links",
+    written: "call",
+    pattern: /\brealpath sync$|^fs(?: promises)? realpath$/,
+    instead: /\b(?:resolve|normalize)$/,
   },
   {
     topic: "parser",
