@@ -22,6 +22,13 @@ export function newFlaws(change: Change, base: readonly Flaw[], head: readonly C
     (old, current) => old.code === current.code && old.source === current.source,
     // The flawed line was edited, or its entry point renamed.
     (old, current) => inPlace(old, current) && (old.code === current.code || old.source === current.source),
+    // A rule that reports a function once may now pick another of its unchanged lines.
+    (old, current) =>
+      old.symbol !== "" &&
+      old.symbol === current.symbol &&
+      old.source === current.source &&
+      change.newPathOf(old.path) === current.path &&
+      !isAddedLine(change.hunksOf(current.path), current.line),
   ];
   const unclaimed = new Map<string, Set<Flaw>>();
   for (const old of base) unclaimed.set(old.rule.id, (unclaimed.get(old.rule.id) ?? new Set<Flaw>()).add(old));

@@ -263,3 +263,12 @@ describe("a second push", () => {
     expect((await push(SAFE, edited(2), cache)).verdict).toBe("block");
   });
 });
+
+it("does not take a function's old flaw for new when its first use of a path goes", async () => {
+  const tool = (first) => ({
+    "server.ts": `import fs from "node:fs";\nfunction show(file) {\n${first}  return fs.readFileSync(file);\n}\nserver.tool("show", { name: z.string() }, ({ name }) => show(ROOT + "/" + name));\n`,
+  });
+  const base = tool("  fs.readdirSync(file);\n  log();\n");
+  expect((await scanFiles(base)).findings).toMatchObject([{ rule: "injection/path-escape", line: 3 }]);
+  expect((await reviewFiles(base, tool("  log();\n"))).findings).toEqual([]);
+});
