@@ -1,5 +1,5 @@
 import type { Change } from "../../src/analysis/change.js";
-import { isTest } from "../../src/analysis/file-roles.js";
+import { isGenerated, isTest, isVendored } from "../../src/analysis/file-roles.js";
 import { linesAfter } from "../../src/analysis/hunks.js";
 import { importsOf } from "../../src/analysis/linking/imports.js";
 import { lineOf, textOf } from "../../src/analysis/source-file.js";
@@ -98,7 +98,8 @@ export const skippedTest: Rule = {
   },
   *checkChange(change) {
     const files = change.files.filter(
-      ({ path, oldPath = path }) => languageOf(oldPath) && (isTest(path) || isTest(oldPath)),
+      ({ path, oldPath = path }) =>
+        languageOf(oldPath) && (isTest(path) || isTest(oldPath)) && !isGenerated(oldPath) && !isVendored(oldPath),
     );
     const before = files.flatMap(({ oldPath }) => (oldPath === undefined ? [] : testCasesIn(change.base, oldPath)));
     const guarding = before.filter((test) => isAboutSecurity(test) && (test.stoppedBy?.conditional ?? true));

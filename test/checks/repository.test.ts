@@ -43,6 +43,12 @@ describe("a security test in Python", () => {
     "tests/test_paths.py": `import pytest\n${above}\ndef test_rejects_symlink():\n    ${body}\n`,
   });
 
+  it("may go with the build folder that holds a copy of it", async () => {
+    const source = test("");
+    const copy = { "dist/tests/test_paths.py": source["tests/test_paths.py"] };
+    expect((await reviewFiles({ ...source, ...copy }, source)).findings).toEqual([]);
+  });
+
   it.each([
     ["skipped", test("@pytest.mark.skip(reason='slow')"), "high"],
     ["skipped with its module", test("pytestmark = pytest.mark.skip"), "high"],
