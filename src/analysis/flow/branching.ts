@@ -80,21 +80,30 @@ function truthOf(machine: Machine, value: Value): boolean | undefined {
   return value.kind === "object" && machine.language !== "python" ? true : undefined;
 }
 
-/** Keeps what all the options that pass `test` have in common. False if none does. */
-function narrow(machine: Machine, { options, size }: ChoiceValue, test: (value: Value) => boolean): boolean {
+/**
+ * Keeps what all the options that pass `test` have in common. False if none does. `isHopeless` spots those that fail
+ * whatever is known, so that their facts need not be gathered.
+ */
+function narrow(
+  machine: Machine,
+  { options, size, marks }: ChoiceValue,
+  test: (value: Value) => boolean,
+  isHopeless: (value: Value) => boolean,
+): boolean {
   if (size > MAX_NARROWED) return true;
   const { now } = machine;
   const before = now.facts;
   const outcomes: Facts[] = [];
-  let contradicted = false;
   for (const option of options) {
-    const combined = combineFacts(before, option.facts);
-    contradicted ||= !combined;
+    const combined = isHopeless(option.value) ? undefined : combineFacts(before, option.facts);
     now.facts = combined ?? before;
-    if (combined && test(option.value)) outcomes.push(now.facts);
+    if (!combined || !test(option.value)) continue;
+    // An option that proves nothing leaves nothing in common.
+    if (marks === 0 && now.facts === before) return true;
+    outcomes.push(now.facts);
   }
   now.facts = outcomes.length > 0 ? joinFacts(outcomes) : before;
-  return outcomes.length > 0 || contradicted;
+  return outcomes.length > 0 || options.some((option) => !combineFacts(before, option.facts));
 }
 
 function assumeEquality(machine: Machine, [left, right]: readonly Value[], equal: boolean, site: Site): boolean {
@@ -103,8 +112,11 @@ function assumeEquality(machine: Machine, [left, right]: readonly Value[], equal
   if (value.kind === "object" || value.kind === "function") return !equal;
   if (isNil(literal) && equal && findFact(machine.now.facts, "true", value) && value.kind !== "member") return false;
   if (value.kind === "choice")
-    return narrow(machine, value, (option) =>
-      assume(machine, operate(machine, "==", [option, literal], site), equal, site),
+    return narrow(
+      machine,
+      value,
+      (option) => assume(machine, operate(machine, "==", [option, literal], site), equal, site),
+      (option) => option.kind === "constant" && (option.value === literal.value) !== equal,
     );
   // `check(x) == false` and `find(x) ~= nil` are tests of the value itself.
   if (typeof literal.value === "boolean" && (equal || value.kind === "operation"))
@@ -121,8 +133,10 @@ export function assume(machine: Machine, test: Value, holds: boolean, site: Site
   if (nested && findFact(facts, holds ? "false" : "true", test)) return false;
   if (nested && findFact(facts, outcome, test)) return true;
   machine.prove({ name: outcome, subject: test, site });
-  if (test.kind === "choice" && !narrow(machine, test, (option) => assume(machine, option, holds, site, true)))
-    return false;
+  if (test.kind === "choice") {
+    const passes = (option: Value): boolean => assume(machine, option, holds, site, true);
+    if (!narrow(machine, test, passes, (option) => truthOf(machine, option) === !holds)) return false;
+  }
   if (test.kind === "operation") {
     const { operator, operands } = test;
     if (operator === "not") return assume(machine, operands[0] as Value, !holds, site, nested);
