@@ -34,6 +34,7 @@ export function notReviewed(reasons: readonly string[]): Review {
     unreviewed,
     checked: [],
     files: { source: 0, other: 0, ignored: 0, tests: 0 },
+    notes: [],
     addedIgnores: [],
     notFollowed: [],
   };

@@ -23,5 +23,8 @@ export function renderWorkflowCommands(review: Review): string {
   const gaps = review.unreviewed.map(({ path, line, reason }) =>
     command("error", { file: path, line, title: "Not reviewed" }, `${path} ${reason}`.trim()),
   );
-  return `${[...findings, ...gaps, `Gatehouse: ${review.verdict} (${tally(review)})`].join("\n")}\n`;
+  const notes = review.notes.map(({ path, line, reason }) =>
+    command("notice", { file: path, line, title: "Limit of this review" }, `${path} ${reason}`),
+  );
+  return `${[...findings, ...gaps, ...notes, `Gatehouse: ${review.verdict} (${tally(review)})`].join("\n")}\n`;
 }

@@ -1,5 +1,5 @@
 import { rules } from "../../checks/index.js";
-import type { Finding, Review, Unreviewed, Verdict } from "../review/result.js";
+import type { Finding, Note, Review, Unreviewed, Verdict } from "../review/result.js";
 import { SEVERITY_RANK } from "../review/verdict.js";
 import { findingLine, findingSection, hasHistory, place, waivedBy, waivedFindingLine } from "./markdown/finding.js";
 import { groupsOf } from "./markdown/groups.js";
@@ -82,7 +82,7 @@ export function findingsOf(findings: readonly Finding[], limit: number, standing
   );
 }
 
-function gapLine(gap: Unreviewed, standing?: Standing): string {
+function gapLine(gap: Note, standing?: Standing): string {
   return gap.path === "" ? prose(gap.reason) : `${place(gap, standing)} ${prose(gap.reason)}`;
 }
 
@@ -158,7 +158,7 @@ function scopeOf({ files, surfaces, checked, notFollowed }: Review, limit: numbe
 /** A review as a page that fits a check's summary: the outcome, then the findings, then what was looked at. */
 export function renderMarkdown(review: Review | JudgedReview): string {
   const standing = "standing" in review ? review.standing : undefined;
-  const { findings, addedIgnores, unreviewed } = review;
+  const { findings, addedIgnores, unreviewed, notes } = review;
   return fitted(MAX_SUMMARY_BYTES, (limit) => {
     const page = blocks(
       leadOf(review, standing),
@@ -167,6 +167,8 @@ export function renderMarkdown(review: Review | JudgedReview): string {
       findingsOf(findings, limit, standing),
       gapsOf(review, limit, standing),
       standing && settledOf(standing, limit),
+      notes.length > 0 && "### Limits of this review",
+      list(notes, limit, (note) => gapLine(note, standing)),
       addedIgnores.length > 0 && `### New ${code("gatehouse-ignore")} comments`,
       list(addedIgnores, limit, (added) => `${place(added, standing)} ${code(added.rule)}: ${prose(added.reason)}`),
       ...(standing?.warnings ?? []).slice(0, limit).map((warning) => `> **Note.** ${prose(warning)}`),

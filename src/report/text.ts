@@ -73,6 +73,7 @@ export function renderText(review: Review, colour: boolean): string {
     ...review.unreviewed.map(
       (entry) => `${bold(yellow("not reviewed"))} ${entry.path ? `${placeName(entry)} ` : ""}${oneLine(entry.reason)}`,
     ),
+    ...review.notes.map((note) => `${yellow("note")} ${placeName(note)} ${oneLine(note.reason)}`),
     ...review.addedIgnores.map(
       (entry) => `${yellow("new ignore comment")} ${placeName(entry)} ${oneLine(`${entry.rule}: ${entry.reason}`)}`,
     ),

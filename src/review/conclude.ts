@@ -7,7 +7,7 @@ import { causeOf } from "./anchor.js";
 import { byPlace, identityOf, weightOf, type Candidate } from "./candidate.js";
 import { findingOf, sha256 } from "./finding.js";
 import { ignoresAddedBy, isSilenced } from "./ignore-comments.js";
-import type { Finding, Review, Unreviewed } from "./result.js";
+import type { Finding, Note, Review, Unreviewed } from "./result.js";
 import type { RuleSet } from "./rule-set.js";
 import { verdictOf } from "./verdict.js";
 
@@ -28,6 +28,7 @@ export interface Outcome {
   readonly paths: readonly string[];
   readonly candidates: readonly Candidate[];
   readonly unreviewed: readonly Unreviewed[];
+  readonly notes?: readonly Note[];
   readonly surfaces: readonly string[];
   /** Absent in a scan. */
   readonly change?: Change;
@@ -85,6 +86,9 @@ export function conclude(outcome: Outcome): Review {
   const unreviewed = [...new Map(outcome.unreviewed.map((entry) => [entry.path, entry])).values()].filter(
     ({ path }) => path === "" || !ruleSet.isIgnored(path),
   );
+  const notes = [...new Map(outcome.notes?.map((note) => [`${note.path}:${note.line ?? ""}`, note])).values()].filter(
+    ({ path, line }) => !ruleSet.isIgnored(path) && !unreviewed.some((gap) => gap.path === path && gap.line === line),
+  );
   const flagged = ruleSet.rules.filter((rule) => findings.some((finding) => finding.rule === rule.id));
   const known = new Set(outcome.surfaces);
   const surfaces = [
@@ -106,6 +110,7 @@ export function conclude(outcome: Outcome): Review {
     surfaces,
     findings,
     unreviewed,
+    notes,
     checked: applied.map(({ id, title }) => ({ rule: id, title })),
     files: {
       source,

@@ -3,7 +3,7 @@ import { sizeLimitReason, type Tree, type TreeEntry, type Unreadable } from "../
 import { isPlaceFile } from "../languages/index.js";
 import { isLfsPointer } from "../languages/text.js";
 import type { Limits } from "../settings/limits.js";
-import type { Review } from "./result.js";
+import type { Note, Review } from "./result.js";
 
 const BATCH = 200;
 
@@ -79,17 +79,13 @@ export class PlaceTree implements Tree {
           }
         : { ...finding, trace };
     });
-    const unreviewed = review.unreviewed.map((entry) => {
+    const onHolder = <T extends Note>(entry: T): T => {
       const script = this.scripts.get(entry.path);
-      return script
-        ? {
-            path: script.place,
-            reason: `holds ${script.instance}${entry.line ? `:${entry.line}` : ""}, which ${entry.reason}`,
-            digest: entry.digest,
-          }
-        : entry;
-    });
-    return { ...review, findings, unreviewed };
+      if (!script) return entry;
+      const reason = `holds ${script.instance}${entry.line ? `:${entry.line}` : ""}, which ${entry.reason}`;
+      return { ...entry, path: script.place, line: undefined, reason };
+    };
+    return { ...review, findings, unreviewed: review.unreviewed.map(onHolder), notes: review.notes.map(onHolder) };
   }
 
   private add(place: string, names: readonly string[], suffix: string, text: Buffer): void {

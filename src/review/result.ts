@@ -74,6 +74,13 @@ export interface Unreviewed {
   readonly digest: string;
 }
 
+/** Something that the analysis did without. It changes no verdict. */
+export interface Note {
+  readonly path: string;
+  readonly reason: string;
+  readonly line?: number;
+}
+
 export interface Review {
   readonly version: 1;
   readonly verdict: Verdict;
@@ -81,6 +88,7 @@ export interface Review {
   /** Worst first. */
   readonly findings: readonly Finding[];
   readonly unreviewed: readonly Unreviewed[];
+  readonly notes: readonly Note[];
   /** The checklist items that applied. */
   readonly checked: readonly { readonly rule: string; readonly title: string }[];
   /** The changed files, or in a scan all files. `other` are assets and other languages; `tests` overlaps the rest. */

@@ -2,7 +2,7 @@ import { rules } from "../../checks/index.js";
 import type { ChangeContext } from "../../checks/rule.js";
 import { Change, differingPaths } from "../analysis/change.js";
 import { defencesOf } from "../analysis/defences/index.js";
-import { isProjectFile, problemWithProject } from "../analysis/linking/paths.js";
+import { isProjectFile } from "../analysis/linking/paths.js";
 import type { Problem } from "../analysis/program.js";
 import type { Tree } from "../analysis/tree.js";
 import { isPlaceFile, languageOf } from "../languages/index.js";
@@ -12,18 +12,21 @@ import { ReviewCache } from "./cache.js";
 import { candidateOf, withoutRepeats } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { sha256 } from "./finding.js";
+import { judgeLooseEnds } from "./loose-ends.js";
 import { openProgram, type ReviewOptions } from "./options.js";
 import { PlaceTree } from "./place-tree.js";
+import { brokenByChange, projectNotes } from "./projects.js";
 import type { Review, Unreviewed } from "./result.js";
 import { RuleSet } from "./rule-set.js";
 import { sidesOf } from "./sides.js";
 import { surfacesOf } from "./surfaces.js";
 
 /** Changed source and place files that cannot be read, parsed or followed to their end. */
-function gapsIn({ head, files }: Change, places: PlaceTree, unfinished: ReadonlySet<string>): Unreviewed[] {
+function gapsIn(change: Change, places: PlaceTree, unfinished: ReadonlySet<string>): Unreviewed[] {
+  const { head, files } = change;
   const problemWith = (path: string): Problem | undefined => {
     if (head.tree.entries.get(path)?.kind === "symlink") return { reason: "is a symbolic link, which is not followed" };
-    if (isProjectFile(path)) return problemWithProject(head, path);
+    if (isProjectFile(path)) return brokenByChange(change, path);
     return (
       places.problems.get(path) ?? head.problemWith(path) ?? (unfinished.has(path) ? { reason: UNFINISHED } : undefined)
     );
@@ -92,13 +95,15 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
     ...withoutRepeats(weakenings),
   ];
   const paths = differing.filter((path) => change.fileAt(path));
+  const { unread, notes } = judgeLooseEnds(change, sides.head.looseEnds);
   return places.relocate(
     conclude({
       program: head,
       ruleSet,
       paths,
       candidates,
-      unreviewed: gapsIn(change, places, unfinished()),
+      unreviewed: [...unread, ...gapsIn(change, places, unfinished())],
+      notes: [...projectNotes(head, sides.head.units), ...notes],
       surfaces,
       change,
     }),

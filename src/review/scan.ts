@@ -5,8 +5,10 @@ import { languageOf } from "../languages/index.js";
 import { DEFAULT_LIMITS } from "../settings/limits.js";
 import { withoutRepeats } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
+import { noteOn } from "./loose-ends.js";
 import { openProgram, type Options } from "./options.js";
 import { PlaceTree } from "./place-tree.js";
+import { projectNotes } from "./projects.js";
 import type { Review } from "./result.js";
 import { RuleSet } from "./rule-set.js";
 import { Side } from "./side.js";
@@ -42,5 +44,8 @@ export async function scan(tree: Tree, options: Options): Promise<Review> {
     .map((path) =>
       unreviewedFile(program, path, places.problems.get(path) ?? program.problemWith(path) ?? { reason: UNFINISHED }),
     );
-  return places.relocate(conclude({ program, ruleSet, paths, candidates, unreviewed, surfaces: [...side.surfaces] }));
+  const notes = [...projectNotes(program, side.units), ...side.looseEnds.map(noteOn)].filter(({ path }) => isOwn(path));
+  return places.relocate(
+    conclude({ program, ruleSet, paths, candidates, unreviewed, notes, surfaces: [...side.surfaces] }),
+  );
 }

@@ -2,6 +2,7 @@ import type { Rule } from "../../checks/rule.js";
 import { analyse, type Analysis, type Unit } from "../analysis/flow/analyse.js";
 import type { Program } from "../analysis/program.js";
 import { candidateOf, type Candidate } from "./candidate.js";
+import { looseEndsOf, type LooseEnd } from "./loose-ends.js";
 import type { RuleSet } from "./rule-set.js";
 
 export type Progress = (step: string, done: number, total: number) => void;
@@ -10,6 +11,8 @@ export type Progress = (step: string, done: number, total: number) => void;
 export class Side {
   /** Files in which a run ran out of steps. */
   readonly unfinished = new Set<string>();
+  /** Where untrusted data was not followed, in the units that have been run. */
+  readonly looseEnds: LooseEnd[] = [];
   /** The surfaces of the entry points found. */
   readonly surfaces = new Set<string>();
   private readonly analysed = new Map<Unit, Analysis>();
@@ -30,6 +33,7 @@ export class Side {
     if (analysis) return analysis;
     this.progress?.("Following flows", this.units.indexOf(unit), this.units.length);
     this.analysed.set(unit, (analysis = analyse(this.program, unit, this.ruleSet.models)));
+    for (const end of looseEndsOf(analysis)) this.looseEnds.push(end);
     for (const { entry, complete, file, functions } of analysis.runs) {
       if (entry) this.surfaces.add(entry.surface);
       if (!complete) for (const { path } of [file, ...functions.values()]) this.unfinished.add(path);

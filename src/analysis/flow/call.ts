@@ -3,7 +3,7 @@ import { isTest } from "../file-roles.js";
 import type { Site } from "../source-file.js";
 import { fork } from "./branching.js";
 import { construct, hintOf } from "./classes.js";
-import { canAfford, charged, relevanceOf } from "./budget.js";
+import { admit, charged } from "./budget.js";
 import { identityOf, oneOf, operandsOf, resultOf } from "./derive.js";
 import { proveFound } from "./guards.js";
 import { isFresh } from "./heap.js";
@@ -62,16 +62,16 @@ function notFollowed(machine: Machine, call: Call, target: FunctionValue): Value
 function follow(machine: Machine, call: Call, target: FunctionValue, awaited: boolean): Value {
   const { now } = machine;
   const operands = operandsOf(call);
-  const relevance = relevanceOf(machine, call.receiver, target, operands);
-  if (!canAfford(machine, target, relevance) || isRunning(machine, target)) return notFollowed(machine, call, target);
+  const given = argumentsFor(call, target);
+  const relevance = !isRunning(machine, target, given) && admit(machine, call.receiver, target, operands, call.site);
+  if (!relevance) return notFollowed(machine, call, target);
 
   const cost = now.costs.get(target.form);
   const costly = cost !== undefined && cost.steps > CHEAP_CALL_STEPS * cost.calls && target.frame.run !== now.run;
   const key = costly ? [target, ...operands].map(identityOf).join() : "";
   const earlier = costly ? now.repeats?.get(key) : undefined;
   if (earlier && earlier.count >= REPEATS) return earlier.value;
-  const run = (): Value =>
-    invoke(machine, target, argumentsFor(call, target), call.site, call.receiver, relevance === "incidental");
+  const run = (): Value => invoke(machine, target, given, call.site, call.receiver, relevance === "incidental");
   const value = charged(machine, target, () =>
     target.form.async && !awaited ? detached(machine, call.site, run) : run(),
   );

@@ -1,6 +1,6 @@
 import type { ClassExpr, Expr, FunctionExpr } from "../../languages/form.js";
 import { siteOf, type Site } from "../source-file.js";
-import { canAfford, charged, relevanceOf } from "./budget.js";
+import { admit, charged } from "./budget.js";
 import { evaluate } from "./evaluate.js";
 import { define } from "./heap.js";
 import { invoke, unknownArguments } from "./invoke.js";
@@ -150,8 +150,7 @@ function initialize(machine: Machine, instance: ObjectValue, type: ObjectValue, 
 export function construct(machine: Machine, type: ObjectValue, given: Arguments, site: Site): Value {
   const constructor = constructorOf(type);
   const operands = [...given.args, ...(given.named?.values() ?? []), given.moreArgs ?? NIL, given.moreNamed ?? NIL];
-  const affordable =
-    !constructor || canAfford(machine, constructor, relevanceOf(machine, undefined, constructor, operands));
+  const affordable = !constructor || admit(machine, undefined, constructor, operands, site);
   // An instance that is not worth building borrows the specimen's fields, so that calls on them still link.
   if (!affordable) return openObject(machine.now.run, site, [specimenOf(machine, type) ?? type]);
   const instance = newInstance(machine, type, site);

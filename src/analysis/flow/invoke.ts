@@ -2,6 +2,7 @@ import type { Parameter } from "../../languages/form.js";
 import { siteOf, type Site } from "../source-file.js";
 import { keepCaptured } from "./branching.js";
 import { MAX_CALL_DEPTH } from "./budget.js";
+import { functionsAmong, holdInput, noteDeclined } from "./carried.js";
 import { hintOf, specimenOf } from "./classes.js";
 import { oneOf } from "./derive.js";
 import { evaluate } from "./evaluate.js";
@@ -63,11 +64,19 @@ function bindParameters(machine: Machine, { form, frame }: FunctionValue, given:
   });
 }
 
-export function isRunning(machine: Machine, target: FunctionValue): boolean {
-  for (let call = machine.now.around.stack; call; call = call.parent) {
-    if (call.function.form === target.form && call.function.frame === target.frame) return true;
+const valuesIn = ({ args, named }: Arguments): readonly Value[] => (named ? [...args, ...named.values()] : args);
+
+/** Whether a call is recursion. In `retry(() => retry(work))` it is not: the wrapper has other code to run. */
+export function isRunning(machine: Machine, target: FunctionValue, given: Arguments): boolean {
+  const { run, around } = machine.now;
+  let unseen: FunctionValue[] | undefined;
+  for (let call = around.stack; call; call = call.parent) {
+    if (call.function.form !== target.form || call.function.frame !== target.frame) continue;
+    const seen = functionsAmong(valuesIn(call.given)).map(({ form }) => form);
+    unseen = (unseen ?? functionsAmong(valuesIn(given))).filter(({ form }) => !seen.includes(form));
   }
-  return false;
+  if (!unseen) return false;
+  return unseen.length === 0 || (run.kind !== "entry" && !holdInput(machine, valuesIn(given)));
 }
 
 /** Runs one of the program's functions on the current path. Afterwards, what all of its returns proved holds. */
@@ -81,8 +90,13 @@ export function invoke(
 ): Value {
   const { now } = machine;
   const { stack } = now.around;
-  if (!now.live || (stack?.depth ?? 0) > MAX_CALL_DEPTH || isRunning(machine, target))
+  if (!now.live || isRunning(machine, target, given)) return external(`?${target.form.name}`, site);
+  // Callbacks and getters come here without asking the budget.
+  if ((stack?.depth ?? 0) > MAX_CALL_DEPTH) {
+    const operands = [...valuesIn(given), self ?? NIL];
+    if (holdInput(machine, [target, ...operands])) noteDeclined(machine, "depth", target, operands, site);
     return external(`?${target.form.name}`, site);
+  }
   const { form } = target;
   const caller = now.frame;
   const frame = (now.frame = newFrame(form, target.site.file, now.run, target));

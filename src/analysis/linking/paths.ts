@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { parse, type ParseError } from "jsonc-parser";
-import type { Problem, Program } from "../program.js";
+import { parse } from "jsonc-parser";
+import type { Program } from "../program.js";
 
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
@@ -35,15 +35,6 @@ export function firstExisting(program: Program, paths: readonly string[]): strin
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** Why a Rojo project file cannot be used. Without it, scripts may link to the wrong modules or to none. */
-export function problemWithProject(program: Program, path: string): Problem | undefined {
-  const file = program.file(path);
-  const errors: ParseError[] = [];
-  parse(file?.text ?? "", errors, { allowTrailingComma: true });
-  if (!file) return program.problemWith(path);
-  return errors[0] && { reason: "is not valid JSON", line: file.lines.lineAt(errors[0].offset) };
 }
 
 export function isProjectFile(path: string): boolean {

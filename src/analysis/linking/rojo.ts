@@ -1,5 +1,6 @@
+import { parse, type ParseError } from "jsonc-parser";
 import { isVendored } from "../file-roles.js";
-import type { Program } from "../program.js";
+import type { Problem, Program } from "../program.js";
 import { folderOf, foldersAbove, isProjectFile, isRecord, joinPath, readJson } from "./paths.js";
 
 const MAX_NESTED_PROJECTS = 4;
@@ -20,6 +21,25 @@ function runContextIn(properties: unknown): string | undefined {
   const value = isRecord(given) ? given.Enum : given;
   return typeof value === "number" ? RUN_CONTEXTS[value] : typeof value === "string" ? value.toLowerCase() : undefined;
 }
+
+export const NO_TREE: Problem = { reason: "has no `tree`" };
+
+/** Why a project file cannot be used. Without it, scripts may link to the wrong modules or to none. */
+export function problemWithProject(program: Program, path: string): Problem | undefined {
+  if (program.tree.entries.get(path)?.kind === "symlink")
+    return { reason: "is a symbolic link, which is not followed" };
+  const file = program.file(path);
+  if (!file) return program.problemWith(path);
+  if (file.text.trim() === "") return { reason: "is empty" };
+  const errors: ParseError[] = [];
+  const project: unknown = parse(file.text, errors, { allowTrailingComma: true });
+  if (errors[0]) return { reason: "is not valid JSON", line: file.lines.lineAt(errors[0].offset) };
+  return isRecord(project) && isRecord(project.tree) ? undefined : NO_TREE;
+}
+
+/** Half a project is not used: one missing brace can put the server's scripts under a client's service. */
+const treeOf = (program: Program, path: string): unknown =>
+  problemWithProject(program, path) ? undefined : readJson(program, path).tree;
 
 /** A roblox-ts project mounts what the compiler writes, so this gives the source of that. */
 function sourceOf(program: Program, folder: string, path: string): string {
@@ -43,7 +63,7 @@ function mountsByPath(program: Program): Map<string, Mount[]> {
       const path = joinPath(folder, target);
       const nested = isProjectFile(path) ? path : joinPath(path, "default.project.json");
       if (program.has(nested) && !isVendored(nested) && !files.includes(nested) && files.length < MAX_NESTED_PROJECTS)
-        visit(readJson(program, nested).tree, [...files, nested], instance);
+        visit(treeOf(program, nested), [...files, nested], instance);
       const key = sourceOf(program, folder, path).toLowerCase();
       mounts.set(key, [...(mounts.get(key) ?? []), { project, instance, runContext: runContextIn(node.$properties) }]);
     }
@@ -52,7 +72,7 @@ function mountsByPath(program: Program): Map<string, Mount[]> {
   };
   const projects = program.paths.filter((path) => isProjectFile(path) && !isVendored(path));
   program.preload(projects);
-  for (const path of projects) visit(readJson(program, path).tree, [path], []);
+  for (const path of projects) visit(treeOf(program, path), [path], []);
   return mounts;
 }
 

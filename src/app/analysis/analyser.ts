@@ -24,6 +24,7 @@ function notReviewed(reason: string, { base, head }: AnalysisRequest): Review {
     surfaces: [],
     checked: [],
     files,
+    notes: [],
     addedIgnores: [],
     notFollowed: [],
   };
