@@ -1,14 +1,24 @@
 import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import { findFact, noFacts, withFact, type Facts } from "../../../src/analysis/flow/facts.js";
-import { candidatesOf, constantOf, contentsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
-import type { Event, Run } from "../../../src/analysis/flow/run.js";
+import { candidatesOf, constantOf, contentsOf, functionsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
+import type { Call, Event, Run } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
-import { ANY_ELEMENT, CALLER, CHOSEN, INPUT, isInput, NIL, type Value } from "../../../src/analysis/flow/values.js";
+import {
+  ANY_ELEMENT,
+  CALLER,
+  CHOSEN,
+  INPUT,
+  isInput,
+  NIL,
+  type OperationValue,
+  type Value,
+} from "../../../src/analysis/flow/values.js";
 import { contains } from "../../../src/analysis/source-file.js";
 import { callsTo } from "../../trace.js";
 import { sameSite } from "../data/values.js";
-import { isSpeaker, vocabulary } from "../models/locations.js";
+import { isSpeaker, vocabulary, wordsOf } from "../models/locations.js";
 import { guardsOf, lastNameOf } from "./guards.js";
+import { unfailedTerms, type Check } from "./outcomes.js";
 import { memoized } from "../../../src/analysis/memoized.js";
 
 /** What the server has established about who is calling. */
@@ -59,14 +69,71 @@ function authorityIn(term: Value): Authority | undefined {
   return names.some(namesOwner) ? "owner" : undefined;
 }
 
+/** Words that leave a name's meaning as it is. With any other, as in `isPermissionDenied`, it may mean the opposite. */
+const PLAIN_WORD = /^(?:a|an|the|in|or|player|user|caller|game|group|server|list|table|ids?|mode|use|run)$/;
+const QUESTION = /^(?:is|has|can)$/;
+const NEGATION = /^(?:not|non|no)$/;
+
+/** The answer to `isAdmin` or `isNotAdmin` that means staff. A call such as `checkAdmin` could answer with an error. */
+function passingAnswerTo(name: string | undefined, isCall: boolean): boolean | undefined {
+  const words = wordsOf(name ?? "").split(" ");
+  const rest = words.filter((word) => !QUESTION.test(word) && !NEGATION.test(word) && !PLAIN_WORD.test(word));
+  const isPlain = rest.length > 0 && rest.every((word) => namesStaff(word) || namesOwner(word));
+  if (!isPlain || (isCall && !words.some((word) => QUESTION.test(word)))) return undefined;
+  return !words.some((word) => NEGATION.test(word));
+}
+
+const isGroupRank = (value: Value): boolean => /^GetRankInGroup/.test(lastNameOf(value) ?? "");
+
+/** Only a group's ranks are known to rise with power: a game's own level 1 may be its highest. */
+function passingOutcomeOf({ operator, operands }: OperationValue): boolean | undefined {
+  const rank = operands.findIndex(isGroupRank);
+  if (rank >= 0 && /^[<>]/.test(operator)) return operator.startsWith(">") === (rank === 0);
+  if (operator !== "==" && operator !== "!=" && operator !== "in") return undefined;
+  const isMatch = operands.some(isCallerIdentity) || (rank >= 0 && Number(constantOf(operands[1 - rank] ?? NIL)) > 1);
+  return isMatch ? operator !== "!=" : undefined;
+}
+
+/** Which way round a test of the caller is, where that is beyond doubt. `asked` are the calls that gave it. */
+function checkOf(term: Value, asked: readonly Call[] = []): Check | undefined {
+  for (const { method, callee, targets } of asked) {
+    const [target] = functionsOf(callee);
+    const passes = passingAnswerTo(target?.form.name.split(/[.:]/).at(-1) ?? method, true);
+    if (passes !== undefined) return { passes, helpers: targets.flatMap(({ site }) => site ?? []) };
+  }
+  const isLookUp = term.kind === "member" && isCallerIdentity(term.key);
+  const passes =
+    (term.kind === "operation" ? passingOutcomeOf(term) : undefined) ??
+    (/^IsInGroup/.test(lastNameOf(term) ?? "") || (isLookUp && isRoster(term.object)) ? true : undefined) ??
+    (isLookUp ? passingAnswerTo(lastNameOf(term.object) ?? term.object.label, false) : undefined) ??
+    passingAnswerTo(lastNameOf(term), term.kind === "result") ??
+    passingAnswerTo(term.label, false);
+  return passes === undefined ? undefined : { passes };
+}
+
+const callsByResult = memoized(({ events }: Run): Map<Value | undefined, Call[]> => {
+  const calls = new Map<Value | undefined, Call[]>();
+  for (const event of events) {
+    if (event.kind !== "call" || event.targets.length === 0 || event.result?.kind === "constant") continue;
+    const known = calls.get(event.result);
+    if (known) known.push(event);
+    else calls.set(event.result, [event]);
+  }
+  return calls;
+});
+
 /** The path is the one that is taken outside Studio. */
 function isLive(term: Value, facts: Facts): boolean {
   return lastNameOf(term) === "IsStudio" && findFact(facts, "false", term) !== undefined;
 }
 
-function testedAt({ facts, run, index }: Pick<Event, "facts" | "run" | "index">): Authority | undefined {
+/** The authority that the tests on a path ask about, whatever the answer. */
+function testedAt(
+  { facts, run, index }: Pick<Event, "facts" | "run" | "index">,
+  among: ReadonlySet<Value> = guardsOf(facts).terms,
+): Authority | undefined {
   if (findFact(facts, "authorized")) return "admin";
-  const tested = [...guardsOf(facts).terms];
+  const tested = [...among];
   const terms = new Set(
     tested.some((term) => isLive(term, facts)) ? tested.filter((term) => lastNameOf(term) !== "IsStudio") : tested,
   );
@@ -92,12 +159,27 @@ function turnsOthersAway({ facts, run, index }: Event): boolean {
     );
     if (!exit.facts || !first || first.holds || own.some(({ subject }) => subject.marks & (INPUT | CHOSEN)))
       return false;
-    return testedAt({ facts: withFact(noFacts(), first), run, index }) === "admin";
+    // An exit for those who passed a check that this path failed turns the wrong people away.
+    const isForStaff = conditionsOf(exit.facts).some(
+      ({ subject, holds }) =>
+        findFact(facts, String(!holds), subject) && checkOf(subject, callsByResult(run).get(subject))?.passes === holds,
+    );
+    return !isForStaff && testedAt({ facts: withFact(noFacts(), first), run, index }) === "admin";
   });
 }
 
+/** `if isAdmin(player) then return end` tests for staff, and lets all the others through. */
+function passedAt(event: Event): Authority | undefined {
+  if (!testedAt(event)) return undefined;
+  const calls = callsByResult(event.run);
+  return testedAt(
+    event,
+    unfailedTerms(event.facts, (term) => checkOf(term, calls.get(term))),
+  );
+}
+
 export function authorityAt(event: Event): Authority | undefined {
-  return testedAt(event) ?? (turnsOthersAway(event) ? "admin" : undefined);
+  return passedAt(event) ?? (turnsOthersAway(event) ? "admin" : undefined);
 }
 
 function isStudioOnly({ facts }: Event): boolean {
