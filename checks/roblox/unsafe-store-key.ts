@@ -89,10 +89,10 @@ function sameForEveryone(access: Access, accesses: readonly Access[]): Report | 
     const { root, keys, path } = locationOf(term, call.run);
     return !IDENTITY.has(path.at(-1) ?? "") && [root, ...keys].some((part) => termsOf(part).some(isPlayer));
   });
+  if (!isPlayers || terms.some((term) => term.kind === "result" && term.call.method === "GetAsync")) return undefined;
   // Only a record that is loaded for each player who joins is meant to be that player's.
   const load = accesses.find((other) => other.mode === "read" && sameRecord(access, other) && loadsForPlayer(other));
-  if (!isPlayers || !load || terms.some((term) => term.kind === "result" && term.call.method === "GetAsync"))
-    return undefined;
+  if (!load) return undefined;
   return {
     at: headOf(call.site),
     run: call.run,

@@ -1,12 +1,13 @@
-import { combineFacts } from "../../../src/analysis/flow/facts.js";
+import { combineFacts, noFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
 import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Store } from "../../../src/analysis/flow/run.js";
+import type { Run, Store } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, type Value } from "../../../src/analysis/flow/values.js";
+import { memoized } from "../../../src/analysis/memoized.js";
 import { ANY, locationOf, slotOf, type Location } from "../models/locations.js";
 import { happened, knowsOutcome } from "./outcome.js";
-import { accessOf, overwrites, sameRecord, storeNameOf, type Access } from "./stores.js";
+import { accessesIn, accessOf, overwrites, sameRecord, storeNameOf, type Access } from "./stores.js";
 import { eventsOf, ingredientsOf } from "./values.js";
 
 /** Follows what is loaded from a store to where the game keeps it, and from there to the code that saves it. */
@@ -36,8 +37,17 @@ export function sampleOf(accesses: readonly Access[]): Access[] {
   });
 }
 
-export function holdsLoaded(value: Value | undefined, { call }: Access): boolean {
-  return call.result !== undefined && ingredientsOf(value, call).has(call.result);
+/** Which of a run's loads a value holds. Each store is asked about each load, so its value is opened once for all. */
+const loadedIn = memoized((run: Run): ((value: Value) => Value[]) => {
+  const results = accessesIn(run).flatMap(({ call }) => call.result ?? []);
+  return memoized((value: Value): Value[] => {
+    const ingredients = ingredientsOf(value, { run, facts: noFacts() });
+    return results.filter((result) => ingredients.has(result));
+  });
+});
+
+export function holdsLoaded(value: Value | undefined, { call: { run, result } }: Access): boolean {
+  return value !== undefined && result !== undefined && loadedIn(run)(value).includes(result);
 }
 
 function holdersOf(load: Access): Holder[] {
@@ -53,9 +63,12 @@ function instanceFieldOf({ root, path }: Location): string | undefined {
   );
 }
 
-function readsFrom({ value, call }: Access, { location }: Holder): boolean {
+const savedBy = memoized(({ value, call }: Access): Value[] => [...ingredientsOf(value, call)]);
+
+function readsFrom(save: Access, { location }: Holder): boolean {
+  const { call } = save;
   const { root, path } = location;
-  return [...ingredientsOf(value, call)].some((term) => {
+  return savedBy(save).some((term) => {
     if (term.kind !== "member") return term === root && root.kind === "object" && root.label !== "";
     const read = locationOf(term, call.run);
     if (root.kind === "object") return read.root === root && (read.path[0] === path[0] || path[0] === ANY);
