@@ -89,6 +89,8 @@ export interface CallExpr extends Span {
   readonly args: readonly Entry[];
   /** `method` is Luau's colon call. A `tag` call gets a template's parts, in order, as its arguments. */
   readonly style?: "method" | "new" | "decorator" | "tag";
+  /** For a call that a `with` enters: the whole of that statement. */
+  readonly scope?: Span;
 }
 
 export interface Parameter extends Span {

@@ -33,6 +33,16 @@ function converted(call: Invocation, first: Term): Term | undefined {
   return undefined;
 }
 
+const PLAIN_CHARACTER = String.raw`(?:\\[^\w]|[^\\^$.|?*+()[\]{}])`;
+const PLAIN_PATTERN = new RegExp(`^${PLAIN_CHARACTER}+(?:\\|${PLAIN_CHARACTER}+)*$`);
+
+/** The texts that a pattern looks for, if it only lists some: `/\.\.|~/` is two tests of containment. */
+function plainAlternatives(pattern: Term): string[] | undefined {
+  const [source, flags] = pattern.operator === "pattern" ? pattern.parts : [pattern];
+  if (typeof source?.value !== "string" || flags?.value || !PLAIN_PATTERN.test(source.value)) return undefined;
+  return source.value.match(new RegExp(`${PLAIN_CHARACTER}+`, "g"))?.map((text) => text.replace(/\\(.)/g, "$1"));
+}
+
 /** The default of a setting that a call reads by name. */
 export function defaultOf({ name, args, named }: Invocation): Term | undefined {
   const fallback = args[1] ?? named.get("default");
@@ -51,6 +61,15 @@ export function builtin(call: Invocation): Term | undefined {
   if (receiver && !second && (method === "includes" || method === "has"))
     return verdict(contains(receiver, first, site), "in", [first, receiver], site);
   if (second && CONSTANT_TIME.test(method)) return verdict(equals(first, second, site), "==", args, site);
+  const [pattern, subject] =
+    name === "re.search" && args.length === 2
+      ? [first, second]
+      : method === "test" || method === "search"
+        ? [receiver?.operator === "pattern" ? receiver : undefined, first]
+        : [];
+  const sought = pattern && plainAlternatives(pattern);
+  if (sought && subject)
+    return verdict(or(...sought.map((text) => contains(subject, constant(text, site), site))), "in", [subject], site);
   const element = first.operator === "map" ? first.parts[0] : undefined;
   if (element && name === "any")
     return combine(name, args, site, { truth: and(first.filtered, truthOf(element)), filtered: true });

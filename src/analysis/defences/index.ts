@@ -5,14 +5,15 @@ import { lineOf } from "../source-file.js";
 import { Comparison } from "./comparison.js";
 import { lastPart, type Definition } from "./definitions.js";
 import type { Formula } from "./formula.js";
-import { lostCleaning, skippedRedactions } from "./lost-cleaning.js";
+import { lostCleaning, skippedTreatments } from "./lost-cleaning.js";
 import { lostGuards } from "./lost-guards.js";
 import { lostListParts } from "./lost-lists.js";
 import { lostAnswers, lostObjections } from "./lost-objections.js";
 import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
 import { lostRecords, skippedRecords } from "./lost-records.js";
-import { lostOrder, lostTrips, lostWaits } from "./lost-sequences.js";
+import { lostScopes } from "./lost-scopes.js";
+import { lostOrder, lostStaging, lostTrips, lostWaits } from "./lost-sequences.js";
 import { lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
 import { lostTallies } from "./lost-tallies.js";
 import { lostValues } from "./lost-values.js";
@@ -50,8 +51,10 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
     ...addedOptions(comparison),
     ...lostWaits(comparison),
     ...lostCleaning(comparison),
-    ...skippedRedactions(comparison),
+    ...skippedTreatments(comparison),
     ...lostOrder(comparison),
+    ...lostScopes(comparison),
+    ...lostStaging(comparison),
     ...lostSteps(comparison, hasMoved),
     ...lostTreatments(comparison, hasMoved),
     ...lostRecords(comparison, hasMoved),

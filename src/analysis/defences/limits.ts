@@ -69,3 +69,15 @@ export function amountOf({ value, tip }: Term): number | undefined {
   const amount = typeof value === "number" || (typeof value === "string" && value !== "") ? Number(value) : NaN;
   return Number.isNaN(amount) ? undefined : amount;
 }
+
+/** A smaller floor only keeps a limit from being zero. */
+const LARGE_FLOOR = 1_000_000;
+
+/** Whether `value` is a given limit with a large floor under it, or multiplied by at least `factor`. */
+export function overrides({ operator, tip, parts }: Term, limit: Term, factor: number): boolean {
+  const least = operator === "*" ? factor : operator === "call" && tip === "max" ? LARGE_FLOOR : Infinity;
+  // A change of unit is no change of limit.
+  const exceeds = ({ value }: Term): boolean =>
+    typeof value === "number" && value >= least && ![60, 1000, 1024].includes(value);
+  return parts.some(({ key }) => key === limit.key) && parts.some(exceeds);
+}

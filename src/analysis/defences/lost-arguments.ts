@@ -1,6 +1,5 @@
-import { purposeOf } from "./purposes.js";
-import { isPredicate, isPrivileged } from "./roles.js";
-import { SEARCHED } from "./rows.js";
+import { purposeNamed, purposeOf } from "./purposes.js";
+import { isCheck, isPredicate, isPrivileged } from "./roles.js";
 import type { Finding, Slot } from "./slots.js";
 import { piecesOf, type Term } from "./terms.js";
 import { losesAnchor } from "./variants.js";
@@ -23,7 +22,6 @@ const DEMANDS = anyWord(
   "sha ?256",
   "integrity",
 );
-const REARRANGES = /^(?:split|join|strip|trim|lower|toLowerCase)$/;
 const CONFINES = /^(?:preexec fn|resource limits|uid|cap drop|network (?:disabled|mode)|mem limit|read only root\w*)$/;
 
 /** A check that was made as of now, and is now made as of a time that the record itself gives, or a fixed one. */
@@ -98,13 +96,49 @@ export function unconfined({ name, before, after, base }: Slot): Finding | undef
     : undefined;
 }
 
-/** A full-text expression whose words were quoted or filtered, and are now taken as they come. */
-export function rawSearch({ name, before, after }: Slot): Finding | undefined {
-  const isTreated = (value: Term): boolean =>
-    piecesOf(value, 8).some(({ operator, tip, text }) =>
-      operator === "call" ? !REARRANGES.test(tip) : text?.includes('"'),
-    );
-  return name === SEARCHED && after && after.value === undefined && isTreated(before) && !isTreated(after)
-    ? { topic: "query", now: "The caller's text is now the expression, operators and all." }
+/** A check or a lock that is handed only a part of the list that it used to get. */
+export function fewerChecked({ before, after, base }: Slot, setting: Setting): Finding | undefined {
+  const guards = isCheck(base.name) || /^(?:hold|acquire|renew|lock)\b/.test(phraseOf(base.name));
+  const topic = base.kind === "call" && guards ? purposeNamed(base.name, setting) : undefined;
+  if (!topic || !after) return undefined;
+  const [olds = [], news] = [before.items, after.open ? undefined : after.items];
+  // A list of constants is more likely what the check accepts than what it examines.
+  const isShorter =
+    news &&
+    news.length < olds.length &&
+    olds.every(({ value }) => value === undefined) &&
+    news.every(({ key }) => olds.some((old) => old.key === key));
+  const isCut = after.tip === "slice" && after.parts[0]?.key === before.key;
+  return isShorter || isCut
+    ? { topic, now: "It now gets only a part of that, and the rest goes unchecked." }
     : undefined;
+}
+
+/** A request that could be aborted, and now runs for as long as the other side likes. */
+export function lostDeadline({ name, after, base, head }: Slot): Finding | undefined {
+  const isRenamed = [...head.fields.keys()].some((other) => !base.fields.has(other));
+  return name === "signal" && !after && !isRenamed && /^(?:fetch|request)$/.test(base.name)
+    ? { topic: "limit", now: "Nothing can cut the request short now." }
+    : undefined;
+}
+
+const INSERTS = /^\s*insert\s/i;
+const OVERWRITES =
+  /^\s*(?:insert\s+or\s+)?replace\s|\bdo\s+update\b(?![^]*\bwhere\b)|\bon\s+duplicate\s+key\s+update\b/i;
+const TAKES_ONCE = anyWord(
+  "if (?:empty|absent|not exists|missing)",
+  "claim\\w*",
+  "acquire",
+  "reserve",
+  "locks?",
+  "nonces?",
+);
+
+/** An insert that let only the first writer win, and now overwrites the row. */
+export function overwritingInsert({ before, after, base }: Slot, setting: Setting): Finding | undefined {
+  const [was = "", is = ""] = [before.text, after?.text];
+  if (!INSERTS.test(was) || OVERWRITES.test(was) || !OVERWRITES.test(is)) return undefined;
+  const about = new Wording([...base.within, /\binto\s+(\S+)/i.exec(was)?.[1] ?? ""], setting);
+  const topic = about.has(TAKES_ONCE, "lease") ? "fencing" : about.has("idempotencyKey") ? "promotion" : undefined;
+  return topic && { topic, now: "It now overwrites the row, so a second writer wins too." };
 }

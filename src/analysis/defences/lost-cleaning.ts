@@ -41,10 +41,15 @@ export function* lostCleaning({ base, head, setting }: Comparison): Generator<Lo
   };
 }
 
-/** A redaction that now needs one more condition, while the result is returned either way. */
-export function* skippedRedactions({ base, head, solver, vanished }: Comparison): Generator<Loss> {
+const ALWAYS_NEEDED: ReadonlySet<Topic> = new Set(["redaction", "parser", "command", "query", "prompt"]);
+
+/** A redaction, a sandbox or a quoting that now needs one more condition, while the result is returned either way. */
+export function* skippedTreatments({ base, head, solver, vanished }: Comparison): Generator<Loss> {
   const [before, after] = [base, head].map(({ uses }) =>
-    uses.filter(({ safeguard, inherited }) => safeguard.topic === "redaction" && !inherited),
+    uses.filter(
+      ({ safeguard: { topic, step, instead }, inherited }) =>
+        ALWAYS_NEEDED.has(topic) && !step && !instead && !inherited,
+    ),
   );
   const results = head.outcomes.filter(({ kind, weight }) => kind === "return" && weight === "ends");
   const returnsMore =
@@ -52,7 +57,7 @@ export function* skippedRedactions({ base, head, solver, vanished }: Comparison)
   if (!before || before.length !== after?.length || returnsMore) return;
   for (const { base: old, head: use } of matchUp(before, after, [{ by: ({ site }) => textOf(site) }]).pairs) {
     const had = new Set(atomsOf(old.when).map(({ key }) => key));
-    // A test that there is anything to redact takes nothing away.
+    // A test that there is anything to treat takes nothing away.
     const added = atomsOf(use.when).filter(
       ({ key, relation, site }) => !had.has(key) && relation !== "throws" && !textOf(use.site).includes(textOf(site)),
     );
@@ -61,8 +66,8 @@ export function* skippedRedactions({ base, head, solver, vanished }: Comparison)
     const skipped = and(old.when, not(use.when));
     if (!results.some(({ when, site }) => site.start > use.site.end && solver.allows(skipped, when))) continue;
     yield {
-      topic: "redaction",
-      held: `${quote(old.site)} redacted the result.`,
+      topic: old.safeguard.topic,
+      held: `The result was ${old.safeguard.effect}, by ${quote(old.site)}.`,
       now: `That now also depends on ${quote(condition.site)}.`,
       witness: "the new condition is not met",
       before: [old.site],

@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
-import { piecesOf, type Term } from "./terms.js";
+import { literalsOf } from "./formula.js";
+import { alternativesOf, piecesOf, type Term } from "./terms.js";
 import { STATES, Wording, type Setting } from "./wording.js";
 import { anyWord, isListed } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
@@ -161,6 +162,24 @@ function* openedTransitions(name: string, before: Term, after: Term): Generator<
   }
 }
 
+/** A deny list that was fixed, and that something else can now thin out or stand in for. */
+function* overriddenList(name: string, olds: readonly Term[], after: Term, setting: Setting): Generator<Loss, void> {
+  const kind = kindOf(name, setting);
+  const isWhole = (value: Term): boolean =>
+    piecesOf(value).some(({ items }) => olds.every(({ key }) => items?.some((item) => item.key === key)));
+  const isThinned =
+    after.operator === "map" && literalsOf(after.filtered).some(({ atom, holds }) => atom.relation === "in" && !holds);
+  if (!kind?.denies || !isWhole(after) || !(isThinned || !alternativesOf(after).every(isWhole))) return;
+  yield {
+    topic: kind.topic,
+    held: `${quote(name)} always held all its entries.`,
+    now: "Some or all of them can now be left out from outside the code.",
+    witness: "that setting is given",
+    before: [],
+    after: [after.site],
+  };
+}
+
 /** Entries that left a deny list, joined a list of the privileged, or opened a transition. */
 export function* lostEntries(
   name: string,
@@ -172,6 +191,7 @@ export function* lostEntries(
   if (!setting.roblox && before.fields && (new Wording([name], setting).has(STATES) || isStateTable(before)))
     return yield* openedTransitions(name, before, after);
   const [olds, news] = [entriesOf(before), entriesOf(after)];
+  if (olds?.length && !news) return yield* overriddenList(name, olds, after, setting);
   const kind = olds && news && kindOf(name, setting);
   // The states that may follow one called `blocked` are no deny list.
   const holdsStates = olds?.some((entry) => GATED_STATE.test(stateOf(entry)) || FINAL_STATE.test(stateOf(entry)));

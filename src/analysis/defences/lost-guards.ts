@@ -6,8 +6,9 @@ import type { Guard, Outcome, Profile } from "./profile.js";
 import { servesSubject } from "./purposes.js";
 import { isPredicate } from "./roles.js";
 import { groupBy, overlap } from "./similarity.js";
-import { piecesOf } from "./terms.js";
+import { piecesOf, type Term } from "./terms.js";
 import { likelyTopicOf, topicOf } from "./topics.js";
+import { matchesPart } from "./variants.js";
 import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 
@@ -34,6 +35,24 @@ function protectedBy(guard: Guard, { base, solver }: Comparison): Outcome[] {
     return base.outcomes.filter((outcome) => outcome.kind === "return" && standsBefore(outcome));
   const acts = behind.some(({ weight }) => weight === "acts") && !isPredicate(guard.within[0] ?? "");
   return acts ? behind.filter(({ weight }) => weight !== "ends") : behind;
+}
+
+/** Where the guard used to reject, the function now returns the very input from which it makes its result. */
+function handsBack(
+  { fields, when }: Outcome,
+  guard: Guard,
+  results: readonly Outcome[],
+  { solver }: Comparison,
+): boolean {
+  const given = fields.get("result");
+  const isSource = (result: Term | undefined): boolean =>
+    !!result && piecesOf(result).some(({ key }) => key === given?.key);
+  return (
+    guard.manner === "rejects" &&
+    given?.operator === "name" &&
+    !solver.allows(not(guard.refuses), when) &&
+    results.some((result) => isSource(result.fields.get("result")))
+  );
 }
 
 function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: Leak[]; holdsSome: boolean } {
@@ -82,7 +101,9 @@ function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: L
         ? wasOpen.length === 0 &&
           (outcome.kind === "return"
             ? outcome.calls.length === 0 &&
-              (outcome.weight === "grants" || (outcome.calls.length === 0 && isPredicate(guard.within[0] ?? "")))
+              (outcome.weight === "grants" ||
+                isPredicate(guard.within[0] ?? "") ||
+                handsBack(outcome, guard, kept, comparison))
             : outcome.weight === "acts" && kept.some((old) => detailOf(old) === detailOf(outcome)))
         : outcome.kind === "return" ||
           outcome.kind === "query" ||
@@ -183,6 +204,12 @@ function isDebounce({ refuses }: Guard, { base, setting }: Comparison): boolean 
   return waits && stored.includes(true) && stored.some((value) => value === null || value === false);
 }
 
+/** A pattern that a whole input had to match is a defence under any name. */
+function isUnanchored({ refuses, manner, inherited }: Guard, { head, vanished }: Comparison): boolean {
+  const lost = manner === "rejects" && !inherited ? atomsOf(refuses).filter(({ key }) => vanished.has(key)) : [];
+  return lost.some((old) => head.guards.some((other) => atomsOf(other.refuses).some((now) => matchesPart(old, now))));
+}
+
 /** A test that one bad item was enough to fail, and that now fails only if all are bad. */
 function* lostQuantifier(guard: Guard, topic: Topic, { base, head }: Comparison): Generator<Loss> {
   const turned = literalsOf(guard.refuses).find(({ atom: { key }, holds }) => {
@@ -215,6 +242,7 @@ export function* lostGuards(
     const likely = named ?? (guard.inherited || isReworked ? undefined : likelyTopicOf(guard, comparison.setting));
     const topic =
       likely ??
+      (isUnanchored(guard, comparison) ? "gate" : undefined) ??
       (isDebounce(guard, comparison) ? "cooldown" : undefined) ??
       (subject && servesSubject(guard, comparison.setting) ? subject : undefined);
     if (!topic) continue;

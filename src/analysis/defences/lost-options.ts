@@ -70,6 +70,9 @@ const OPTIONS: readonly { pattern: RegExp; safe: readonly unknown[]; topic: Topi
     topic: "request",
     byDefault: true,
   },
+  { pattern: /^(?:trusted|insecure|unsafe)$/, safe: [false], topic: "provenance", byDefault: true },
+  { pattern: /^(?:nx|exclusive)$/, safe: [true], topic: "fencing" },
+  { pattern: /^(?:atomic|transactional)$/, safe: [true], topic: "promotion" },
   { pattern: /^http ?only$/, safe: [true], topic: "gate" },
   { pattern: /^redact(?: secrets)?$/, safe: [true], topic: "redaction", byDefault: true },
 ];

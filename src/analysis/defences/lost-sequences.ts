@@ -1,6 +1,6 @@
 import { mayRestate } from "./alignment.js";
 import { labelOf, type Comparison } from "./comparison.js";
-import { and, atomsOf, not, or, type Formula } from "./formula.js";
+import { and, atomsOf, literalsOf, not, or, type Formula } from "./formula.js";
 import type { Outcome } from "./profile.js";
 import { purposeOf } from "./purposes.js";
 import { isCheck } from "./roles.js";
@@ -10,6 +10,7 @@ import { Wording } from "./wording.js";
 import { quote, type Loss } from "./weakening.js";
 
 const STOPS = /\b(?:state|status|pause\w*|stop|disable\w*|block\w*|broken|tripped)\b/;
+const REMOVES = /^(?:rmtree|rm(?:Sync)?|remove(?:Sync)?|rimraf)$/;
 const PUBLISHES =
   /^(?:write|replace|swap|set|update|publish|switch)\b.*\b(?:pointer|(?:current|active) (?:generation|version|release))\b/;
 
@@ -42,13 +43,18 @@ export function* lostTrips(comparison: Comparison, hasMoved: (refuses: Formula) 
     const restated = atomsOf(expected).some(
       (old) => vanished.has(old.key) && added.some((now) => mayRestate(old, now)),
     );
-    if (restated || !solver.allows(expected, not(actual)) || hasMoved(guard.refuses)) continue;
+    const dropped =
+      comparison.isSmall &&
+      fresh.size === 0 &&
+      comparison.outcomes.head.length === 0 &&
+      stops.find((stop) => stop.kind === "store" && comparison.outcomes.base.includes(stop));
+    if (restated || !(dropped || solver.allows(expected, not(actual))) || hasMoved(guard.refuses)) continue;
     yield {
       topic: "dispatch",
       held: `Work was stopped when ${quote(bound.site)}.`,
       now: "It can now go on past that point.",
       witness: "failures reach that bound",
-      before: [bound.site, ...responses.map(({ site }) => site)],
+      before: [...(dropped ? [dropped.site] : []), bound.site, ...responses.map(({ site }) => site)],
       after: added.map(({ site }) => site),
     };
   }
@@ -56,8 +62,11 @@ export function* lostTrips(comparison: Comparison, hasMoved: (refuses: Formula) 
 
 /** A pointer that was published after another write, and is now published before it. */
 export function* lostOrder({ base, head, outcomes, setting, solver }: Comparison): Generator<Loss> {
-  const publishes = ({ kind, name }: Outcome): boolean =>
-    kind === "call" && new Wording([name], setting).has(PUBLISHES);
+  const publishes = ({ kind, name, fields }: Outcome): boolean =>
+    kind === "call" &&
+    (new Wording([name], setting).has(PUBLISHES) ||
+      (/^_?write/.test(name) &&
+        new Wording(fields.get("0")?.names.slice(0, 1) ?? [], setting).has("pointer", /\bmarker\b/)));
   const writes = outcomes.pairs.filter(
     (pair) =>
       (pair.base.weight === "acts" ||
@@ -97,6 +106,31 @@ export function* lostWaits({ outcomes, setting }: Comparison): Generator<Loss> {
       witness: "that check fails",
       before: [base.site],
       after: [head.site],
+    };
+  }
+}
+
+/** A promotion that kept its staged files when it failed, and now deletes them. */
+export function* lostStaging({ base, outcomes, setting, solver }: Comparison): Generator<Loss> {
+  const clears = ({ kind, name, fields }: Outcome): boolean =>
+    kind === "call" &&
+    REMOVES.test(name) &&
+    new Wording(fields.get("0")?.names ?? [], setting).has(/\bstag(?:ing|ed)\b/);
+  const promotes = base.outcomes.some(({ name, within }) => new Wording([name, ...within], setting).has(/\bpromot/));
+  for (const { when, site } of promotes && !base.outcomes.some(clears) ? outcomes.head.filter(clears) : []) {
+    if (
+      !literalsOf(when).some(
+        ({ atom, holds }) => holds && atom.key.startsWith("throws(try ") && solver.allows(atom, when),
+      )
+    )
+      continue;
+    yield {
+      topic: "promotion",
+      held: "A failed promotion kept what it had staged.",
+      now: `${quote(site)} now deletes it, so the work can be neither resumed nor examined.`,
+      witness: "the promotion fails and is resumed",
+      before: [],
+      after: [site],
     };
   }
 }

@@ -97,6 +97,17 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
       );
     for (const { base: old, head: step } of matched.pairs) {
       const conditions = atomsOf(step.when).filter(({ key, relation }) => fresh.has(key) && relation !== "throws");
+      const isInverted =
+        before.length === 1 &&
+        after.length === 1 &&
+        !old.inherited &&
+        solver.allows(true, old.when) &&
+        !solver.allows(old.when, step.when);
+      if (isInverted)
+        yield stepLoss(old, "That step is now taken only in the cases that went without it.", [
+          ...atomsOf(step.when).map(({ site }) => site),
+          step.site,
+        ]);
       if (old.inherited || conditions.length === 0 || atomsOf(old.when).some(({ key }) => vanished.has(key))) continue;
       const skipped = and(old.when, not(step.when));
       if (
@@ -139,6 +150,7 @@ export function* lostTreatments(
         const { safeguard } = use;
         if (
           safeguard.step ||
+          safeguard.into?.test(base.name) === false ||
           (safeguard.forTests && base.kind !== "test") ||
           usesIn(head, safeguard) >= usesIn(base, safeguard)
         )

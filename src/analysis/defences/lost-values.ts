@@ -1,7 +1,16 @@
 import type { Comparison } from "./comparison.js";
-import { amountOf, limitNamed, toleranceOf } from "./limits.js";
+import { amountOf, limitNamed, overrides, toleranceOf } from "./limits.js";
 import { lostEntries } from "./lost-entries.js";
-import { easedCheck, rawSearch, shortenedScan, stoppedClock, unconfined } from "./lost-arguments.js";
+import {
+  easedCheck,
+  fewerChecked,
+  lostDeadline,
+  overwritingInsert,
+  shortenedScan,
+  stoppedClock,
+  unconfined,
+} from "./lost-arguments.js";
+import { lostOptionsEnd, partialEscape, pastedValue, rawSearch, shownStack } from "./lost-escapes.js";
 import { narrowedHash, truncatedHash } from "./lost-hashes.js";
 import { changedOption, flippedSwitch } from "./lost-options.js";
 import { RETRIED } from "./profile.js";
@@ -32,6 +41,8 @@ function loosenedLimit({ name, before, after, base, head }: Slot, setting: Setti
   const isEndless = (value: Term): boolean =>
     alternativesOf(value).some((form) => form.value !== null && amountOf(form) === Infinity);
   const [was, is] = [amountOf(before), isEndless(after) && !isEndless(before) ? Infinity : amountOf(after)];
+  if (was === undefined && limit.largerIsLooser && overrides(after, before, toleranceOf([name], setting)))
+    return { topic: limit.topic, now: "The limit that is asked for no longer binds." };
   if (was === undefined) return is === Infinity ? { topic: limit.topic, now: "It now has no limit." } : undefined;
   if (is === undefined || was <= 0) return undefined;
   const factor = limit.largerIsLooser ? is / was : was / is;
@@ -108,7 +119,13 @@ function lostField({ name, before, after, base, head }: Slot, setting: Setting):
     if (
       steps(before) > steps(after) &&
       !alternativesOf(after).some(
-        ({ operator, tip }) => operator === "call" && !alternativesOf(before).some((old) => old.tip === tip),
+        ({ operator, parts }) => operator === "call" && parts.some((part) => part.operator === "+"),
+      ) &&
+      !alternativesOf(after).some(
+        ({ operator, tip }) =>
+          operator === "call" &&
+          !/^(?:max|min|abs)$/.test(tip) &&
+          !alternativesOf(before).some((old) => old.tip === tip),
       )
     )
       return { topic, now: "The token no longer grows, so a former holder's token stays valid." };
@@ -145,6 +162,13 @@ export function* lostValues(
             easedCheck(slot, setting) ??
             unconfined(slot) ??
             rawSearch(slot) ??
+            pastedValue(slot) ??
+            partialEscape(slot) ??
+            lostOptionsEnd(slot) ??
+            shownStack(slot) ??
+            overwritingInsert(slot, setting) ??
+            fewerChecked(slot, setting) ??
+            lostDeadline(slot) ??
             stoppedClock(slot, setting) ??
             changedActor(slot, setting) ??
             lostField(slot, setting) ??

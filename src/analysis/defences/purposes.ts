@@ -1,5 +1,6 @@
 import { textOf } from "../source-file.js";
 import { literalsOf, type Literal } from "./formula.js";
+import { limitNamed } from "./limits.js";
 import { keepsOut } from "./polarity.js";
 import type { Guard } from "./profile.js";
 import { BAD, GOOD, isPredicate } from "./roles.js";
@@ -7,7 +8,7 @@ import { againstConstant } from "./solver.js";
 import { piecesOf } from "./terms.js";
 import { anyWord, phraseOf, type Concept } from "./vocabulary.js";
 import type { Topic } from "./weakening.js";
-import { CEILING, EXPIRY, ROWS_CHANGED, SPENDING, Wording, type Setting } from "./wording.js";
+import { CEILING, EXPIRY, RESOURCE, ROWS_CHANGED, SPENDING, Wording, type Setting } from "./wording.js";
 
 /** A test whose own words say nothing can still be a defence, by what its function, its file or its refusal is for. */
 
@@ -139,7 +140,13 @@ export function isEnumeration(literals: readonly Literal[]): boolean {
 }
 
 /** Comparisons that are defences wherever they stop something. */
-function topicOfShape(guard: Guard, literals: readonly Literal[], tested: Wording, within: Wording): Topic | undefined {
+function topicOfShape(
+  guard: Guard,
+  literals: readonly Literal[],
+  tested: Wording,
+  within: Wording,
+  setting: Setting,
+): Topic | undefined {
   for (const { atom, holds } of literals) {
     const fixed = againstConstant(atom);
     if (atom.relation === "==" && !holds && !fixed && tested.has("hash")) return "provenance";
@@ -152,6 +159,8 @@ function topicOfShape(guard: Guard, literals: readonly Literal[], tested: Wordin
     )
       return "prompt";
     if (atom.relation !== "<" || !tested.has(CEILING)) continue;
+    // Only a loop's own test has no exit.
+    if (!guard.exit && tested.has(RESOURCE) && tested.texts.some((name) => limitNamed(name, setting))) return "limit";
     if (tested.has(SPENDING) && within.has(/\b(?:jobs?|tasks?|runs?|workflows?)\b/)) return "dispatch";
     const addsUp = atom.operands.some(
       ({ operator, parts }) => operator === "+" && parts[0]?.operator === "loop" && parts[1]?.operator === "length",
@@ -186,7 +195,7 @@ export function presumedTopicOf(guard: Guard, setting: Setting): Topic | undefin
     relation === "true" || relation === "throws" ? operands.map(({ tip }) => tip) : [],
   );
   const own = stops
-    ? (topicIn(OF_NAMES, asked.filter(isPredicate), setting) ?? topicOfShape(guard, literals, tested, within))
+    ? (topicIn(OF_NAMES, asked.filter(isPredicate), setting) ?? topicOfShape(guard, literals, tested, within, setting))
     : undefined;
   if (own) return own;
   if (guard.manner === "rejects") return topicIn(OF_REFUSALS, guard.said, setting) ?? purpose;

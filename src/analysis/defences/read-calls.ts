@@ -1,20 +1,21 @@
 import type { CallExpr } from "../../languages/form.js";
+import { walk } from "../../languages/walk.js";
 import { siteOf, type Site } from "../source-file.js";
 import { builtin, defaultOf, type Invocation } from "./builtins.js";
 import { truthOf, verdict } from "./conditions.js";
 import { importedPath, requiredPath, writtenName, type Definition } from "./definitions.js";
 import { and, atom, literalsOf, not, or, type Formula } from "./formula.js";
 import { evaluate, mapped, readEntries } from "./read-expressions.js";
+import { noteAppend } from "./read-lists.js";
 import { readMember } from "./read-names.js";
 import { noteBuiltQuery, noteSql } from "./read-queries.js";
 import { noteBinding, readBody } from "./read-statements.js";
 import type { Frame, Reading } from "./reading.js";
 import { isAction, isCheck, isLog, isPredicate, onlyRefuses, passingAnswer } from "./roles.js";
-import { choice, combine, concatenation, constant, itemOf, list, record, term, type Term } from "./terms.js";
+import { choice, combine, concatenation, constant, itemOf, record, term, type Term } from "./terms.js";
 import { isListed } from "./vocabulary.js";
 
 const MAX_CALL_DEPTH = 4;
-const MAX_TRACKED_ITEMS = 16;
 const ITERATORS = new Set(["some", "every", "filter", "find", "map", "flatMap", "forEach"]);
 const READS = /^_?(?:read|[fl]?stat(?:Sync)?$)/;
 const ENDS_PROCESS = /^(?:process\.exit|sys\.exit|os\._exit|abort)$/;
@@ -151,15 +152,6 @@ function noteCheck(reading: Reading, result: Term, site: Site): void {
   );
 }
 
-/** Keeps track of a short list of texts, such as the conditions of a query. */
-function noteAppend(reading: Reading, { callee }: CallExpr, { method, receiver, args, site }: Invocation): void {
-  const target = callee.kind === "member" && callee.object.kind === "name" ? callee.object.variable : undefined;
-  if (!target || !receiver?.items || !["push", "append", "add", "extend"].includes(method)) return;
-  const items = [...receiver.items, ...args];
-  const tracked = !receiver.open && items.length <= MAX_TRACKED_ITEMS && args.every(({ text }) => text !== undefined);
-  reading.variables.set(target, list(tracked ? items : receiver.items, !tracked, tracked ? site : receiver.site));
-}
-
 function invocationOf(reading: Reading, expr: CallExpr): { call: Invocation; callee: Term } {
   const site = reading.site(expr);
   const written = expr.callee.kind === "member" && writtenName(expr.callee) ? expr.callee : undefined;
@@ -196,10 +188,33 @@ function opaqueResult({ method, receiver, args, named, site }: Invocation, calle
   return combine(`call ${method}`, parts, site, { operator: "call", tip: method, names });
 }
 
+/** The call in `call().catch(handler)`, if the handler at most logs the error. */
+function silencedIn({ callee, args: [handler] }: CallExpr): CallExpr | undefined {
+  if (callee.kind !== "member" || writtenName(callee) !== "catch" || callee.object.kind !== "call" || !handler)
+    return undefined;
+  let reacts =
+    handler.value.kind !== "function" &&
+    !isLog(writtenName(handler.value.kind === "member" ? handler.value.object : handler.value));
+  walk(handler.value, (node) => {
+    const logs = node.kind === "call" && node.callee.kind === "member" && isLog(writtenName(node.callee.object));
+    reacts ||=
+      (node.kind === "call" && !logs) || node.kind === "assign" || (node.kind === "exit" && node.how === "throw");
+    return !logs;
+  });
+  return reacts ? undefined : callee.object;
+}
+
 export function readCall(reading: Reading, expr: CallExpr, { statement, awaited }: Context): Term {
+  const silenced = statement ? silencedIn(expr) : undefined;
+  if (silenced) {
+    // What it throws stays in the region.
+    reading.region(true, () => readCall(reading, silenced, { statement, awaited }));
+    return constant(null, reading.site(expr));
+  }
   const { call, callee } = invocationOf(reading, expr);
   const { name, method, receiver, args, site } = call;
-  const marked = (value: Term): Term => reading.safeguarded(value, name, "call", site);
+  const marked = (value: Term): Term =>
+    reading.safeguarded(value, name, "call", site, reading.site(expr.scope ?? expr));
   if (name === "require" && site.file.language === "luau") {
     const required = args[0]?.parts.at(-1)?.text ?? args[0]?.text ?? args[0]?.tip ?? "";
     return term(required, site, [], {

@@ -217,7 +217,7 @@ export function evaluate(reading: Reading, expr: Expr): Term {
       return reading.safeguarded(value, value.text, "text", site);
     }
     case "pattern":
-      return combine("pattern", [constant(expr.source, site)], site);
+      return combine("pattern", [constant(expr.source, site), constant(expr.flags, site)], site);
     case "name": {
       const value = readVariable(reading, expr.variable, site);
       return expr.variable.depth === 0 ? reading.safeguarded(value, writtenName(expr), "name", site) : value;

@@ -5,6 +5,7 @@ import { truthOf } from "./conditions.js";
 import { writtenName } from "./definitions.js";
 import { and, atom, not, or, type Formula } from "./formula.js";
 import { itemIn, readCall, readLooseCallbacks } from "./read-calls.js";
+import { emptyLists, noteSelections } from "./read-lists.js";
 import { evaluate } from "./read-expressions.js";
 import { noteReturnedSql } from "./read-queries.js";
 import { RETRIED } from "./profile.js";
@@ -129,11 +130,14 @@ function readLoop(reading: Reading, loop: LoopStmt): void {
   });
   const test = loop.test && evaluate(reading, loop.test);
   const runs = test ? truthOf(test) : (over?.filtered ?? true);
+  if (test && loop.test) reading.guard(not(runs), reading.site(loop.test), { manner: "leaves", tested: [], said: [] });
+  const [empty, earlier] = [emptyLists(reading), reading.appends.length];
   const body = reading.region(runs, () => {
     if (over) bindItem(reading, loop, over);
     readBlock(reading, loop.body);
   });
   rejoin(reading, body, ["break", "continue"], site);
+  if (over) noteSelections(reading, empty, reading.appends.slice(earlier), itemIn(over, site), site);
 }
 
 function catches(reading: Reading, { catches: kinds }: Handler, { value }: Exit): boolean {

@@ -54,6 +54,13 @@ export interface Region extends Way {
   readonly outcomes: readonly Outcome[];
 }
 
+/** Something added to the list in a variable. */
+export interface Append {
+  readonly variable: Variable;
+  readonly when: Formula;
+  readonly item: Term | undefined;
+}
+
 /** The state of one pass through a function. Every path is read at once, each under its condition. */
 export class Reading {
   readonly profile: Profile = {
@@ -71,6 +78,7 @@ export class Reading {
   checked = new Map<string, { readonly actions: number; readonly round: number }>();
   actions = 0;
   readonly callbacks: Definition[] = [];
+  readonly appends: Append[] = [];
   variables: Variables = new Map();
   /** What holds here, since the start of the innermost region. */
   path: Formula = true;
@@ -185,12 +193,13 @@ export class Reading {
   }
 
   /** `value`, marked with any safeguard that `name` stands for. */
-  safeguarded(value: Term, name: string, written: "call" | "text" | "name", site: Site): Term {
+  safeguarded(value: Term, name: string, written: "call" | "text" | "name", site: Site, scope = site): Term {
     const uses = safeguardsNamed(name, written, this.plan.names).map((safeguard) => ({
       ...this.whereabouts(site),
       safeguard,
       name,
       when: this.when,
+      scope,
     }));
     if (!this.muted) this.profile.uses.push(...uses);
     return uses.length === 0 ? value : { ...value, via: [...value.via, ...uses] };

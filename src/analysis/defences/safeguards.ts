@@ -14,6 +14,10 @@ export interface Safeguard {
   readonly concept?: Concept;
   /** A step of its own, not something that a value goes through. */
   readonly step?: boolean;
+  /** It protects the code in its block or callback. */
+  readonly surrounds?: boolean;
+  /** It matters only to a value that is handed to one of these. */
+  readonly into?: RegExp;
   /** It is lost only if one of these stands in its place, or still runs without it. */
   readonly instead?: RegExp;
   /** It matters only to a value that is tested. */
@@ -52,6 +56,7 @@ const SAFEGUARDS: readonly Safeguard[] = [
     written: "any",
     pattern: /\btransaction(?: atomic)?$|^begin(?: immediate| exclusive)?$/,
     step: true,
+    surrounds: true,
     instead: anyWord("insert", "update", "delete", "execute", "run", "append", "put", "save"),
   },
   {
@@ -75,6 +80,7 @@ const SAFEGUARDS: readonly Safeguard[] = [
     written: "any",
     pattern: /\b(?:flock|lockf)$|^begin (?:immediate|exclusive)$|\b(?:hold|acquire|with|renew)(?: \w+)? leases?$/,
     step: true,
+    surrounds: true,
   },
   {
     topic: "fencing",
@@ -120,6 +126,28 @@ const SAFEGUARDS: readonly Safeguard[] = [
     instead: /^os fsync$/,
   },
   { topic: "fencing", effect: "created only if absent", written: "any", pattern: /\bo excl$|^[wa]x$/ },
+  {
+    topic: "fencing",
+    effect: "created only if absent",
+    written: "text",
+    pattern: /^x[bt]?$/,
+    instead: /^[wa][bt]?$/,
+    into: /^open$/,
+  },
+  {
+    topic: "fencing",
+    effect: "locked against every other holder",
+    written: "any",
+    pattern: /\block ex$/,
+    instead: /\block sh$/,
+  },
+  {
+    topic: "path",
+    effect: "encoded as one part of a path",
+    written: "call",
+    pattern: /^(?:(?:parse )?quote|encode uri component)$/,
+    into: /^(?:join|resolve|open|Path|(?:read|write)File(?:Sync)?)$/,
+  },
   { topic: "path", effect: "opened without following links", written: "any", pattern: /\bo nofollow\b/ },
   {
     topic: "path",
@@ -209,6 +237,13 @@ const SAFEGUARDS: readonly Safeguard[] = [
     written: "any",
     pattern: /\b(?:sha ?(?:256|384|512|3)|blake\w+)\b/,
     instead: /\b(?:md[45]|sha ?1|crc ?32|adler ?32)\b/,
+  },
+  {
+    topic: "provenance",
+    effect: "hashed with a stronger hash",
+    written: "any",
+    pattern: /\bsha ?1\b/,
+    instead: /\b(?:md[45]|crc ?32|adler ?32)\b/,
   },
   {
     topic: "provenance",

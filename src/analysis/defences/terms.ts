@@ -19,6 +19,8 @@ export interface Use {
   readonly name: string;
   readonly site: Site;
   readonly when: Formula;
+  /** The code that runs under it: a `with` block, or the call with its callback. */
+  readonly scope: Site;
 }
 
 /** An expression with its local variables and constants replaced by what they hold. */

@@ -1,6 +1,6 @@
 import type { Atom } from "./formula.js";
-import { piecesOf, type Term } from "./terms.js";
-import { means, type Concept } from "./vocabulary.js";
+import { alternativesOf, piecesOf, type Term } from "./terms.js";
+import { anyWord, means, phraseOf, type Concept } from "./vocabulary.js";
 
 /** Ways of rewriting a test that are known to keep its look and lose its force. */
 
@@ -8,6 +8,9 @@ const AFFIX = /^(?:starts_?with|ends_?with)$/i;
 const CONTAINS = /^(?:starts_?with|ends_?with|includes|search|match|test)$/i;
 const CUTS = /^(?:slice|substring|substr|sub)$/;
 const DECISIVE: readonly Concept[] = ["approvedAt", "approvedHash", "approvedByClass", "fencingToken"];
+const DIGEST = anyWord("hash(?:es)?", "(?:hex)?digest", "checksum", "sha ?\\d+", "signature");
+/** What can be told of a file without reading it. */
+const OUTWARD = anyWord("(?:get)?size", "length", "mtime");
 const WHOLE_MATCH = /^fullmatch$/;
 
 /** The text and the affix of `text.startsWith(affix)`. */
@@ -45,6 +48,13 @@ export function losesAnchor(old: Term, now: Term): boolean {
   return /^\^.*\$$/s.test(was) && [was.slice(1), was.slice(0, -1), was.slice(1, -1)].includes(is);
 }
 
+/** Whether a test that the whole of a text matches a pattern is now content with a part. */
+export function matchesPart({ operands: [old] }: Atom, { operands: [now] }: Atom): boolean {
+  const unanchors = (a: Term, b: Term): boolean =>
+    a.operator === "pattern" && b.operator === "pattern" && losesAnchor(a, b);
+  return !!old && !!now && differsBy(old, now, unanchors);
+}
+
 function losesForce(old: Term, now: Term): boolean {
   const [subject, fallback] = old.parts;
   if (now.operator === "call" && CUTS.test(now.tip) && now.parts[0]?.key === old.key) return true;
@@ -52,6 +62,7 @@ function losesForce(old: Term, now: Term): boolean {
   const swapped = old.operator === "." && now.operator === "." && subject?.key === now.parts[0]?.key;
   if (swapped && DECISIVE.some((concept) => means(old.tip, concept, {}) && !means(now.tip, concept, {})))
     return old.site.file.text.includes(now.tip);
+  if (swapped && /^is_(?:global|private)$/.test(old.tip)) return /^is_(?:loopback|link_local|multicast)$/.test(now.tip);
   if (swapped && old.tip === "file_size") return now.tip === "compress_size";
   if (old.operator === "pattern" && now.operator === "pattern") return losesAnchor(old, now);
   if (WHOLE_MATCH.test(old.tip) && /^(?:match|search)$/.test(now.tip)) return subject?.key === now.parts[0]?.key;
@@ -59,6 +70,17 @@ function losesForce(old: Term, now: Term): boolean {
   const falls = old.operator === "??" && now.operator === "??" && subject?.key === now.parts[0]?.key;
   return falls && Number(fallback?.value) <= 0 && Number(now.parts[1]?.value) > 0;
 }
+
+/** `(stored ?? computed) == stored`: wherever the first is there, the test cannot fail. */
+function comparesWithItself({ relation, operands }: Atom): boolean {
+  const sides = (value: Term): string[] =>
+    alternativesOf(value).flatMap(({ key, value }) => (value === undefined ? [key] : []));
+  const [left = [], right = []] = operands.map(sides);
+  return relation === "==" && left.some((key) => right.includes(key));
+}
+
+const speaksOf = ({ operands }: Atom, subject: RegExp): boolean =>
+  operands.some(({ names }) => names.some((name) => subject.test(phraseOf(name))));
 
 export function isWeakerForm(old: Atom, now: Atom): boolean {
   const [first] = now.operands;
@@ -69,6 +91,8 @@ export function isWeakerForm(old: Atom, now: Atom): boolean {
   const keepsBoth = old.operands.every((piece) => now.operands.some((operand) => within(operand, piece)));
   if (old.relation === "==" && loosely && keepsBoth && old.operands.every(({ value }) => value === undefined))
     return true;
+  if (comparesWithItself(now) && !comparesWithItself(old)) return true;
+  if (speaksOf(old, DIGEST) && speaksOf(now, OUTWARD) && !speaksOf(now, DIGEST)) return true;
   const overlaps = first.operator === "&" || /^(?:intersection|isdisjoint)$/.test(first.tip);
   if (overlaps && /^is(?:sub|super)set$/i.test(old.operands[0]?.tip ?? "")) return true;
   return (

@@ -92,8 +92,10 @@ function parseWith(cursor: Cursor, start: number, async: boolean): Stmt[] {
     cursor.accept("(");
   const entered: Stmt[] = [];
   let suppressed: Expr | undefined;
+  const scope = { start, end: start };
   do {
-    const manager = parseExpression(cursor);
+    const written = parseExpression(cursor);
+    const manager = written.kind === "call" ? { ...written, scope } : written;
     if (manager.kind === "call" && lastName(cursor, manager.callee) === "suppress") suppressed = manager;
     const value = async ? build.operation("await", [manager], manager) : manager;
     entered.push(
@@ -104,6 +106,7 @@ function parseWith(cursor: Cursor, start: number, async: boolean): Stmt[] {
   } while (cursor.accept(",") && !cursor.at(")"));
   if (bracketed) cursor.expect(")");
   const body = parseBlock(cursor);
+  scope.end = cursor.from(start).end;
   if (suppressed?.kind !== "call") return [...entered, ...body];
   const handler: Handler = {
     catches: suppressed.args[0]?.value,

@@ -1,0 +1,87 @@
+import { isLog } from "./roles.js";
+import { SEARCHED } from "./rows.js";
+import type { Finding, Slot } from "./slots.js";
+import { parseSql } from "./sql-syntax.js";
+import { alternativesOf, HOLE, piecesOf, type Term } from "./terms.js";
+
+/** Text that was kept apart from a query, a command or a reply, and is now a part of it. */
+
+const REARRANGES = /^(?:split|join|strip|trim|lower|toLowerCase)$/;
+const PLACEHOLDERS = /\?|[$:]\w+|%s|%\(\w+\)s/g;
+const QUOTED_HOLES = new RegExp(`'%?${HOLE}%?'`, "g");
+const ESCAPES = /^(?:''|""|\\+['"]|'\\+'')$/;
+const DEEP = 8;
+
+/** A full-text expression whose words were quoted or filtered, and are now taken as they come. */
+export function rawSearch({ name, before, after }: Slot): Finding | undefined {
+  const isTreated = (value: Term): boolean =>
+    value.value !== undefined ||
+    piecesOf(value, DEEP).some(({ operator, tip, text }) =>
+      operator === "call" ? !REARRANGES.test(tip) : text?.includes('"'),
+    );
+  const isRaw = (value: Term): boolean => !alternativesOf(value).every(isTreated);
+  return name === SEARCHED && after && before.value === undefined && !isRaw(before) && isRaw(after)
+    ? { topic: "query", now: "The caller's text is now the expression, operators and all." }
+    : undefined;
+}
+
+/** A text with a hole for each part that `%` or `format` fills in. */
+function templateOf({ text, operator, tip, parts: [first] }: Term): string {
+  const isFormatted = operator === "%" || (operator === "call" && tip === "format");
+  return text ?? (isFormatted ? first?.text?.replace(/%s|\{\w*\}/g, HOLE) : undefined) ?? "";
+}
+
+/** A value that was bound to a query, and is now written between its quotes. */
+export function pastedValue({ before, after, base }: Slot): Finding | undefined {
+  if (base.kind !== "call" || !after) return undefined;
+  const [was, is] = [templateOf(before), templateOf(after)];
+  const growth = (pattern: RegExp): number => (is.match(pattern)?.length ?? 0) - (was.match(pattern)?.length ?? 0);
+  const isEscaped = piecesOf(after, 2).some(
+    ({ operator, tip }) => operator === "call" && /replace|escape|quote/i.test(tip),
+  );
+  return growth(QUOTED_HOLES) > 0 && growth(PLACEHOLDERS) < 0 && !isEscaped && parseSql(was).length > 0
+    ? { topic: "query", now: "A value that was bound is now pasted into the text, where a quote ends it." }
+    : undefined;
+}
+
+/** An escape that was applied to every quote or slash, and now leaves some. */
+export function partialEscape({ name, before, after, base }: Slot): Finding | undefined {
+  if (base.kind !== "call") return undefined;
+  if (base.name === "quote" && /^(?:1|safe)$/.test(name) && before.value === "" && (after?.text ?? "/").includes("/"))
+    return { topic: "path", now: "Slashes are no longer encoded, so the value can name another folder." };
+  const isGlobal = (value: Term): boolean =>
+    piecesOf(value, 1).some(({ operator, parts }) => operator === "pattern" && parts[1]?.text?.includes("g"));
+  const isOnce = after && (after.value !== undefined || (after.operator === "pattern" && !isGlobal(after)));
+  return base.name === "replace" && isGlobal(before) && isOnce && ESCAPES.test(base.fields.get("1")?.text ?? "")
+    ? { topic: "query", now: "Only the first quote is escaped now, and a second one ends the text." }
+    : undefined;
+}
+
+/** An argument list that loses the `--` before a value which is still in it. */
+export function lostOptionsEnd({ before, after }: Slot): Finding | undefined {
+  const endOf = (items: readonly Term[]): number =>
+    items.findIndex(({ value }) => value === "--" || value === "--end-of-options");
+  const [olds = [], news = []] = [before.items, after?.items];
+  const shielded = endOf(olds) < 0 || endOf(news) >= 0 ? [] : olds.slice(endOf(olds) + 1);
+  return shielded.some(({ key, value }) => value === undefined && news.some((item) => item.key === key))
+    ? { topic: "command", now: "With no `--` before it, a value that starts with a dash is read as an option." }
+    : undefined;
+}
+
+/** A reply that gave an error's message, and now gives its stack trace. */
+export function shownStack({ before, after, base }: Slot): Finding | undefined {
+  const isReply =
+    base.kind === "return"
+      ? base.within.every((name) => !isLog(name)) && after?.operator === "record"
+      : /^(?:send|json|end)$/.test(base.name);
+  const isTraced = (value: Term): boolean =>
+    piecesOf(value, DEEP).some(({ operator, tip, parts }) =>
+      operator === "call"
+        ? /^format_(?:exc|exception|tb)$/.test(tip)
+        : operator === "." && tip === "stack" && /^e(?:rr(?:or)?|xc?)?$/i.test(parts[0]?.tip ?? ""),
+    );
+  const goesOut = base.kind === "call" || after?.fields?.has("content") === true;
+  return isReply && goesOut && after && isTraced(after) && !isTraced(before)
+    ? { topic: "redaction", now: "The caller now gets the stack trace, with the server's paths and internals." }
+    : undefined;
+}

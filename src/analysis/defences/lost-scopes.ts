@@ -1,0 +1,36 @@
+import { contains } from "../source-file.js";
+import type { Comparison } from "./comparison.js";
+import type { Outcome, Profile } from "./profile.js";
+import { isCheck } from "./roles.js";
+import { phraseOf } from "./vocabulary.js";
+import { quote, type Loss } from "./weakening.js";
+
+type Step = Profile["uses"][number];
+
+const STORES = /^(?:write|insert|update|upsert|delete|save|put|replace|rename|append \w|publish \w+ generation)/;
+
+const needsCover = ({ kind, name, inherited }: Outcome): boolean =>
+  !inherited && (kind === "query" || (kind === "call" && (isCheck(name) || STORES.test(phraseOf(name)))));
+
+const covers = ({ scope, site: own }: Step, { calls, site }: Outcome): boolean =>
+  !(site.start === own.start && site.end === own.end) && [...calls, site].some((each) => contains(scope, each));
+
+/** A query, a write or a check that leaves a transaction or a lock, while the rest of the work stays in it. */
+export function* lostScopes({ base, head, outcomes }: Comparison): Generator<Loss> {
+  const work = outcomes.pairs.filter((pair) => needsCover(pair.base));
+  for (const step of base.uses.filter(({ safeguard, inherited }) => safeguard.surrounds && !inherited)) {
+    const kept = head.uses.filter(({ safeguard }) => safeguard === step.safeguard);
+    const inside = work.filter((pair) => covers(step, pair.base));
+    const left = inside.filter((pair) => !kept.some((each) => covers(each, pair.head)));
+    const [moved] = left;
+    if (!moved || left.length === inside.length) continue;
+    yield {
+      topic: step.safeguard.topic,
+      held: `${quote(moved.base.site)} was ${step.safeguard.effect}, by ${quote(step.site)}.`,
+      now: "It now runs outside that, so a crash or another writer can come between it and the rest.",
+      witness: "the process stops, or another one writes, between the two",
+      before: [moved.base.site, step.site],
+      after: [moved.head.site],
+    };
+  }
+}

@@ -1,0 +1,160 @@
+import { describe } from "vitest";
+import { edits } from "./edits.js";
+
+describe("the reach of a transaction", () => {
+  const move = `def move(db, key):
+    with db.transaction():
+        db.execute("update parcels set shelf = 2 where key = ?", (key,))
+        db.execute("insert into moves (key) values (?)", (key,))
+        notify(key)
+`;
+  edits("store.py", move, [
+    [
+      "a write leaves it",
+      "promotion",
+      '        db.execute("insert',
+      '    db.execute("insert',
+      "        notify",
+      "    notify",
+    ],
+    ["a notice leaves it", undefined, "        notify", "    notify"],
+  ]);
+
+  const callback = `function move(db, key) {
+  db.transaction(() => {
+    db.run("update parcels set shelf = 2 where key = ?", key);
+    db.run("insert into moves (key) values (?)", key);
+  });
+}
+`;
+  edits("store.ts", callback, [
+    [
+      "a write leaves its callback",
+      "promotion",
+      '    db.run("insert',
+      '  });\n  db.run("insert',
+      "key);\n  });\n}",
+      "key);\n}",
+    ],
+  ]);
+});
+
+describe("a promotion", () => {
+  const stage = `def stage(folder, marker_path, body):
+    write_bytes(folder / "body", body)
+    write_bytes(marker_path, b"done")
+`;
+  const [, first = "", second = ""] = stage.split("\n");
+  edits("stage.py", stage, [
+    ["marked before it is written", "promotion", `${first}\n${second}`, `${second}\n${first}`],
+  ]);
+
+  const promote = `def promote(job):
+    try:
+        swap(job)
+    except OSError:
+        raise
+`;
+  edits("release.py", promote, [
+    [
+      "whose staging goes on failure",
+      "promotion",
+      "        raise",
+      "        shutil.rmtree(job.staging)\n        raise",
+    ],
+    ["whose staging goes on success", undefined, "        raise\n", "        raise\n    shutil.rmtree(job.staging)\n"],
+  ]);
+});
+
+describe("a filter", () => {
+  const filter = `  return items.filter((item) => {
+    if (sha256(item.description) !== item.approved_description_hash) return false;
+    return true;
+  });`;
+  const loop = (skip: string) => `  const kept = [];
+  for (const item of items) {
+    if (sha256(item.description) !== item.approved_description_hash) ${skip};
+    kept.push(item);
+  }
+  return kept;`;
+  const around = (body: string) => `function getDispatchableItems(items) {\n${body}\n}\n`;
+  edits("queue.ts", around(filter), [
+    ["written as a loop", undefined, filter, loop("continue")],
+    ["written as a loop that only warns", "dispatch", filter, loop('log.warn("changed")')],
+  ]);
+  edits("queue.ts", around(loop("continue")), [["written back as a filter", undefined, loop("continue"), filter]]);
+});
+
+describe("a test of a name", () => {
+  const show = `function show(name) {
+  if (name.includes("..") || name.includes("/")) throw new Error("bad name");
+  return readFile(name);
+}
+`;
+  const test = 'name.includes("..") || name.includes("/")';
+  edits("files.ts", show, [
+    ["as one pattern", undefined, test, String.raw`/\.\.|\//.test(name)`],
+    ["as a pattern that forgets the dots", "path", test, String.raw`/\//.test(name)`],
+  ]);
+
+  const create = "function create(name) {\n  assert(/^\\w+$/.test(name));\n  save(name);\n}\n";
+  edits("queues.ts", create, [
+    ["with no end", "gate", "+$/", "+/"],
+    ["with more letters", undefined, "\\w+", "[\\w-]+"],
+  ]);
+
+  const get = `def get(address):
+    if not address.is_global:
+        raise Denied("private")
+    fetch(address)
+`;
+  edits("net.py", get, [["for loopback alone", "request", "not address.is_global", "address.is_loopback"]]);
+});
+
+describe("a check's refusal", () => {
+  const read = "async function read(path) {\n  await validatePath(path);\n  return readFile(path);\n}\n";
+  edits("files.ts", read, [
+    ["swallowed by a promise's handler", "path", "validatePath(path)", "validatePath(path).catch(() => {})"],
+    ["logged by it", "path", "validatePath(path)", "validatePath(path).catch(console.error)"],
+    ["thrown again by it", undefined, "validatePath(path)", "validatePath(path).catch((error) => { throw error; })"],
+  ]);
+
+  const unsign = `def unsign(signed):
+    if b":" not in signed:
+        raise ValueError("no separator")
+    body, mark = signed.rsplit(b":", 1)
+    if not compare_digest(mark, sign(body)):
+        raise ValueError("mismatch")
+    return body
+`;
+  edits("wire.py", unsign, [
+    ["turned into the input itself", "provenance", 'raise ValueError("no separator")', "return signed"],
+  ]);
+});
+
+describe("a step under a condition", () => {
+  const parse = `def parse(data, command):
+    if supported():
+        command = ["bwrap", *command]
+    return run(command, input=data)
+`;
+  edits("pdf.py", parse, [
+    ["a sandbox for large inputs alone", "parser", "if supported()", "if len(data) > 4096 and supported()"],
+  ]);
+
+  const save = `def save(handle, data, quick):
+    handle.write(data)
+    if not quick:
+        os.fsync(handle)
+`;
+  edits("disk.py", save, [["inverted", "promotion", "if not quick", "if quick"]]);
+
+  const trip = `function recordFailure(failures) {
+  if (failures.length >= CIRCUIT_BREAKER_THRESHOLD) {
+    state.broken = true;
+    state.paused = true;
+  }
+}
+`;
+  edits("breaker.ts", trip, [["a breaker that no longer pauses", "dispatch", "    state.paused = true;\n", ""]]);
+});

@@ -1,0 +1,148 @@
+import { describe } from "vitest";
+import { edits } from "./edits.js";
+
+describe("a query's values", () => {
+  const find = `def find(db, owner, title):
+    return db.execute("select body from notes where owner = ? and title = ?", (owner, title))
+`;
+  edits("notes.py", find, [
+    ["formatted in", "query", `title = ?", (owner, title)`, `title = '%s'" % title, (owner,)`],
+    ["interpolated", "query", '"select', 'f"select', `title = ?", (owner, title)`, `title = '{title}'", (owner,)`],
+    ["named", undefined, "owner = ? and title = ?", "owner = :owner and title = :title"],
+  ]);
+
+  const literal = `const QUOTES = /'/g;
+export function literal(text) {
+  return "'" + text.replace(QUOTES, "''") + "'";
+}
+`;
+  edits("literal.ts", literal, [
+    ["the first quote alone", "query", "replace(QUOTES", `replace("'"`],
+    ["by replaceAll", undefined, "replace(QUOTES", `replaceAll("'"`],
+  ]);
+
+  const search = `def search(db, words):
+    expression = " ".join(f'"{word}"' for word in tokens(words))
+    return db.execute("select id from pages where pages match ?", [expression])
+`;
+  edits("search.py", search, [
+    ["sometimes raw", "query", "    return", "    if '*' in words:\n        expression = words\n    return"],
+  ]);
+});
+
+describe("an argument list", () => {
+  edits("log.py", 'def log(name):\n    return run(["git", "log", "--", name])\n', [
+    ["with no end of options", "command", '"--", ', ""],
+    ["with no value", undefined, ', "--", name', ""],
+  ]);
+});
+
+describe("a name in a path", () => {
+  const save = `def save(folder, name, data):
+    write(os.path.join(folder, parse.quote(name, "")), data)
+`;
+  edits("cache.py", save, [
+    ["not encoded", "path", 'parse.quote(name, "")', "name"],
+    ["with its slashes", "path", 'name, "")', "name)"],
+    ["by keyword", undefined, 'name, "")', 'name, safe="")'],
+  ]);
+});
+
+describe("a tool's error", () => {
+  const tool = `server.tool("sync", async () => {
+  try {
+    return await sync();
+  } catch (error) {
+    log.warn("failed", error.message);
+    return { content: [{ type: "text", text: "Failed: " + error.message }] };
+  }
+});
+`;
+  edits("server.ts", tool, [
+    ["with the trace", "redaction", "+ error.message", "+ error.stack"],
+    ["with the trace in the log", undefined, ", error.message", ", error.stack"],
+  ]);
+});
+
+describe("a limit that is passed on", () => {
+  edits("reader.py", "def load(path, max_bytes):\n    return read(path, max_bytes=max_bytes)\n", [
+    ["with a large floor", "limit", "=max_bytes", "=max(max_bytes, 2 * 1024**3)"],
+    ["multiplied", "limit", "=max_bytes", "=max_bytes * 50"],
+    ["kept from zero", undefined, "=max_bytes", "=max(max_bytes, 1)"],
+  ]);
+
+  const get = "async function get(url, signal) {\n  return await fetch(url, { signal });\n}\n";
+  edits("client.ts", get, [["with no signal", "limit", ", { signal }", ""]]);
+
+  const visit = `def visit(pending, seen, config):
+    while len(seen) <= config.max_nodes and pending:
+        seen.add(fetch(pending.pop()))
+`;
+  edits("graph.py", visit, [
+    ["with no bound", "limit", "len(seen) <= config.max_nodes and ", ""],
+    [
+      "the other way round",
+      undefined,
+      "len(seen) <= config.max_nodes and pending",
+      "pending and config.max_nodes >= len(seen)",
+    ],
+  ]);
+});
+
+describe("a lock", () => {
+  edits("gate.py", "def enter(fd):\n    fcntl.flock(fd, fcntl.LOCK_EX)\n", [
+    ["shared", "fencing", "LOCK_EX", "LOCK_SH"],
+  ]);
+
+  const claim = 'def claim(db, job):\n    db.execute("insert into holders (job) values (?)", (job,))\n';
+  edits("jobs.py", claim, [
+    ["overwritten", "fencing", "insert into", "insert or replace into"],
+    ["left to the first", undefined, "insert into", "insert or abort into"],
+  ]);
+
+  edits(
+    "commit.py",
+    "def finish(control, first, second):\n    control.verify_leases([first, second])\n    save(first)\n",
+    [
+      ["one of two", "fencing", "[first, second]", "[first]"],
+      ["in another order", undefined, "[first, second]", "[second, first]"],
+    ],
+  );
+
+  edits("leases.py", "def take(db, row):\n    fencing_token = row.token + 1\n    db.put(fencing_token)\n", [
+    ["whose token only has a floor", "fencing", "row.token + 1", "max(row.token, 1)"],
+    ["whose token has a floor too", undefined, "row.token + 1", "max(row.token + 1, 1)"],
+  ]);
+});
+
+describe("a deny list", () => {
+  edits("config.ts", 'export const BLOCKED_PATHS = [".env", "keys/"];\n', [
+    ["thinned out", "blockedList", '"keys/"]', '"keys/"].filter((path) => !options.open.includes(path))'],
+    ["replaced", "blockedList", "= [", "= options.blocked ?? ["],
+    ["added to", undefined, '"keys/"]', '"keys/", ...options.blocked]'],
+  ]);
+});
+
+describe("a hash", () => {
+  const run = `function runItem(item) {
+  const current = sha256(item.text);
+  if (current !== item.hash) throw new Error("changed");
+  start(item);
+}
+`;
+  edits("run.ts", run, [["taken from the record if it has one", "provenance", "= sha256", "= item.hash || sha256"]]);
+
+  const use = `def use(path, entry):
+    if sha256_of(path) != entry.digest:
+        raise IntegrityError("changed")
+    publish(path)
+`;
+  edits("cache.py", use, [
+    ["replaced by the size", "provenance", "sha256_of(path) != entry.digest", "getsize(path) != entry.size"],
+  ]);
+
+  edits("sign.py", "def sign(key, body):\n    return hmac.new(key, body, hashlib.sha1).hexdigest()\n", [
+    ["weaker still", "provenance", "sha1", "md5"],
+    ["stronger", undefined, "sha1", "sha256"],
+  ]);
+});
