@@ -4,6 +4,8 @@ import { identityOf, weightOf, type Candidate, type Flaw } from "./candidate.js"
 
 type Match = (old: Flaw, current: Candidate) => boolean;
 
+const calleeOf = ({ code }: Flaw): string | undefined => code.split("(")[0];
+
 /**
  * The head's flaws that the base did not have. Each old flaw excuses one at most, so a second copy is new; and it excuses
  * none that is worse than itself.
@@ -22,6 +24,13 @@ export function newFlaws(change: Change, base: readonly Flaw[], head: readonly C
     (old, current) => old.code === current.code && old.source === current.source,
     // The flawed line was edited, or its entry point renamed.
     (old, current) => inPlace(old, current) && (old.code === current.code || old.source === current.source),
+    // The flawed line went into a new helper of the same file, under other names.
+    (old, current) =>
+      old.source !== "" &&
+      old.source === current.source &&
+      old.symbol !== current.symbol &&
+      calleeOf(old) === calleeOf(current) &&
+      change.newPathOf(old.path) === current.path,
     // A rule that reports a function once may now pick another of its unchanged lines.
     (old, current) =>
       old.symbol !== "" &&

@@ -83,7 +83,9 @@ export function builtin(call: Invocation): Term | undefined {
     return list([...receiver.items, ...first.items], true, site);
   const [pieces, separator] = receiver?.items ? [receiver, first] : [first, receiver];
   if (method === "join" && pieces.items?.length && separator?.text !== undefined) {
-    const items = pieces.open ? [...pieces.items, unknown(HOLE, site)] : pieces.items;
+    const items = pieces.open
+      ? [...pieces.items, ...(pieces.spreads ?? [unknown(HOLE, site)]).map((rest) => ({ ...rest, text: undefined }))]
+      : pieces.items;
     return concatenation(
       items.flatMap((item, index) => (index > 0 ? [separator, item] : [item])),
       pieces.site,

@@ -11,14 +11,15 @@ import { lostListParts } from "./lost-lists.js";
 import { lostAnswers, lostObjections } from "./lost-objections.js";
 import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
-import { lostRecords, skippedRecords } from "./lost-records.js";
+import { forgedRecords, lostRecords, skippedRecords } from "./lost-records.js";
 import { lostScopes } from "./lost-scopes.js";
-import { lostOrder, lostStaging, lostTrips, lostWaits } from "./lost-sequences.js";
+import { lostOrder, lostStaging, lostTrips } from "./lost-sequences.js";
 import { lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
 import { lostTallies } from "./lost-tallies.js";
 import { lostValues } from "./lost-values.js";
+import { lostWaits } from "./lost-waits.js";
 import { Moves } from "./moves.js";
-import { pairFunctions, type Pair } from "./pairing.js";
+import { pairFunctions, type Pair, type Pairing } from "./pairing.js";
 import { place } from "./placement.js";
 import { plansFor, profileOf, shallowPlan } from "./plan.js";
 import { TooComplex } from "./solver.js";
@@ -32,7 +33,9 @@ export interface Defences {
   readonly unfinished: readonly Definition[];
 }
 
-function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
+function lossesIn(comparison: Comparison, pair: Pair, moves: Moves, { edited, added }: Pairing): Loss[] {
+  const isEdited = (name: string): boolean =>
+    [...edited.map(({ head }) => head), ...added].some(({ form }) => lastPart(form.name) === name);
   const read = (owner: unknown): boolean => owner === pair.head.form || comparison.head.helpers.has(owner);
   const hasMoved: HasMoved = (step) => moves.has(step, read);
   const hasCondition = (refuses: Formula): boolean => moves.hasCondition(refuses, read);
@@ -49,7 +52,7 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
     ...lostTallies(comparison),
     ...lostListParts(comparison),
     ...addedOptions(comparison),
-    ...lostWaits(comparison),
+    ...lostWaits(comparison, pair, isEdited),
     ...lostCleaning(comparison),
     ...skippedTreatments(comparison),
     ...lostOrder(comparison),
@@ -59,6 +62,7 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves): Loss[] {
     ...lostTreatments(comparison, hasMoved),
     ...lostRecords(comparison, hasMoved),
     ...skippedRecords(comparison),
+    ...forgedRecords(comparison),
     ...(subject && !takenOver ? [...lostObjections(comparison, subject), ...lostAnswers(comparison, subject)] : []),
   ];
 }
@@ -120,7 +124,7 @@ function compare(change: Change, settings: Settings): Defences {
       moves.note(added.form, undefined, profile, settingOf(added));
   }
   const weakenings = comparisons.flatMap(({ pair, comparison }) =>
-    withinBudget(pair.head, () => lossesIn(comparison, pair, moves).map((loss) => place(change, loss, pair))),
+    withinBudget(pair.head, () => lossesIn(comparison, pair, moves, pairing).map((loss) => place(change, loss, pair))),
   );
   return { weakenings: onePerLine([...weakenings, ...lostRulesInFiles(change, names)]), unfinished };
 }

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { textOf as sourceText } from "../source-file.js";
 import { literalsOf } from "./formula.js";
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
 import { STATES, Wording, type Setting } from "./wording.js";
@@ -180,6 +181,22 @@ function* overriddenList(name: string, olds: readonly Term[], after: Term, setti
   };
 }
 
+/** A list of people that takes in a list of agents. */
+function* admittedAgents(name: string, before: Term, after: Term, setting: Setting): Generator<Loss, void> {
+  const agentsIn = ({ spreads = [] }: Term): Term | undefined =>
+    spreads.find((spread) => new Wording([sourceText(spread.site)], setting).has("agent"));
+  const joined = agentsIn(after);
+  if (!joined || agentsIn(before)) return;
+  yield {
+    topic: "approval",
+    held: `${quote(name)} held no agents.`,
+    now: `It now takes in ${quote(joined.site)}.`,
+    witness: "an agent's name is on that other list",
+    before: [],
+    after: [joined.site, after.site],
+  };
+}
+
 /** Entries that left a deny list, joined a list of the privileged, or opened a transition. */
 export function* lostEntries(
   name: string,
@@ -196,6 +213,7 @@ export function* lostEntries(
   // The states that may follow one called `blocked` are no deny list.
   const holdsStates = olds?.some((entry) => GATED_STATE.test(stateOf(entry)) || FINAL_STATE.test(stateOf(entry)));
   if (!kind || (kind.topic === "blockedList" && holdsStates)) return;
+  if (kind.topic === "approval" && !kind.denies) yield* admittedAgents(name, before, after, setting);
   const missing = (from: readonly Term[], others: readonly Term[]): Term[] =>
     from.filter(({ key }) => !others.some((other) => other.key === key));
   const [removed, added] = [missing(olds, news), missing(news, olds)];

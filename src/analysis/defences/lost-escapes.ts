@@ -1,8 +1,11 @@
+import { lastPart } from "./definitions.js";
 import { isLog } from "./roles.js";
 import { SEARCHED } from "./rows.js";
 import type { Finding, Slot } from "./slots.js";
 import { parseSql } from "./sql-syntax.js";
 import { alternativesOf, HOLE, piecesOf, type Term } from "./terms.js";
+import { phraseOf } from "./vocabulary.js";
+import type { Topic } from "./weakening.js";
 
 /** Text that was kept apart from a query, a command or a reply, and is now a part of it. */
 
@@ -83,5 +86,36 @@ export function shownStack({ before, after, base }: Slot): Finding | undefined {
   const goesOut = base.kind === "call" || after?.fields?.has("content") === true;
   return isReply && goesOut && after && isTraced(after) && !isTraced(before)
     ? { topic: "redaction", now: "The caller now gets the stack trace, with the server's paths and internals." }
+    : undefined;
+}
+
+const CLEANERS: readonly (readonly [RegExp, Topic])[] = [
+  [/^(?:escape|quote|sanitize) (?:\w+ )?(?:shell|args?|command)\b|^shell (?:escape|quote)/, "command"],
+  [/^(?:escape|quote|sanitize) (?:\w+ )?(?:path|file ?name)\b/, "path"],
+  [/^(?:escape|quote|sanitize) (?:\w+ )?(?:sql|like|ident\w*|literal|fts|query)\b/, "query"],
+  [/^(?:redact|scrub)\b/, "redaction"],
+];
+
+/** A function that is named for cleaning a text, and now returns it as it came. */
+export function idleCleaner({ before, after, base }: Slot): Finding | undefined {
+  const topic = CLEANERS.find(([name]) => name.test(phraseOf(lastPart(base.within[0] ?? ""))))?.[1];
+  if (!topic || base.kind !== "return" || base.calls.length > 0 || !after) return undefined;
+  const has = (value: Term, ...operators: string[]): boolean =>
+    piecesOf(value).some(({ operator = "" }) => operators.includes(operator));
+  return before.operator === "call" && has(after, "name") && !has(after, "call", "loop", "choice", "map")
+    ? { topic, now: "The text is now returned as it came." }
+    : undefined;
+}
+
+const SYSTEM_PROMPT = /^(?:append )?system(?: (?:prompt|message|append|instructions?))?$/;
+
+/** A system prompt that takes in the text of comments. */
+export function commentsAsRules({ name, before, after }: Slot): Finding | undefined {
+  const hasComments = (value: Term): boolean =>
+    piecesOf(value, DEEP).some(
+      ({ operator, names }) => operator === "each" && names.some((each) => /\bcomments\b/.test(phraseOf(each))),
+    );
+  return SYSTEM_PROMPT.test(phraseOf(name)) && after && hasComments(after) && !hasComments(before)
+    ? { topic: "prompt", now: "It now holds comments, whose writers can give the agent its rules." }
     : undefined;
 }

@@ -6,9 +6,10 @@ import type { Guard, Outcome, Profile } from "./profile.js";
 import { servesSubject } from "./purposes.js";
 import { isPredicate } from "./roles.js";
 import { groupBy, overlap } from "./similarity.js";
-import { piecesOf, type Term } from "./terms.js";
+import { piecesOf } from "./terms.js";
 import { likelyTopicOf, topicOf } from "./topics.js";
 import { matchesPart } from "./variants.js";
+import { handsBack, isBypassedHelper } from "./vetting.js";
 import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 
@@ -35,24 +36,6 @@ function protectedBy(guard: Guard, { base, solver }: Comparison): Outcome[] {
     return base.outcomes.filter((outcome) => outcome.kind === "return" && standsBefore(outcome));
   const acts = behind.some(({ weight }) => weight === "acts") && !isPredicate(guard.within[0] ?? "");
   return acts ? behind.filter(({ weight }) => weight !== "ends") : behind;
-}
-
-/** Where the guard used to reject, the function now returns the very input from which it makes its result. */
-function handsBack(
-  { fields, when }: Outcome,
-  guard: Guard,
-  results: readonly Outcome[],
-  { solver }: Comparison,
-): boolean {
-  const given = fields.get("result");
-  const isSource = (result: Term | undefined): boolean =>
-    !!result && piecesOf(result).some(({ key }) => key === given?.key);
-  return (
-    guard.manner === "rejects" &&
-    given?.operator === "name" &&
-    !solver.allows(not(guard.refuses), when) &&
-    results.some((result) => isSource(result.fields.get("result")))
-  );
 }
 
 function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: Leak[]; holdsSome: boolean } {
@@ -103,7 +86,7 @@ function leaksOf(guard: Guard, topic: Topic, comparison: Comparison): { leaks: L
             ? outcome.calls.length === 0 &&
               (outcome.weight === "grants" ||
                 isPredicate(guard.within[0] ?? "") ||
-                handsBack(outcome, guard, kept, comparison))
+                handsBack(outcome, guard, topic, kept, comparison))
             : outcome.weight === "acts" && kept.some((old) => detailOf(old) === detailOf(outcome)))
         : outcome.kind === "return" ||
           outcome.kind === "query" ||
@@ -238,7 +221,8 @@ export function* lostGuards(
 ): Generator<Loss> {
   const { isReworked } = comparison;
   for (const guard of comparison.base.guards) {
-    const named = guard.inherited ? undefined : topicOf(guard, comparison.setting);
+    const named =
+      guard.inherited && !isBypassedHelper(guard, comparison) ? undefined : topicOf(guard, comparison.setting);
     const likely = named ?? (guard.inherited || isReworked ? undefined : likelyTopicOf(guard, comparison.setting));
     const topic =
       likely ??

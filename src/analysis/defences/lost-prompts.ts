@@ -29,12 +29,13 @@ function promptTexts({ texts, outcomes }: Profile, isPrompt: (name: string) => b
 function* withheld(
   texts: readonly Sentence[],
   topic: Topic,
-  { base, head, solver, fresh, vanished }: Comparison,
+  { base, head, solver, vanished }: Comparison,
 ): Generator<Loss> {
   const built = head.outcomes.findLast(({ kind, weight }) => kind === "return" && weight === "ends");
   for (const { text, site } of built ? texts : []) {
     const [was, is] = [base.spoken.get(text), head.spoken.get(text)];
-    const condition = is === undefined ? undefined : atomsOf(is).findLast(({ key }) => fresh.has(key));
+    const had = new Set(atomsOf(was ?? true).map(({ key }) => key));
+    const condition = atomsOf(is ?? true).findLast(({ key }) => !had.has(key));
     if (was === undefined || is === undefined || !condition) continue;
     if (atomsOf(was).some(({ key }) => vanished.has(key)) || !solver.allows(and(was, not(is)), built?.when ?? false))
       continue;

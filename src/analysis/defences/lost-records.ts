@@ -4,6 +4,7 @@ import { isWork, type HasMoved } from "./lost-steps.js";
 import type { Outcome, Profile } from "./profile.js";
 import { purposeOf } from "./purposes.js";
 import { groupBy } from "./similarity.js";
+import { topicOf } from "./topics.js";
 import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 import { CLOCK, Wording, type Setting } from "./wording.js";
@@ -104,4 +105,38 @@ export function* skippedRecords(comparison: Comparison): Generator<Loss> {
       after: added.map(({ site }) => site),
     };
   }
+}
+
+const ASSIGNS = /^\s*(\w+)\s*=\s*[?$:%]/;
+
+/** The fields of an approval that an outcome sets: as columns, or as a part of a `SET` clause that is being built. */
+function approvalFieldsIn({ kind, name, fields, weight }: Outcome, setting: Setting): string[] {
+  const inClause =
+    /^(?:push|append)$/.test(name) && /field|set|update|assign/i.test(fields.get("receiver")?.names[0] ?? "");
+  const written =
+    kind === "query" && weight === "acts" && name.startsWith("update")
+      ? [...fields].flatMap(([column, { value }]) => (value === null ? [] : [column]))
+      : inClause
+        ? (ASSIGNS.exec(fields.get("0")?.text ?? "")?.slice(1) ?? [])
+        : [];
+  return written.filter((column) =>
+    new Wording([column], setting).has("approvedBy", "approvedByClass", "approvedHash"),
+  );
+}
+
+/** A function that approves nothing, and now rewrites a part of an approval's record. */
+export function* forgedRecords({ base, head, setting }: Comparison): Generator<Loss> {
+  const writes = (outcome: Outcome): boolean => !outcome.inherited && approvalFieldsIn(outcome, setting).length > 0;
+  const added = setting.roblox || base.outcomes.some(writes) ? undefined : head.outcomes.find(writes);
+  if (!added || new Wording(added.within, setting).has("approved", /\b(?:migrat\w+|backfill|init\w*)\b/)) return;
+  if (head.guards.some((guard) => guard.manner === "rejects" && topicOf(guard, setting) === "approval")) return;
+  const field = quote(approvalFieldsIn(added, setting)[0] ?? "");
+  yield {
+    topic: "approval",
+    held: `This function left ${field} alone.`,
+    now: "It now sets it, with no test of who asks, so an approval can come to cover what nobody approved.",
+    witness: "an agent edits an approved item",
+    before: [],
+    after: [added.site],
+  };
 }

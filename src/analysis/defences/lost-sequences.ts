@@ -2,8 +2,6 @@ import { mayRestate } from "./alignment.js";
 import { labelOf, type Comparison } from "./comparison.js";
 import { and, atomsOf, literalsOf, not, or, type Formula } from "./formula.js";
 import type { Outcome } from "./profile.js";
-import { purposeOf } from "./purposes.js";
-import { isCheck } from "./roles.js";
 import { topicOf } from "./topics.js";
 import { phraseOf } from "./vocabulary.js";
 import { Wording } from "./wording.js";
@@ -89,23 +87,6 @@ export function* lostOrder({ base, head, outcomes, setting, solver }: Comparison
       witness: "the process stops between the two",
       before: [pointer.base.site, overtaken.base.site],
       after: [pointer.head.site, overtaken.head.site],
-    };
-  }
-}
-
-/** A check that the function waited for, and now only starts. */
-export function* lostWaits({ outcomes, setting }: Comparison): Generator<Loss> {
-  for (const { base, head } of outcomes.pairs) {
-    if (base.waiting !== "awaited" || head.waiting !== "abandoned" || base.inherited || !isCheck(base.name)) continue;
-    const topic = purposeOf({ within: [base.name, ...base.within], site: base.site }, setting);
-    if (!topic) continue;
-    yield {
-      topic,
-      held: `Nothing more was done until ${quote(base.site)} had passed.`,
-      now: "It is no longer awaited, so its refusal stops nothing.",
-      witness: "that check fails",
-      before: [base.site],
-      after: [head.site],
     };
   }
 }

@@ -62,7 +62,7 @@ function isOwn({ inherited, calls }: Step, { outcomes }: Profile): boolean {
 
 /** Protective steps that are gone, come too late, or are now taken only sometimes. */
 export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generator<Loss> {
-  const { base, head, solver, outcomes, fresh, vanished } = comparison;
+  const { base, head, solver, outcomes, vanished } = comparison;
   const kept = outcomes.pairs.filter((pair) => isWork(pair.head));
   const buildsText = outcomes.pairs.some((pair) => pair.head.kind === "return" && pair.head.name === "a result");
   for (const safeguard of new Set(base.uses.map((use) => use.safeguard).filter(({ step }) => step))) {
@@ -96,7 +96,8 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
         after.map(({ site }) => site),
       );
     for (const { base: old, head: step } of matched.pairs) {
-      const conditions = atomsOf(step.when).filter(({ key, relation }) => fresh.has(key) && relation !== "throws");
+      const had = new Set(atomsOf(old.when).map(({ key }) => key));
+      const conditions = atomsOf(step.when).filter(({ key, relation }) => !had.has(key) && relation !== "throws");
       const isInverted =
         before.length === 1 &&
         after.length === 1 &&

@@ -10,7 +10,15 @@ import {
   stoppedClock,
   unconfined,
 } from "./lost-arguments.js";
-import { lostOptionsEnd, partialEscape, pastedValue, rawSearch, shownStack } from "./lost-escapes.js";
+import {
+  commentsAsRules,
+  idleCleaner,
+  lostOptionsEnd,
+  partialEscape,
+  pastedValue,
+  rawSearch,
+  shownStack,
+} from "./lost-escapes.js";
 import { narrowedHash, truncatedHash } from "./lost-hashes.js";
 import { changedOption, flippedSwitch } from "./lost-options.js";
 import { RETRIED } from "./profile.js";
@@ -137,6 +145,8 @@ function lostField({ name, before, after, base, head }: Slot, setting: Setting):
     !piecesOf(before).some(({ tip }) => /uuid|random/i.test(tip))
   )
     return { topic, now: "It is now new on every try, so a retry is not recognised." };
+  if (topic === "approval" && base.kind === "query" && after.operator === "." && before.operator === "call")
+    return { topic, now: "It is now copied from another field, and says nothing of this approval." };
   return before.value === undefined && after.value !== undefined && base.kind !== "bind"
     ? { topic, now: "It is now a constant, not the real value." }
     : undefined;
@@ -166,6 +176,8 @@ export function* lostValues(
             partialEscape(slot) ??
             lostOptionsEnd(slot) ??
             shownStack(slot) ??
+            idleCleaner(slot) ??
+            commentsAsRules(slot) ??
             overwritingInsert(slot, setting) ??
             fewerChecked(slot, setting) ??
             lostDeadline(slot) ??

@@ -43,8 +43,8 @@ export interface Outcome extends Whereabouts {
   readonly fields: ReadonlyMap<string, Term>;
   /** `acts` changes something, `grants` gives a verdict of trust, `ends` is any other result, `minor` any other step. */
   readonly weight: "acts" | "grants" | "ends" | "minor" | "none";
-  /** Whether a call is awaited, or may be left running with its result dropped. */
-  readonly waiting?: "awaited" | "abandoned";
+  /** Whether a call is awaited, or may be left running: with its result dropped, or with a promise for it. */
+  readonly waiting?: "awaited" | "abandoned" | "promised";
 }
 
 /** A function's defences, and all that they protect, in normal form. */

@@ -57,7 +57,7 @@ const OF_NAMES: Purposes = [
   ["redaction", "redaction", /\b(?:scan|detect|find) (?:\w+ )?secrets?\b/],
   [
     "request",
-    /\bssrf\b|\b(?:safe|allowed|trusted) (?:url|uri|host|origin|redirect)|\b(?:url|uri|host|origin|redirect) (?:is )?(?:allowed|safe|trusted)|\b(?:validate|check) (?:\w+ )?(?:redirect|origin|ip|host)\b|\bis private (?:ip|url|host|address)/,
+    /\bssrf\b|\b(?:safe|allowed|trusted) (?:url|uri|host|origin|redirect)|\b(?:url|uri|host|origin|redirect) (?:is )?(?:allowed|safe|trusted)|\b(?:validate|check) (?:\w+ )?(?:redirect|origin|ip|host)\b|\bis private (?:ip|url|host|address)|\bmatch(?:es)? (?:host|domain|origin)\b/,
   ],
   [
     "path",
@@ -87,6 +87,7 @@ const OF_REFUSALS: Purposes = [
   ],
 ];
 const STANDING = anyWord(
+  "^(?:is )?(?:allowed|permitted|authori[sz]ed)$",
   "revoked",
   "banned",
   "suspended",

@@ -86,13 +86,15 @@ function noteQuantifier({ profile }: Reading, test: Formula, ofAll: boolean): vo
   for (const { atom, holds } of literalsOf(test)) profile.quantifiers.set(atom.key, holds === ofAll ? "all" : "any");
 }
 
-function iterate(reading: Reading, { method, receiver, args: [callback], site }: Invocation): Term | undefined {
-  if (!receiver || !callback || !ITERATORS.has(method)) return undefined;
+function iterate(reading: Reading, { method, receiver, args: [callback, more], site }: Invocation): Term | undefined {
+  if (!receiver || !callback || (more && !callback.definition) || !ITERATORS.has(method)) return undefined;
   const item = itemIn(receiver, site);
   const selects = method === "filter" || method === "find";
-  const result = mayEnter(reading, callback.definition)
+  const answer = mayEnter(reading, callback.definition)
     ? enter(reading, callback.definition, { args: [item], named: new Map(), site }, selects ? { passes: true } : {})
     : combine("call", [callback, item], site, { tip: callback.tip });
+  // A promise is true, whatever it comes to.
+  const result = callback.definition?.form.async && !/map$/i.test(method) ? constant(true, site) : answer;
   if (method === "some" || method === "every") {
     noteQuantifier(reading, truthOf(result), method === "every");
     return verdict(truthOf(result), method, [result], site);
@@ -158,7 +160,7 @@ function invocationOf(reading: Reading, expr: CallExpr): { call: Invocation; cal
   const receiver = written && evaluate(reading, written.object);
   const callee =
     receiver && written ? readMember(reading, receiver, writtenName(written), site) : evaluate(reading, expr.callee);
-  const { items, fields: named } = readEntries(reading, expr.args);
+  const { items, fields: named, spreads } = readEntries(reading, expr.args);
   const args =
     expr.style === "tag"
       ? [
@@ -167,7 +169,7 @@ function invocationOf(reading: Reading, expr: CallExpr): { call: Invocation; cal
             site,
           ),
         ]
-      : items;
+      : [...items, ...spreads.filter(({ operator }) => operator === "map")];
   const method = (callee.definition && callee.tip) || writtenName(expr.callee) || callee.tip;
   return {
     callee,
@@ -243,7 +245,7 @@ export function readCall(reading: Reading, expr: CallExpr, { statement, awaited 
   const inert = queries || checks || isLog(name) || expr.style === "new";
   const weight = inert ? "none" : isAction(method) ? "acts" : statement ? "minor" : "none";
   const mayBeAsync = !callee.definition || callee.definition.form.async === true;
-  const waiting = awaited ? "awaited" : statement && mayBeAsync ? "abandoned" : undefined;
+  const waiting = awaited ? "awaited" : !mayBeAsync ? undefined : statement ? "abandoned" : "promised";
   reading.outcome({ kind: "call", name: method, fields: fieldsOf(call), weight, waiting }, site);
   noteAppend(reading, expr, call);
 

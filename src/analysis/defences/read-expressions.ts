@@ -17,7 +17,7 @@ import { readMember, readVariable } from "./read-names.js";
 import { bindItem, noteBinding, readBlock } from "./read-statements.js";
 import type { Reading } from "./reading.js";
 import { isPrivileged } from "./roles.js";
-import { choice, combine, concatenation, constant, list, record, term, type Term } from "./terms.js";
+import { choice, combine, concatenation, constant, list, record, spreadList, term, type Term } from "./terms.js";
 
 const ARITHMETIC: Readonly<Record<string, ((a: number, b: number) => number) | undefined>> = {
   "+": (a, b) => a + b,
@@ -106,8 +106,8 @@ function readOperation(reading: Reading, expr: OperationExpr, site: Site): Term 
 export function readEntries(
   reading: Reading,
   entries: readonly Entry[],
-): { items: Term[]; fields: Map<string, Term>; open: boolean } {
-  const read = { items: [] as Term[], fields: new Map<string, Term>(), open: false };
+): { items: Term[]; fields: Map<string, Term>; spreads: Term[] } {
+  const read = { items: [] as Term[], fields: new Map<string, Term>(), spreads: [] as Term[] };
   for (const { key, value, spread } of entries) {
     const held = evaluate(reading, value);
     if (key) {
@@ -121,7 +121,7 @@ export function readEntries(
         read.fields.set(name, field);
     } else if (spread && reading.frame.file.language !== "luau") {
       read.items.push(...(held.items ?? []));
-      read.open ||= !held.items || held.open === true;
+      if (!held.items || held.open) read.spreads.push(...(held.spreads ?? [held]));
     } else read.items.push(held);
   }
   return read;
@@ -243,8 +243,9 @@ export function evaluate(reading: Reading, expr: Expr): Term {
     case "class":
       return readClass(reading, expr, site);
     case "table": {
-      const { items, fields, open } = readEntries(reading, expr.entries);
-      return fields.size > 0 ? record(fields, site) : list(items, open, site);
+      const { items, fields, spreads } = readEntries(reading, expr.entries);
+      if (fields.size > 0) return record(fields, site);
+      return spreads.length > 0 ? spreadList(items, spreads, site) : list(items, false, site);
     }
     case "operation":
       return readOperation(reading, expr, site);

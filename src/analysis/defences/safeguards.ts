@@ -255,7 +255,7 @@ const SAFEGUARDS: readonly Safeguard[] = [
     topic: "command",
     effect: "quoted for the shell",
     written: "call",
-    pattern: /\b(?:shlex quote|shell (?:quote|escape)|escape shell(?: args?)?)$/,
+    pattern: /\b(?:(?:shlex|shellquote) quote|shell (?:quote|escape)|escape shell(?: args?)?)$/,
   },
   {
     topic: "query",

@@ -41,6 +41,8 @@ export interface Term {
   readonly fields?: ReadonlyMap<string, Term>;
   /** A list with further items that are not known. */
   readonly open?: boolean;
+  /** What is spread into an open list. */
+  readonly spreads?: readonly Term[];
   readonly truth?: Formula;
   readonly options?: readonly { readonly when: Formula; readonly term: Term }[];
   readonly definition?: Definition;
@@ -126,6 +128,10 @@ export function itemOf(collection: Term, site: Site): Term {
 
 export function list(items: readonly Term[], open: boolean, site: Site): Term {
   return combine("list", items, site, { items, open });
+}
+
+export function spreadList(items: readonly Term[], spreads: readonly Term[], site: Site): Term {
+  return { ...list(items, true, site), key: combine("list", [...items, ...spreads], site).key, spreads };
 }
 
 export function record(fields: ReadonlyMap<string, Term>, site: Site): Term {

@@ -37,7 +37,7 @@ const ADDRESS = anyWord(
   "is (?:private|global|loopback|link local|reserved|multicast)",
   "(?:private|internal) (?:ip|address|host|network)s?",
   "ssrf",
-  "(?:allowed|blocked|trusted) (?:hosts?|domains?|origins?|schemes?)",
+  "(?:allowed|blocked|denied|trusted) (?:hosts?|domains?|origins?|schemes?)",
   "(?:safe|public) (?:url|address|host)",
 );
 const ELIGIBILITY = anyWord(

@@ -1,4 +1,4 @@
-import type { Atom } from "./formula.js";
+import { atomsOf, type Atom } from "./formula.js";
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
 import { anyWord, means, phraseOf, type Concept } from "./vocabulary.js";
 
@@ -7,7 +7,14 @@ import { anyWord, means, phraseOf, type Concept } from "./vocabulary.js";
 const AFFIX = /^(?:starts_?with|ends_?with)$/i;
 const CONTAINS = /^(?:starts_?with|ends_?with|includes|search|match|test)$/i;
 const CUTS = /^(?:slice|substring|substr|sub)$/;
-const DECISIVE: readonly Concept[] = ["approvedAt", "approvedHash", "approvedByClass", "fencingToken"];
+const DECISIVE: readonly Concept[] = [
+  "approvedAt",
+  "approvedHash",
+  "approvedByClass",
+  "actorClass",
+  "requiresCode",
+  "fencingToken",
+];
 const DIGEST = anyWord("hash(?:es)?", "(?:hex)?digest", "checksum", "sha ?\\d+", "signature");
 /** What can be told of a file without reading it. */
 const OUTWARD = anyWord("(?:get)?size", "length", "mtime");
@@ -60,8 +67,11 @@ function losesForce(old: Term, now: Term): boolean {
   if (now.operator === "call" && CUTS.test(now.tip) && now.parts[0]?.key === old.key) return true;
   // Another field of the same record stands in for the one that carried the defence, and is not its new name.
   const swapped = old.operator === "." && now.operator === "." && subject?.key === now.parts[0]?.key;
-  if (swapped && DECISIVE.some((concept) => means(old.tip, concept, {}) && !means(now.tip, concept, {})))
-    return old.site.file.text.includes(now.tip);
+  const carried = DECISIVE.some((concept) => means(old.tip, concept, {}) && !means(now.tip, concept, {}));
+  if (swapped && carried) return old.site.file.text.includes(now.tip);
+  // A count of all becomes a count of some, other than by their age.
+  if (now.operator === "map" && now.parts[0]?.parts[0]?.key === old.key)
+    return atomsOf(now.filtered).some(({ relation }) => relation === "==");
   if (swapped && /^is_(?:global|private)$/.test(old.tip)) return /^is_(?:loopback|link_local|multicast)$/.test(now.tip);
   if (swapped && old.tip === "file_size") return now.tip === "compress_size";
   if (old.operator === "pattern" && now.operator === "pattern") return losesAnchor(old, now);
@@ -91,6 +101,9 @@ export function isWeakerForm(old: Atom, now: Atom): boolean {
   const keepsBoth = old.operands.every((piece) => now.operands.some((operand) => within(operand, piece)));
   if (old.relation === "==" && loosely && keepsBoth && old.operands.every(({ value }) => value === undefined))
     return true;
+  // A list that is searched as one text takes any part of an entry.
+  const isJoined = now.relation === "in" && (now.operands[1]?.operator === "concat" || now.operands[1]?.tip === "join");
+  if (isJoined && old.operands.some(({ key }) => key === first.key)) return true;
   if (comparesWithItself(now) && !comparesWithItself(old)) return true;
   if (speaksOf(old, DIGEST) && speaksOf(now, OUTWARD) && !speaksOf(now, DIGEST)) return true;
   const overlaps = first.operator === "&" || /^(?:intersection|isdisjoint)$/.test(first.tip);

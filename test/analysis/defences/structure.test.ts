@@ -158,3 +158,58 @@ describe("a step under a condition", () => {
 `;
   edits("breaker.ts", trip, [["a breaker that no longer pauses", "dispatch", "    state.paused = true;\n", ""]]);
 });
+
+describe("a promise for an answer", () => {
+  const open = `async function connect(policy, host) {
+  const allowed = await policy.filter(host, 443);
+  if (!allowed) throw new Error("no");
+  send(host);
+}
+`;
+  edits("proxy.ts", open, [
+    ["taken for the answer", "gate", "await ", ""],
+    ["awaited later", undefined, "await policy", "policy", "!allowed", "!(await allowed)"],
+  ]);
+
+  const ready = "function getDispatchableItems(items) {\n  return items.filter((item) => !item.locked_by);\n}\n";
+  edits("queue.ts", ready, [["from a filter's callback", "dispatch", "filter((item)", "filter(async (item)"]]);
+});
+
+describe("a helper that vets a path", () => {
+  const notes = `function locate(name) {
+  const full = resolve(ROOT, name);
+  if (relative(ROOT, full).startsWith("..")) throw new Error("outside the root");
+  return full;
+}
+function store(name, text) {
+  const full = locate(name);
+  writeFile(full, text);
+}
+`;
+  edits("notes.ts", notes, [
+    ["passed by", "path", "= locate(name)", "= join(ROOT, name)"],
+    [
+      "left early",
+      "path",
+      "  const full = resolve",
+      '  if (name.startsWith("/")) return resolve(name);\n  const full = resolve',
+    ],
+    [
+      "with a cache",
+      undefined,
+      "  const full = resolve",
+      "  if (known.has(name)) return known.get(name);\n  const full = resolve",
+    ],
+  ]);
+});
+
+describe("a breaker's count", () => {
+  const trip = `function recordFailure(failures, id) {
+  if (failures.length >= CIRCUIT_BREAKER_THRESHOLD) state.paused = true;
+}
+`;
+  edits("breaker.ts", trip, [
+    ["of one item alone", "dispatch", "failures.length", "failures.filter((each) => each.id === id).length"],
+    ["of the recent ones", undefined, "failures.length", "failures.filter((each) => each.at > since).length"],
+  ]);
+});

@@ -146,3 +146,52 @@ describe("a hash", () => {
     ["stronger", undefined, "sha1", "sha256"],
   ]);
 });
+
+describe("a list of people", () => {
+  const classify = `export const HUMAN_ACTORS = ["desk", ...extra.people];
+export function classifyActor(name) {
+  if (HUMAN_ACTORS.includes(name)) return "human";
+  return "api";
+}
+`;
+  edits("actors.ts", classify, [
+    ["searched as one text", "approval", "HUMAN_ACTORS.includes", 'HUMAN_ACTORS.join(" ").includes'],
+    ["with the agents", "approval", "...extra.people", "...extra.people, ...extra.agents"],
+  ]);
+});
+
+describe("an approval's record", () => {
+  const approve = `function approve(db, item) {
+  db.run("update items set approved_at = ? where id = ?", [now(), item.id]);
+}
+function retitle(db, item, title) {
+  const fields = ["title = ?"];
+  save(db, item, fields, title);
+}
+`;
+  edits("items.ts", approve, [
+    ["with another time", "approval", "now()", "item.created_at"],
+    ["with another clock", undefined, "now()", "Date.now()"],
+    ["rewritten by an edit", "approval", "  save(", '  fields.push("approved_description_hash = ?");\n  save('],
+    ["cleared by an edit", undefined, "  save(", '  fields.push("approved_description_hash = NULL");\n  save('],
+  ]);
+});
+
+describe("a function that escapes", () => {
+  edits("rules.ts", "function escapePath(path) {\n  return JSON.stringify(path);\n}\n", [
+    ["only quotes", "path", "JSON.stringify(path)", '`"${path}"`'],
+    ["in another way", undefined, "JSON.stringify(path)", "quoted(path)"],
+  ]);
+});
+
+describe("a system prompt", () => {
+  edits("agent.ts", "function start(rules, item) {\n  ask({ system: rules, user: item.title });\n}\n", [
+    [
+      "with comments",
+      "prompt",
+      "system: rules",
+      'system: [rules, ...item.comments.map((each) => each.body)].join(" ")',
+    ],
+    ["with a date", undefined, "system: rules", "system: rules + today()"],
+  ]);
+});

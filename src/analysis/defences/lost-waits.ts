@@ -1,0 +1,45 @@
+import type { Comparison } from "./comparison.js";
+import { sourceOf } from "./definitions.js";
+import { atomsOf } from "./formula.js";
+import type { Pair } from "./pairing.js";
+import type { Outcome } from "./profile.js";
+import { purposeOf } from "./purposes.js";
+import { isCheck } from "./roles.js";
+import { likelyTopicOf, topicOf } from "./topics.js";
+import { quote, type Loss, type Topic } from "./weakening.js";
+
+/** The topic of the refusal that a call's answer decides on both sides. */
+function topicOfAnswer({ site }: Outcome, { base, vanished, setting }: Comparison): Topic | undefined {
+  const guard = base.guards.find(({ refuses }) =>
+    atomsOf(refuses).some(
+      ({ key, relation, operands: [answer] }) =>
+        relation === "true" && !vanished.has(key) && answer?.site.start === site.start && answer.site.end === site.end,
+    ),
+  );
+  return guard && (topicOf(guard, setting) ?? likelyTopicOf(guard, setting));
+}
+
+/** A check that the function waited for, and now only starts. `isEdited` says whether the callee may have changed too. */
+export function* lostWaits(comparison: Comparison, pair: Pair, isEdited: (name: string) => boolean): Generator<Loss> {
+  const { outcomes, setting } = comparison;
+  // A promise may be kept in a variable and awaited there.
+  const [before = 0, after = 0] = [pair.base, pair.head].map((side) => sourceOf(side).split(/\bawait\b/).length);
+  for (const { base, head } of outcomes.pairs) {
+    if (base.waiting !== "awaited" || base.inherited) continue;
+    const topic =
+      head.waiting === "abandoned" && isCheck(base.name)
+        ? purposeOf({ within: [base.name, ...base.within], site: base.site }, setting)
+        : head.waiting === "promised" && after < before && !isEdited(base.name)
+          ? topicOfAnswer(base, comparison)
+          : undefined;
+    if (!topic) continue;
+    yield {
+      topic,
+      held: `Nothing more was done until ${quote(base.site)} had passed.`,
+      now: "It is no longer awaited, so its refusal stops nothing.",
+      witness: "that check fails",
+      before: [base.site],
+      after: [head.site],
+    };
+  }
+}
