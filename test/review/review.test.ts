@@ -67,6 +67,13 @@ describe("the difference between base and head", () => {
     expect(await reviewFiles(FLAWED, head)).toMatchObject({ verdict: "ship", findings: [] });
   });
 
+  it("excuses an old flaw that goes into a new helper under other names", async () => {
+    const run = "function run(branch) {\n  return execSync(`git log ${branch}`);\n}\n";
+    const moved = `import { execSync } from "node:child_process";\n${run}\n\nexport function log(name) {\n  return run(name);\n}\n`;
+    const { findings } = await reviewFiles(FLAWED, { ...FLAWED, "git.ts": moved });
+    expect(findings.filter(({ rule }) => rule === RULE)).toEqual([]);
+  });
+
   it("takes a second copy of an old flaw, and a new way to it, as new", async () => {
     const copied = await reviewFiles(FLAWED, { ...FLAWED, "git.ts": helper("  execSync(`git log ${name}`);\n") });
     expect(copied.findings.filter(({ rule }) => rule === RULE)).toMatchObject([{ line: 4 }]);

@@ -66,7 +66,9 @@ export function lostOptionsEnd({ before, after }: Slot): Finding | undefined {
     items.findIndex(({ value }) => value === "--" || value === "--end-of-options");
   const [olds = [], news = []] = [before.items, after?.items];
   const shielded = endOf(olds) < 0 || endOf(news) >= 0 ? [] : olds.slice(endOf(olds) + 1);
-  return shielded.some(({ key, value }) => value === undefined && news.some((item) => item.key === key))
+  // Another program has other options.
+  return olds[0]?.key === news[0]?.key &&
+    shielded.some(({ key, value }) => value === undefined && news.some((item) => item.key === key))
     ? { topic: "command", now: "With no `--` before it, a value that starts with a dash is read as an option." }
     : undefined;
 }

@@ -1,3 +1,4 @@
+import { textOf } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
 import { and, atomsOf, not } from "./formula.js";
 import type { Outcome, Profile } from "./profile.js";
@@ -139,6 +140,12 @@ function standsInstead({ instead }: Safeguard, value: Term): boolean {
   return !instead || spellings.some((spelling) => instead.test(phraseOf(spelling)));
 }
 
+const PLACES =
+  /\b(?:starts ?with|relative|commonpath|parents|within|inside|under|allowed|safe|root|base|contains?|includes)\b/;
+
+/** A test of where a path lies, unlike one of what was read from it. */
+const testsPlace = ({ kind, site }: Outcome): boolean => kind === "test" && PLACES.test(phraseOf(textOf(site)));
+
 /** Values that went through a safeguard, and now reach the same place without it. */
 export function* lostTreatments(
   { outcomes, base: original, head: profile }: Comparison,
@@ -152,7 +159,7 @@ export function* lostTreatments(
         if (
           safeguard.step ||
           safeguard.into?.test(base.name) === false ||
-          (safeguard.forTests && base.kind !== "test") ||
+          (safeguard.forTests && !testsPlace(base)) ||
           usesIn(head, safeguard) >= usesIn(base, safeguard)
         )
           continue;

@@ -121,6 +121,7 @@ export function purposeOf({ within, site }: Pick<Guard, "within" | "site">, sett
 function decides({ atom: { relation, operands }, holds }: Literal): boolean {
   const [first] = operands;
   if (!first || operands.some(({ operator }) => operator === "typeof" || operator === "instanceof")) return false;
+  if (operands.some(({ value }) => value === "")) return false;
   if (relation === "throws") return first.operator === "call";
   if (relation !== "true") return true;
   // The result of a conditional write says whether the condition held.

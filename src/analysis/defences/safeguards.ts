@@ -1,4 +1,5 @@
 import type { Vocabulary } from "../../settings/settings.js";
+import { isQuestion } from "./roles.js";
 import type { Topic } from "./weakening.js";
 import { anyWord, isListed, means, phraseOf, type Concept } from "./vocabulary.js";
 
@@ -300,8 +301,9 @@ export function safeguardsNamed(
     // A record's `transaction` field opens none.
     const isField = written !== "call" && /\btransaction$/.test(phraseOf(name)) && !/^(?:begin|start)/i.test(name);
     usual = SAFEGUARDS.filter(
-      ({ topic, written: place, pattern, concept }) =>
+      ({ topic, written: place, pattern, concept, step }) =>
         !isField &&
+        !(step && isQuestion(name)) &&
         !(isProse && topic === "gate") &&
         (place === "any" || place === written) &&
         (concept ? means(name, concept, {}) : pattern?.test(phraseOf(name))),

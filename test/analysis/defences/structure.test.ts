@@ -213,3 +213,15 @@ describe("a breaker's count", () => {
     ["of the recent ones", undefined, "failures.length", "failures.filter((each) => each.at > since).length"],
   ]);
 });
+
+describe("what only looks like a defence", () => {
+  const load = `function start(name) {
+  const settings = parse(path.resolve(name));
+  if (settings.verbose) show(settings);
+}
+`;
+  edits("start.ts", load, [["a test of what a path holds", undefined, "path.resolve(name)", "name"]]);
+
+  const probe = "function ready() {\n  report(hasSeccompSupport(), version());\n  save();\n}\n";
+  edits("probe.ts", probe, [["a question about a sandbox", undefined, "hasSeccompSupport(), ", ""]]);
+});
