@@ -6,14 +6,15 @@ import { Comparison } from "./comparison.js";
 import { lastPart, type Definition } from "./definitions.js";
 import type { Formula } from "./formula.js";
 import { lostCleaning, skippedTreatments } from "./lost-cleaning.js";
+import { lostArgumentLists } from "./lost-commands.js";
 import { lostGuards } from "./lost-guards.js";
 import { lostListParts } from "./lost-lists.js";
-import { lostAnswers, lostObjections } from "./lost-objections.js";
+import { lostAnswers, lostObjections, onlyLogged } from "./lost-objections.js";
 import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
-import { forgedRecords, lostRecords, skippedRecords } from "./lost-records.js";
+import { forgedRecords, forgottenTokens, lostRecords, skippedRecords } from "./lost-records.js";
 import { lostScopes } from "./lost-scopes.js";
-import { lostOrder, lostStaging, lostTrips } from "./lost-sequences.js";
+import { lateChecks, lostOrder, lostStaging, lostTrips } from "./lost-sequences.js";
 import { lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
 import { lostTallies } from "./lost-tallies.js";
 import { lostValues } from "./lost-values.js";
@@ -57,6 +58,10 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves, { edited, ad
     ...skippedTreatments(comparison),
     ...lostOrder(comparison),
     ...lostScopes(comparison),
+    ...lostArgumentLists(comparison),
+    ...lateChecks(comparison),
+    ...forgottenTokens(comparison),
+    ...onlyLogged(comparison),
     ...lostStaging(comparison),
     ...lostSteps(comparison, hasMoved),
     ...lostTreatments(comparison, hasMoved),

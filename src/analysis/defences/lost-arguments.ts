@@ -4,6 +4,7 @@ import type { Finding, Slot } from "./slots.js";
 import { piecesOf, type Term } from "./terms.js";
 import { losesAnchor } from "./variants.js";
 import { anyWord, phraseOf } from "./vocabulary.js";
+import type { Topic } from "./weakening.js";
 import { CLOCK, Wording, type Setting } from "./wording.js";
 
 /** A check or a confinement that is still called, and is asked for less. */
@@ -25,17 +26,11 @@ const DEMANDS = anyWord(
 const CONFINES = /^(?:preexec fn|resource limits|uid|cap drop|network (?:disabled|mode)|mem limit|read only root\w*)$/;
 
 /** A check that was made as of now, and is now made as of a time that the record itself gives, or a fixed one. */
-export function stoppedClock({ before, after, base }: Slot, setting: Setting): Finding | undefined {
+export function stoppedClock({ name, before, after, base }: Slot, setting: Setting): Finding | undefined {
   const ticks = (value: Term): boolean => new Wording(value.names, setting).has(CLOCK, /\bnow\b|^utcnow$/);
-  if (
-    base.kind !== "call" ||
-    !isPredicate(base.name) ||
-    !after ||
-    before.operator !== "call" ||
-    !ticks(before) ||
-    ticks(after)
-  )
-    return undefined;
+  const wasNow =
+    (before.operator === "call" && ticks(before)) || (/^now\b/.test(phraseOf(name)) && before.operator !== ".");
+  if (base.kind !== "call" || !isPredicate(base.name) || !after || !wasNow || ticks(after)) return undefined;
   const topic = new Wording([base.name], setting).has("lease") ? "fencing" : "provenance";
   return after.operator === "." || after.value === 0
     ? { topic, now: "The check no longer looks at the clock, so nothing expires." }
@@ -52,13 +47,24 @@ export function shortenedScan({ before, after, base }: Slot, setting: Setting): 
     : undefined;
 }
 
+const OF_FILE = anyWord("file ?name", "base ?name", "slug");
+const OF_NAME = anyWord("safe\\w*", "valid\\w*", "allow\\w*", "name", "id", "ident\\w*");
+
+/** A pattern for a whole name that now matches a part, or takes a slash. */
+function easedPattern(name: string, before: Term, after: Term, purpose: Topic | undefined): Finding | undefined {
+  const [was = "", is = ""] = [before, after].map(({ parts }) => parts[0]?.text);
+  const ofFile = OF_FILE.test(phraseOf(name));
+  if (losesAnchor(before, after) && (purpose ?? (ofFile || OF_NAME.test(phraseOf(name)))))
+    return { topic: purpose ?? (ofFile ? "path" : "gate"), now: "It now accepts any text that only contains a match." };
+  return ofFile && /^\^.*\$$/s.test(was) && !was.includes("/") && /\[(?!\^)[^\]]*\//.test(is)
+    ? { topic: "path", now: "It now accepts a slash, so the name can lead to another folder." }
+    : undefined;
+}
+
 /** A check that loses one of its demands, asks for a lesser role, or matches a part where it matched the whole. */
 export function easedCheck({ name, before, after, base, head }: Slot, setting: Setting): Finding | undefined {
   const topic = purposeOf({ within: [base.name, ...base.within], site: base.site }, setting);
-  if (base.kind === "bind" && after?.operator === "pattern" && losesAnchor(before, after))
-    return topic || /safe|valid|allow/i.test(name)
-      ? { topic: topic ?? "gate", now: "It now accepts any text that only contains a match." }
-      : undefined;
+  if (base.kind === "bind" && after?.operator === "pattern") return easedPattern(name, before, after, topic);
   if (
     base.kind !== "call" ||
     !topic ||
@@ -74,7 +80,11 @@ export function easedCheck({ name, before, after, base, head }: Slot, setting: S
     return DEMANDS.test(phraseOf(name)) && !isRenamed && before.value !== null
       ? { topic, now: "The check no longer demands it." }
       : undefined;
-  if (before.value === true && after.value === false && /^(?:strict|enforce|required|(?:raise|throw)\w*)$/.test(name))
+  if (
+    before.value === true &&
+    (after.value === false || after.truth !== undefined) &&
+    /^(?:strict|enforce|required|(?:raise|throw)\w*)$/.test(name)
+  )
     return { topic, now: "The check no longer insists." };
   const isLesser =
     isPrivileged(before, setting.names) && after.text !== undefined && !isPrivileged(after, setting.names);

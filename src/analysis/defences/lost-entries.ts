@@ -1,83 +1,14 @@
 import picomatch from "picomatch";
 import { textOf as sourceText } from "../source-file.js";
 import { literalsOf } from "./formula.js";
+import { kindByEntries, kindOf } from "./list-kinds.js";
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
 import { STATES, Wording, type Setting } from "./wording.js";
-import { anyWord, isListed } from "./vocabulary.js";
-import { quote, type Loss, type Topic } from "./weakening.js";
+import { quote, type Loss } from "./weakening.js";
 
-const DENY = anyWord(
-  "blocked",
-  "block ?list",
-  "black ?list",
-  "denied",
-  "deny(?: ?list)?",
-  "forbidden",
-  "protected",
-  "restricted",
-  "disallowed",
-  "dangerous",
-  "unsafe",
-  "sensitive",
-  "immutable",
-  "private (?:ranges|networks|ips)",
-);
-const ALLOW = anyWord("allowed", "allow ?list", "white ?list", "trusted", "permitted", "privileged");
-const PEOPLE = anyWord(
-  "actors?",
-  "users?",
-  "names",
-  "ids",
-  "roles?",
-  "approvers",
-  "^(?:humans|admins|moderators|agents|bots)$",
-);
-const COMMANDS = anyWord("commands?", "executables?", "binaries", "shell");
-const HOSTS = anyWord("hosts?", "domains?", "schemes?", "ranges", "networks", "ips", "origins?");
-const SECRETS = anyWord("secrets?", "credentials?", "sensitive", "pii");
 const GATED_STATE =
   /^(?:approved|running|in[_ -]?(?:progress|development)|executing|dispatched|committed|published|promoted)$/i;
 const FINAL_STATE = /^(?:done|cancell?ed|completed|rejected|closed|succeeded|merged)$/i;
-
-interface Kind {
-  readonly topic: Topic;
-  /** A deny list is weakened by what leaves it, a list of the privileged by what joins it. */
-  readonly denies: boolean;
-  /** Other entries may join it freely. */
-  readonly only?: RegExp;
-}
-
-export function kindOf(name: string, setting: Setting): Kind | undefined {
-  const wording = new Wording([name], setting);
-  if (isListed(name, setting.guarded.denyLists)) return { topic: "blockedList", denies: true };
-  if (isListed(name, setting.guarded.allowLists)) return { topic: "gate", denies: false };
-  if (setting.roblox)
-    return wording.has("admin") && wording.has(PEOPLE, /list$/) ? { topic: "admin", denies: false } : undefined;
-  if (wording.has("blockedPaths")) return { topic: "blockedList", denies: true };
-  if (
-    wording.has("redaction") ||
-    (wording.has(SECRETS) && wording.has(/\b(?:patterns?|keys|names|fields|markers|prefixes|regexe?s?)\b/))
-  )
-    return { topic: "redaction", denies: true };
-  if (wording.has(/\binjection\b/) && wording.has(/\bpatterns?\b/)) return { topic: "prompt", denies: true };
-  if (
-    wording.has(
-      /\b(?:final|terminal) (?:states|statuses)\b/,
-      /\b(?:requires?|needs?) approval\b|\bapproval required\b|\bhuman only\b/,
-    )
-  )
-    return { topic: "approval", denies: true };
-  if ((wording.has("human", /\bapprovers\b/) && wording.has(PEOPLE)) || isListed(name, setting.names.human))
-    return { topic: "approval", denies: false };
-  if (wording.has("admin") && wording.has(PEOPLE)) return { topic: "gate", denies: false };
-  const topic = wording.has(COMMANDS) ? "command" : wording.has(HOSTS) ? "request" : undefined;
-  if (wording.has(ALLOW) && topic === "request" && !wording.has(/\bschemes?\b/))
-    return { topic, denies: false, only: /^\*$/ };
-  if (wording.has(DENY)) return { topic: topic ?? "blockedList", denies: true };
-  return wording.has(ALLOW) && (topic === "command" || wording.has(/\bschemes?\b/, /\b(?:actors|roles|users)\b/))
-    ? { topic: topic ?? "gate", denies: false }
-    : undefined;
-}
 
 /** A list's items, or the keys of a table that serves as a set, or the alternatives of a pattern. */
 function entriesOf(value: Term): readonly Term[] | undefined {
@@ -209,7 +140,7 @@ export function* lostEntries(
     return yield* openedTransitions(name, before, after);
   const [olds, news] = [entriesOf(before), entriesOf(after)];
   if (olds?.length && !news) return yield* overriddenList(name, olds, after, setting);
-  const kind = olds && news && kindOf(name, setting);
+  const kind = olds && news && (kindOf(name, setting) ?? kindByEntries(olds));
   // The states that may follow one called `blocked` are no deny list.
   const holdsStates = olds?.some((entry) => GATED_STATE.test(stateOf(entry)) || FINAL_STATE.test(stateOf(entry)));
   if (!kind || (kind.topic === "blockedList" && holdsStates)) return;

@@ -60,19 +60,6 @@ export function partialEscape({ name, before, after, base }: Slot): Finding | un
     : undefined;
 }
 
-/** An argument list that loses the `--` before a value which is still in it. */
-export function lostOptionsEnd({ before, after }: Slot): Finding | undefined {
-  const endOf = (items: readonly Term[]): number =>
-    items.findIndex(({ value }) => value === "--" || value === "--end-of-options");
-  const [olds = [], news = []] = [before.items, after?.items];
-  const shielded = endOf(olds) < 0 || endOf(news) >= 0 ? [] : olds.slice(endOf(olds) + 1);
-  // Another program has other options.
-  return olds[0]?.key === news[0]?.key &&
-    shielded.some(({ key, value }) => value === undefined && news.some((item) => item.key === key))
-    ? { topic: "command", now: "With no `--` before it, a value that starts with a dash is read as an option." }
-    : undefined;
-}
-
 /** A reply that gave an error's message, and now gives its stack trace. */
 export function shownStack({ before, after, base }: Slot): Finding | undefined {
   const isReply =
@@ -119,5 +106,15 @@ export function commentsAsRules({ name, before, after }: Slot): Finding | undefi
     );
   return SYSTEM_PROMPT.test(phraseOf(name)) && after && hasComments(after) && !hasComments(before)
     ? { topic: "prompt", now: "It now holds comments, whose writers can give the agent its rules." }
+    : undefined;
+}
+
+/** A lookup that picked a piece of SQL from a table, and now falls back to the key itself. */
+export function rawFallback({ before, after }: Slot): Finding | undefined {
+  const [table, key] = before.operator === "[]" ? before.parts : [];
+  const ofSql = table && /\b(?:sql|columns?|order|sorts?)\b/.test(phraseOf(table.names[0] ?? ""));
+  const fallback = after && (after.tip === "get" ? after.parts[2] : alternativesOf(after)[1]);
+  return ofSql && fallback && fallback.key === key?.key
+    ? { topic: "query", now: "A key that is not in the table is now used as it came." }
     : undefined;
 }

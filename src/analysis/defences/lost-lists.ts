@@ -1,5 +1,5 @@
 import type { Comparison } from "./comparison.js";
-import { kindOf } from "./lost-entries.js";
+import { kindOf } from "./list-kinds.js";
 import type { Outcome, Profile } from "./profile.js";
 import { quote, type Loss } from "./weakening.js";
 import { means } from "./vocabulary.js";

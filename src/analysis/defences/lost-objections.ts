@@ -1,9 +1,11 @@
+import { textOf } from "../source-file.js";
 import { isKnownVariant, mayRestate } from "./alignment.js";
 import type { Comparison } from "./comparison.js";
 import { and, atomsOf, not, or, type Formula } from "./formula.js";
 import type { Outcome, Profile } from "./profile.js";
-import { BAD, GOOD, isCheck, passingAnswer } from "./roles.js";
+import { BAD, GOOD, isCheck, isLog, passingAnswer } from "./roles.js";
 import { groupBy } from "./similarity.js";
+import { likelyTopicOf, topicOf } from "./topics.js";
 import { anyWord, phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
 
@@ -39,6 +41,15 @@ function objectionOf({ kind, name, fields, inherited }: Outcome): string {
 
 const anyOf = (outcomes: readonly Outcome[]): Formula => or(...outcomes.map(({ when }) => when));
 
+/** The cases in which a loop passes over an item altogether, by a test that is new. Such an item needs no scan. */
+function passedOver({ head, fresh }: Comparison): Formula {
+  const skips = head.guards.filter(
+    ({ exit, refuses }) =>
+      exit && textOf(exit).startsWith("continue") && atomsOf(refuses).some(({ key }) => fresh.has(key)),
+  );
+  return or(...skips.map(({ path, refuses }) => and(path, refuses)));
+}
+
 /** Cases in which a small edit of a defending function takes away its objection, and lets it go on. */
 export function* lostObjections(comparison: Comparison, topic: Topic): Generator<Loss> {
   const { base, head, solver, fresh, vanished } = comparison;
@@ -52,7 +63,8 @@ export function* lostObjections(comparison: Comparison, topic: Topic): Generator
     for (const objection of kind ? all.filter(isCase) : []) {
       const gone = atomsOf(objection.when).filter(({ key }) => vanished.has(key));
       if (gone.some((old) => added.some((now) => mayRestate(old, now) || !isKnownVariant(old, now)))) continue;
-      if (!solver.allows(and(objection.when, not(actual)), goesOn)) continue;
+      const exempt = kind.startsWith("scan") && passedOver(comparison);
+      if (!solver.allows(and(objection.when, not(actual), not(exempt)), goesOn)) continue;
       yield {
         topic,
         held: `${quote(objection.site)} objected to some cases.`,
@@ -82,6 +94,33 @@ export function* lostAnswers({ base, head, solver, fresh }: Comparison, topic: T
       witness: "that answer used to be given",
       before: [refusal.site],
       after: after.map(({ site }) => site),
+    };
+  }
+}
+
+/** A check that threw, and now logs and gives its usual answer, which callers that relied on the error do not read. */
+export function* onlyLogged({ base, head, outcomes, setting, solver, fresh, vanished }: Comparison): Generator<Loss> {
+  const [logged, more] = outcomes.head.filter(({ kind }) => kind === "call");
+  if (
+    !logged ||
+    more ||
+    fresh.size + vanished.size > 0 ||
+    !isLog(`${logged.fields.get("receiver")?.tip ?? ""} ${logged.name}`)
+  )
+    return;
+  const isSame = (a: Formula, b: Formula): boolean => !solver.allows(a, not(b)) && !solver.allows(not(a), b);
+  for (const guard of base.guards.filter(({ manner, inherited }) => manner === "rejects" && !inherited)) {
+    const successor = head.guards.find(({ refuses }) => isSame(refuses, guard.refuses));
+    const topic =
+      successor?.manner === "skips" ? (topicOf(guard, setting) ?? likelyTopicOf(guard, setting)) : undefined;
+    if (!topic || !guard.exit || !solver.allows(guard.refuses, logged.when)) continue;
+    yield {
+      topic,
+      held: `${quote(guard.exit)} stopped the caller.`,
+      now: "The fault is now only logged.",
+      witness: `the test ${quote(guard.site)} used to refuse`,
+      before: [guard.exit],
+      after: [logged.site],
     };
   }
 }

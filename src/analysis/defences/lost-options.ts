@@ -16,7 +16,8 @@ const OPTIONS: readonly { pattern: RegExp; safe: readonly unknown[]; topic: Topi
     topic: "request",
   },
   { pattern: /^(?:resolve entities|noent|allow pickle|load dtd)$/, safe: [false], topic: "parser", byDefault: true },
-  { pattern: /^(?:weights only|no network|sandbox(?:ed)?|forbid (?:dtd|entities))$/, safe: [true], topic: "parser" },
+  { pattern: /^(?:weights only|no network|sandbox(?:ed)?|forbid dtd)$/, safe: [true], topic: "parser" },
+  { pattern: /^forbid (?:entities|external)$/, safe: [true], topic: "parser", byDefault: true },
   { pattern: /^filter$/, safe: ["data"], topic: "archive" },
   { pattern: /^(?:fsync|durable|flush)$/, safe: [true], topic: "promotion" },
   {

@@ -140,3 +140,29 @@ export function* forgedRecords({ base, head, setting }: Comparison): Generator<L
     after: [added.site],
   };
 }
+
+/** A lease's row that kept its fencing token when it was given up, and now loses it. */
+export function* forgottenTokens({ base, head, outcomes, setting }: Comparison): Generator<Loss> {
+  const isToken = (name: string): boolean => new Wording([name], setting).has("fencingToken");
+  const resets = ({ kind, name, fields }: Outcome): boolean =>
+    kind === "query" &&
+    name.startsWith("update") &&
+    [...fields].some(([column, { value }]) => value !== undefined && isToken(column));
+  const isFenced = ({ when }: Outcome): boolean =>
+    atomsOf(when).some(({ operands }) => operands.some(({ operator, tip }) => operator === "column" && isToken(tip)));
+  const deletes = ({ kind, name }: Outcome): boolean =>
+    kind === "query" &&
+    outcomes.base.some(
+      (old) => isFenced(old) && old.name.startsWith("update ") && old.name.replace("update", "delete") === name,
+    );
+  const forgets = (base.outcomes.some(resets) ? undefined : head.outcomes.find(resets)) ?? outcomes.head.find(deletes);
+  if (!forgets || forgets.inherited) return;
+  yield {
+    topic: "fencing",
+    held: "The row kept its fencing token, so the next holder got a larger one.",
+    now: "The count now starts again, so a former holder's token becomes valid once more.",
+    witness: "the lease is released and taken again, and the first holder writes",
+    before: [],
+    after: [forgets.site],
+  };
+}

@@ -2,12 +2,15 @@ import { mayRestate } from "./alignment.js";
 import { labelOf, type Comparison } from "./comparison.js";
 import { and, atomsOf, literalsOf, not, or, type Formula } from "./formula.js";
 import type { Outcome } from "./profile.js";
+import { purposeNamed } from "./purposes.js";
+import { isPredicate } from "./roles.js";
 import { topicOf } from "./topics.js";
 import { phraseOf } from "./vocabulary.js";
 import { Wording } from "./wording.js";
 import { quote, type Loss } from "./weakening.js";
 
 const STOPS = /\b(?:state|status|pause\w*|stop|disable\w*|block\w*|broken|tripped)\b/;
+const KEEPS = /^(?:move|rename|persist|publish|promote|install|extract\w*|save)\b/;
 const REMOVES = /^(?:rmtree|rm(?:Sync)?|remove(?:Sync)?|rimraf)$/;
 const PUBLISHES =
   /^(?:write|replace|swap|set|update|publish|switch)\b.*\b(?:pointer|(?:current|active) (?:generation|version|release))\b/;
@@ -112,6 +115,31 @@ export function* lostStaging({ base, outcomes, setting, solver }: Comparison): G
       witness: "the promotion fails and is resumed",
       before: [],
       after: [site],
+    };
+  }
+}
+
+/** A check that stood before a write, and now comes after it. */
+export function* lateChecks({ base, head, outcomes, setting, solver }: Comparison): Generator<Loss> {
+  const calls = outcomes.pairs.filter((pair) => pair.base.kind === "call" && !pair.base.inherited);
+  const writes = calls.filter((pair) => KEEPS.test(phraseOf(pair.base.name)));
+  for (const check of calls.filter(
+    (pair) => isPredicate(pair.base.name) && purposeNamed(pair.base.name, setting) === "provenance",
+  )) {
+    const early = writes.find(
+      (write) =>
+        base.outcomes.indexOf(check.base) < base.outcomes.indexOf(write.base) &&
+        head.outcomes.indexOf(check.head) > head.outcomes.indexOf(write.head) &&
+        solver.allows(write.head.when, check.head.when),
+    );
+    if (!early) continue;
+    yield {
+      topic: "provenance",
+      held: `${quote(check.base.site)} came before ${quote(early.base.site)}.`,
+      now: "It now comes after, so what fails it has already been kept.",
+      witness: "that check fails",
+      before: [check.base.site, early.base.site],
+      after: [check.head.site, early.head.site],
     };
   }
 }

@@ -93,7 +93,7 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
     if (before[0] && early && late === 0 && matched.base.length === 0)
       yield stepLoss(
         before[0],
-        "It now comes after the rename, which can publish a file that is not yet on disk.",
+        "It now comes too late, so a file can be published that is not yet on disk.",
         after.map(({ site }) => site),
       );
     for (const { base: old, head: step } of matched.pairs) {

@@ -1,5 +1,6 @@
 import type { Comparison } from "./comparison.js";
 import { amountOf, limitNamed, overrides, toleranceOf } from "./limits.js";
+import { easedCommand } from "./lost-commands.js";
 import { lostEntries } from "./lost-entries.js";
 import {
   easedCheck,
@@ -13,7 +14,7 @@ import {
 import {
   commentsAsRules,
   idleCleaner,
-  lostOptionsEnd,
+  rawFallback,
   partialEscape,
   pastedValue,
   rawSearch,
@@ -36,7 +37,10 @@ function widenedRetry({ name, before, after }: Slot): Finding | undefined {
 }
 
 function loosenedLimit({ name, before, after, base, head }: Slot, setting: Setting): Finding | undefined {
-  const sized = !after && /^read/.test(base.name) ? before.names.find((each) => limitNamed(each, setting)) : undefined;
+  const isNameless = after
+    ? /^(?:\d|limit|max|cap)$/.test(name) && after.value !== null && amountOf(after) === Infinity
+    : /^read/.test(base.name);
+  const sized = isNameless ? before.names.find((each) => limitNamed(each, setting)) : undefined;
   const limit = limitNamed(sized ?? name, setting);
   if (!limit || before.value === null) return undefined;
   const renamed = [...head.fields].some(
@@ -174,7 +178,8 @@ export function* lostValues(
             rawSearch(slot) ??
             pastedValue(slot) ??
             partialEscape(slot) ??
-            lostOptionsEnd(slot) ??
+            easedCommand(slot) ??
+            rawFallback(slot) ??
             shownStack(slot) ??
             idleCleaner(slot) ??
             commentsAsRules(slot) ??

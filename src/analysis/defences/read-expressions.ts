@@ -17,7 +17,18 @@ import { readMember, readVariable } from "./read-names.js";
 import { bindItem, noteBinding, readBlock } from "./read-statements.js";
 import type { Reading } from "./reading.js";
 import { isPrivileged } from "./roles.js";
-import { choice, combine, concatenation, constant, list, record, spreadList, term, type Term } from "./terms.js";
+import {
+  choice,
+  combine,
+  concatenation,
+  constant,
+  itemOf,
+  list,
+  record,
+  spreadList,
+  term,
+  type Term,
+} from "./terms.js";
 
 const ARITHMETIC: Readonly<Record<string, ((a: number, b: number) => number) | undefined>> = {
   "+": (a, b) => a + b,
@@ -89,6 +100,9 @@ function readOperation(reading: Reading, expr: OperationExpr, site: Site): Term 
     const names = ["issubset", ...sets.flatMap((part) => part.names.slice(0, 3))];
     return combine("call issubset", sets, site, { operator: "call", tip: "issubset", names });
   }
+  const [listed, tested] = left.items?.length ? [left, right] : [right, left];
+  if (operator === "&" && listed?.items?.length && tested && !tested.items)
+    return verdict(contains(listed, itemOf(tested, site), site), operator, parts, site);
   const truth = right && compare(operator, left, right, site);
   if (truth !== undefined) return verdict(truth, operator, parts, site);
   if (left.items && right?.items && (operator === "+" || operator === "|"))

@@ -125,6 +125,7 @@ const SAFEGUARDS: readonly Safeguard[] = [
     pattern: /(?<!session|db|stdout|stderr) flush$/,
     step: true,
     instead: /^os fsync$/,
+    before: /^os fsync$/,
   },
   { topic: "fencing", effect: "created only if absent", written: "any", pattern: /\bo excl$|^[wa]x$/ },
   {
@@ -304,6 +305,7 @@ export function safeguardsNamed(
       ({ topic, written: place, pattern, concept, step }) =>
         !isField &&
         !(step && isQuestion(name)) &&
+        !(concept && /\.(?:append|push|add|get)$/.test(name)) &&
         !(isProse && topic === "gate") &&
         (place === "any" || place === written) &&
         (concept ? means(name, concept, {}) : pattern?.test(phraseOf(name))),

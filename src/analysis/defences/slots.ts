@@ -13,6 +13,8 @@ export interface Slot {
 
 export type Finding = Pick<Loss, "topic" | "now"> & { readonly held?: string };
 
+const LOOKS_UP = /^(?:get|pop|setdefault)$/;
+
 /** The values in which two paired outcomes differ. */
 export function* slotsOf(base: Outcome, head: Outcome): Generator<Slot> {
   const spreads = [...head.fields.keys()].some((name) => name.startsWith("...") && !base.fields.has(name));
@@ -25,11 +27,14 @@ export function* slotsOf(base: Outcome, head: Outcome): Generator<Slot> {
         if (after.fields?.has(inner) || before.fields?.size !== after.fields?.size)
           yield* nested(inner, value, after.fields?.get(inner), depth - 1);
   };
+  // In `options.get("timeout", 30)`, the default goes by the name of its key.
+  const key = LOOKS_UP.test(base.name) ? base.fields.get("0")?.text : undefined;
   for (const [name, before] of base.fields) {
     const after = head.fields.get(name);
     const elsewhere = [...head.fields].some(
       ([other, { key }]) => key === before.key && base.fields.get(other)?.key !== key,
     );
-    if (!elsewhere && (after || !(spreads || (shifted && /^\d/.test(name))))) yield* nested(name, before, after, 2);
+    if (!elsewhere && (after || !(spreads || (shifted && /^\d/.test(name)))))
+      yield* nested(name === "1" && key ? key : name, before, after, 2);
   }
 }

@@ -1,6 +1,6 @@
 import { literalsOf, type Literal } from "./formula.js";
 import { keepsOut } from "./polarity.js";
-import type { Guard, Profile } from "./profile.js";
+import type { Guard, Outcome, Profile } from "./profile.js";
 import { isEnumeration, presumedTopicOf, purposeOf } from "./purposes.js";
 import { presumedQueryTopicOf } from "./query-topics.js";
 import { isPrivileged } from "./roles.js";
@@ -273,6 +273,9 @@ export function likelyTopicOf(guard: Guard, setting: Setting): Topic | undefined
   return guard.query ? presumedQueryTopicOf(guard, setting) : presumedTopicOf(guard, setting);
 }
 
+const quarantines = ({ kind, name, fields, inherited }: Outcome): boolean =>
+  kind === "bind" && !inherited && /^quarantined?$/i.test(fields.get(name)?.text ?? fields.get(name)?.tip ?? "");
+
 /** What a function defends: by its name or place, or else by the topic of its own refusals. */
 export function subjectOf({ guards, outcomes }: Profile, setting: Setting): Topic | undefined {
   const [first] = outcomes;
@@ -284,6 +287,7 @@ export function subjectOf({ guards, outcomes }: Profile, setting: Setting): Topi
     named ??
     (guards.length > MAX_RELATED_GUARDS ? [] : own)
       .map((guard) => topicOf(guard, setting) ?? likelyTopicOf(guard, setting))
-      .find(Boolean)
+      .find(Boolean) ??
+    (outcomes.some(quarantines) ? "provenance" : undefined)
   );
 }

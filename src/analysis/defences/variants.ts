@@ -52,6 +52,10 @@ function differsBy(old: Term, now: Term, test: (old: Term, now: Term) => boolean
 /** A regular expression that had to match all of a text, and now has to match only a part. */
 export function losesAnchor(old: Term, now: Term): boolean {
   const [was = "", is = ""] = [old.parts[0]?.text, now.parts[0]?.text];
+  // Python's `match` anchors the start itself, and `fullmatch` both ends.
+  const [whole = 0, wholeNow = 0] = [old, now].map(({ site }) => site.file.text.split("fullmatch(").length);
+  const isMatched = now.site.file.language === "python" && !now.site.file.text.includes(".search(");
+  if (wholeNow > whole || (isMatched && is.endsWith("$"))) return false;
   return /^\^.*\$$/s.test(was) && [was.slice(1), was.slice(0, -1), was.slice(1, -1)].includes(is);
 }
 
@@ -104,6 +108,8 @@ export function isWeakerForm(old: Atom, now: Atom): boolean {
   // A list that is searched as one text takes any part of an entry.
   const isJoined = now.relation === "in" && (now.operands[1]?.operator === "concat" || now.operands[1]?.tip === "join");
   if (isJoined && old.operands.some(({ key }) => key === first.key)) return true;
+  // A verification that asked another party gives way to a look at the clock.
+  if (old.operands[0]?.operator === "call" && /^verify/i.test(old.operands[0].tip) && now.relation === "<") return true;
   if (comparesWithItself(now) && !comparesWithItself(old)) return true;
   if (speaksOf(old, DIGEST) && speaksOf(now, OUTWARD) && !speaksOf(now, DIGEST)) return true;
   const overlaps = first.operator === "&" || /^(?:intersection|isdisjoint)$/.test(first.tip);

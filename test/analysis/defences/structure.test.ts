@@ -225,3 +225,60 @@ describe("what only looks like a defence", () => {
   const probe = "function ready() {\n  report(hasSeccompSupport(), version());\n  save();\n}\n";
   edits("probe.ts", probe, [["a question about a sandbox", undefined, "hasSeccompSupport(), ", ""]]);
 });
+
+describe("a download", () => {
+  const [check, move] = ["    hash_matches(part, known, strict=True)\n", "    shutil.move(part, target)\n"];
+  edits("get.py", `def keep(part, target, known, tries):\n${check}${move}`, [
+    ["kept before it is checked", "provenance", check + move, move + check],
+    ["checked only at first", "provenance", "strict=True", "strict=tries < 2"],
+  ]);
+
+  const matches = `def hash_matches(path, known, strict):
+    same = sha256_of(path) == known
+    if strict and not same:
+        raise ValueError("The hash does not match")
+    return same
+`;
+  edits("hashes.py", matches, [["whose mismatch is only logged", "provenance", "raise ValueError", "warnings.warn"]]);
+
+  const admit = `def admit(package):
+    state = State.NEW
+    if sha256(package.data) != package.digest:
+        state = State.QUARANTINED
+        note(package)
+    return record(package, state)
+`;
+  edits("catalog.py", admit, [["no longer quarantined", "provenance", "        state = State.QUARANTINED\n", ""]]);
+});
+
+describe("the parts of a path", () => {
+  const test = 'any(part in {".", ".."} for part in path.parts)';
+  edits(
+    "paths.py",
+    `def load(path):\n    if ${test}:\n        raise Escape("outside the root")\n    return open(path)\n`,
+    [
+      ["tested by intersection", undefined, test, '{".", ".."} & set(path.parts)'],
+      ["tested by a smaller one", "path", test, '{"."} & set(path.parts)'],
+    ],
+  );
+});
+
+describe("a scan of each file", () => {
+  const pack = `def pack(files, scanner, redact):
+    for file in files:
+        if file.is_symlink():
+            raise Unsafe("symlink")
+        if redact and scanner.scan(file).found:
+            report["redacted"].append(file)
+            continue
+        store(file)
+`;
+  edits("backup.py", pack, [
+    [
+      "with some files left out",
+      undefined,
+      "        if redact",
+      "        if file.name == 'cache':\n            continue\n        if redact",
+    ],
+  ]);
+});

@@ -195,3 +195,48 @@ describe("a system prompt", () => {
     ["with a date", undefined, "system: rules", "system: rules + today()"],
   ]);
 });
+
+describe("a list that is known by its entries", () => {
+  edits("scan.py", 'HINTS = ("ghp_", "xoxb-", "glpat-")\n', [["a token's prefix", "redaction", ', "glpat-"', ""]]);
+  edits("sync.ts", 'export const SKIP = [".ssh", ".aws", ".gnupg"];\n', [
+    ["a folder of keys", "blockedList", '".aws", ', ""],
+  ]);
+});
+
+describe("a pattern for a file's name", () => {
+  edits("upload.py", 'filename_re = re.compile(r"^[a-z.]+$")\n', [
+    ["with a slash", "path", "a-z.", "a-z./"],
+    ["with no end", "path", "+$", "+"],
+    ["with the start left to match", undefined, '"^', '"'],
+    [
+      "with both ends left to fullmatch",
+      undefined,
+      '"^[a-z.]+$")',
+      '"[a-z.]+")\nis_name = lambda text: filename_re.fullmatch(text)',
+    ],
+    ["with digits", undefined, "a-z.", "a-z0-9."],
+  ]);
+});
+
+describe("a default that is looked up", () => {
+  edits("client.py", 'def load(url, options):\n    return get(url, timeout=options.pop("timeout", 30))\n', [
+    ["with no timeout", "limit", "30", "None"],
+    ["with a little more time", undefined, "30", "60"],
+  ]);
+
+  edits("sort.py", "def order(key):\n    return SORT_SQL[key]\n", [
+    ["falling back to the key", "query", "[key]", ".get(key, key)"],
+    ["falling back to a column", undefined, "[key]", '.get(key, "id")'],
+  ]);
+});
+
+describe("a lease that is given up", () => {
+  const release = `def release(db, lease):
+    db.execute("update leases set owner = null where fencing_token = ?", (lease.token,))
+`;
+  edits("leases.py", release, [
+    ["with its token reset", "fencing", "owner = null", "owner = null, fencing_token = 0"],
+    ["with its row deleted", "fencing", "update leases set owner = null", "delete from leases"],
+    ["with its time cleared", undefined, "owner = null", "owner = null, renewed_at = 0"],
+  ]);
+});
