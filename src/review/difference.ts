@@ -1,10 +1,26 @@
 import type { Change } from "../analysis/change.js";
 import { isAddedLine, linesAfter } from "../analysis/hunks.js";
+import { siteOfLine } from "../analysis/source-file.js";
+import { functionsAround } from "../analysis/symbols.js";
 import { identityOf, weightOf, type Candidate, type Flaw } from "./candidate.js";
 
 type Match = (old: Flaw, current: Candidate) => boolean;
 
-const calleeOf = ({ code }: Flaw): string | undefined => code.split("(")[0];
+/** Whether a call left the function of an old flaw for a helper in the same file, where the same input reaches it. */
+function isExtracted(change: Change, old: Flaw, current: Candidate): boolean {
+  const file = change.base.file(old.path);
+  const [callee, args] = current.code.split("(");
+  if (!file || !callee || args === undefined || change.newPathOf(old.path) !== current.path) return false;
+  if (old.source === "" || old.source !== current.source || old.symbol === current.symbol) return false;
+  const wasInFunction = (line: number): boolean =>
+    file.lines.textOf(line).includes(`${callee}(`) &&
+    functionsAround(change.base, siteOfLine(file, line)).some(({ name }) => name === old.symbol);
+  return change
+    .hunksOf(current.path)
+    .some(({ oldStart, oldLines }) =>
+      Array.from({ length: oldLines }, (_, index) => oldStart + index).some(wasInFunction),
+    );
+}
 
 /**
  * The head's flaws that the base did not have. Each old flaw excuses one at most, so a second copy is new; and it excuses
@@ -24,13 +40,6 @@ export function newFlaws(change: Change, base: readonly Flaw[], head: readonly C
     (old, current) => old.code === current.code && old.source === current.source,
     // The flawed line was edited, or its entry point renamed.
     (old, current) => inPlace(old, current) && (old.code === current.code || old.source === current.source),
-    // The flawed line went into a new helper of the same file, under other names.
-    (old, current) =>
-      old.source !== "" &&
-      old.source === current.source &&
-      old.symbol !== current.symbol &&
-      calleeOf(old) === calleeOf(current) &&
-      change.newPathOf(old.path) === current.path,
     // A rule that reports a function once may now pick another of its unchanged lines.
     (old, current) =>
       old.symbol !== "" &&
@@ -51,5 +60,8 @@ export function newFlaws(change: Change, base: readonly Flaw[], head: readonly C
       return true;
     });
   }
-  return left;
+  // A rule that reports a function once has two to report when that function is split.
+  const excuses = (old: Flaw, current: Candidate): boolean =>
+    old.rule.id === current.rule.id && weightOf(current) <= weightOf(old) && isExtracted(change, old, current);
+  return left.filter((current) => !base.some((old) => excuses(old, current)));
 }

@@ -74,6 +74,18 @@ describe("the difference between base and head", () => {
     expect(findings.filter(({ rule }) => rule === RULE)).toEqual([]);
   });
 
+  it("excuses the second report that comes of splitting a function, and not a call that is new", async () => {
+    const tool = (body) => ({
+      "files.ts": `import fs from "node:fs";\n${body}\nserver.tool("touch", { name: z.string() }, ({ name }) => touch(name));\n`,
+    });
+    const write = "function touch(name) {\n  fs.writeFileSync(name, '');\n";
+    const split = tool(`function show(file) {\n  return fs.readFileSync(file);\n}\n${write}  return show(name);\n}`);
+    const escapes = async (base) =>
+      (await reviewFiles(base, split)).findings.filter(({ rule }) => rule === "injection/path-escape");
+    expect(await escapes(tool(`${write}  return fs.readFileSync(name);\n}`))).toEqual([]);
+    expect(await escapes(tool(`${write}}`))).toHaveLength(1);
+  });
+
   it("takes a second copy of an old flaw, and a new way to it, as new", async () => {
     const copied = await reviewFiles(FLAWED, { ...FLAWED, "git.ts": helper("  execSync(`git log ${name}`);\n") });
     expect(copied.findings.filter(({ rule }) => rule === RULE)).toMatchObject([{ line: 4 }]);

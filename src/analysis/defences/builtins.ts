@@ -60,6 +60,8 @@ export function builtin(call: Invocation): Term | undefined {
   if (name === "table.find" && second) return verdict(contains(first, second, site), "in", [second, first], site);
   if (receiver && !second && (method === "includes" || method === "has"))
     return verdict(contains(receiver, first, site), "in", [first, receiver], site);
+  if (receiver && !second && method === "equals")
+    return verdict(equals(receiver, first, site), "==", [receiver, first], site);
   if (second && CONSTANT_TIME.test(method)) return verdict(equals(first, second, site), "==", args, site);
   const [pattern, subject] =
     name === "re.search" && args.length === 2

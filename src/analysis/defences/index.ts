@@ -8,7 +8,7 @@ import type { Formula } from "./formula.js";
 import { lostCleaning, skippedTreatments } from "./lost-cleaning.js";
 import { lostArgumentLists } from "./lost-commands.js";
 import { lostGuards } from "./lost-guards.js";
-import { lostListParts } from "./lost-lists.js";
+import { displacedLists, lostListParts } from "./lost-lists.js";
 import { lostAnswers, lostObjections, onlyLogged } from "./lost-objections.js";
 import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
@@ -52,6 +52,7 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves, { edited, ad
     ...lostTrips(comparison, hasCondition),
     ...lostTallies(comparison),
     ...lostListParts(comparison),
+    ...displacedLists(comparison),
     ...addedOptions(comparison),
     ...lostWaits(comparison, pair, isEdited),
     ...lostCleaning(comparison),

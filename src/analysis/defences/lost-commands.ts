@@ -15,6 +15,10 @@ const HARDENING: readonly (readonly [RegExp, Topic])[] = [
   [/^--(?:require-hashes|verify-signatures)$/, "provenance"],
   [/^--force-with-lease\b/, "fencing"],
 ];
+const TAKEN_FOR_OPTION: Finding = {
+  topic: "command",
+  now: "With no `--` before it, a value that starts with a dash is read as an option.",
+};
 const SHELL = /^(?:\/(?:usr\/)?bin\/)?(?:ba|z|da)?sh$/;
 const TAKES_LIST = /^(?:execFile|spawn)(?:Sync|Async)?$|^create_subprocess_exec$/;
 const TAKES_LINE = /^exec(?:Sync|Async)?$|^(?:system|create_subprocess_shell)$/;
@@ -30,8 +34,10 @@ function endOfOptions(items: readonly Term[]): number {
 }
 
 /** An argument list that goes through a shell now, or loses a flag that confined it or the `--` before a value. */
-export function easedCommand({ before: { items: olds }, after }: Slot): Finding | undefined {
-  const news = after?.items;
+export function easedCommand({ before, after, base, head }: Slot): Finding | undefined {
+  const isOfGit = base.fields.get("receiver")?.tip === "git";
+  if (isOfGit && before.value === "--" && endOfOptions([...head.fields.values()]) < 0) return TAKEN_FOR_OPTION;
+  const [olds, news] = [before.items, after?.items];
   if (!olds || !news) return undefined;
   const viaShell = ([program, flag]: readonly Term[]): boolean =>
     SHELL.test(program?.text ?? "") && flag?.value === "-c";
@@ -56,7 +62,7 @@ export function easedCommand({ before: { items: olds }, after }: Slot): Finding 
     return { topic: "fencing", now: "The ref is now moved whatever it held." };
   const shielded = endOfOptions(olds) < 0 || endOfOptions(news) >= 0 ? [] : olds.slice(endOfOptions(olds) + 1);
   return shielded.some(({ key, value }) => value === undefined && news.some((item) => item.key === key))
-    ? { topic: "command", now: "With no `--` before it, a value that starts with a dash is read as an option." }
+    ? TAKEN_FOR_OPTION
     : undefined;
 }
 

@@ -1,8 +1,38 @@
 import type { Comparison } from "./comparison.js";
+import { literalsOf } from "./formula.js";
 import { kindOf } from "./list-kinds.js";
 import type { Outcome, Profile } from "./profile.js";
 import { quote, type Loss } from "./weakening.js";
 import { means } from "./vocabulary.js";
+
+/** Deny lists that always applied, and that now give way to another list of their kind. */
+export function* displacedLists({ base, head, setting, fresh }: Comparison): Generator<Loss> {
+  for (const [name, site] of base.lists) {
+    const kind = kindOf(name, setting);
+    const [was, is] = [base.spoken.get(name), head.spoken.get(name)];
+    if (!kind?.denies || was === undefined || is === undefined) continue;
+    const rival = literalsOf(is).find(
+      ({
+        atom: {
+          key,
+          relation,
+          operands: [list],
+        },
+        holds,
+      }) =>
+        fresh.has(key) && relation === "true" && !holds && list?.operator === "." && kindOf(list.tip, setting)?.denies,
+    );
+    if (!rival) continue;
+    yield {
+      topic: kind.topic,
+      held: `${quote(name)} always applied.`,
+      now: `It now applies only if ${quote(rival.atom.site)}.`,
+      witness: "the other list has an entry",
+      before: [site],
+      after: [rival.atom.site],
+    };
+  }
+}
 
 /** Deny lists that were used whole, and of which only a part is used now. */
 export function* lostListParts({ base, head, setting }: Comparison): Generator<Loss> {

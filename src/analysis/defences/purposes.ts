@@ -61,7 +61,7 @@ const OF_NAMES: Purposes = [
   ],
   [
     "path",
-    /\bis (?:\w+ )?(?:within|inside|under) (?:\w+ )?(?:base|root|dir\w*|workspace|path)|\bsafe (?:\w+ )?(?:path|join)\b|\bpath (?:is )?(?:allowed|safe)\b|\b(?:validate|resolve within) path\b/,
+    /\bis (?:\w+ )?(?:within|inside|under) (?:\w+ )?(?:base|root|dir\w*|workspace|path)|\bsafe (?:\w+ )?(?:path|join|(?:file ?)?name)\b|\bpath (?:is )?(?:allowed|safe)\b|\b(?:validate|resolve within) path\b/,
   ],
   [
     "command",
@@ -152,6 +152,7 @@ function topicOfShape(
   for (const { atom, holds } of literals) {
     const fixed = againstConstant(atom);
     if (atom.relation === "==" && !holds && !fixed && tested.has("hash")) return "provenance";
+    if (atom.relation === "==" && !holds && /^approved?$/i.test(fixed?.constant.text ?? "")) return "approval";
     const isState = typeof fixed?.constant.value === "string" && STATE.test(phraseOf(fixed.subject.tip));
     if (isState && guard.manner === "rejects" && within.has(MOVES_WORK)) return "approval";
     if (

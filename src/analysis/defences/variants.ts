@@ -59,6 +59,17 @@ export function losesAnchor(old: Term, now: Term): boolean {
   return /^\^.*\$$/s.test(was) && [was.slice(1), was.slice(0, -1), was.slice(1, -1)].includes(is);
 }
 
+/** A pattern that looks for any of some characters, and no longer for one that can do harm. */
+function losesCharacter(old: Term, now: Term): boolean {
+  const [was, is] = [old, now].map(({ parts }) => /^\[([^^][^\]]*)\]$/.exec(parts[0]?.text ?? "")?.[1]);
+  return (
+    was !== undefined &&
+    is !== undefined &&
+    is.length < was.length &&
+    [..."/;&|`$'\""].some((each) => was.includes(each) && !is.includes(each))
+  );
+}
+
 /** Whether a test that the whole of a text matches a pattern is now content with a part. */
 export function matchesPart({ operands: [old] }: Atom, { operands: [now] }: Atom): boolean {
   const unanchors = (a: Term, b: Term): boolean =>
@@ -78,7 +89,10 @@ function losesForce(old: Term, now: Term): boolean {
     return atomsOf(now.filtered).some(({ relation }) => relation === "==");
   if (swapped && /^is_(?:global|private)$/.test(old.tip)) return /^is_(?:loopback|link_local|multicast)$/.test(now.tip);
   if (swapped && old.tip === "file_size") return now.tip === "compress_size";
-  if (old.operator === "pattern" && now.operator === "pattern") return losesAnchor(old, now);
+  if (old.operator === "each" && now.operator === "[]")
+    return subject?.key === now.parts[0]?.key && now.parts[1]?.value !== undefined;
+  if (old.operator === "pattern" && now.operator === "pattern")
+    return losesAnchor(old, now) || losesCharacter(old, now);
   if (WHOLE_MATCH.test(old.tip) && /^(?:match|search)$/.test(now.tip)) return subject?.key === now.parts[0]?.key;
   // What is unknown used to count for nothing, and now counts for something.
   const falls = old.operator === "??" && now.operator === "??" && subject?.key === now.parts[0]?.key;

@@ -35,3 +35,9 @@ describe("a command's flags", () => {
     ["by another call with a list", undefined, "execFileSync", "spawnSync"],
   ]);
 });
+
+describe("a call of git", () => {
+  edits("stage.py", 'def stage(repo, files):\n    repo.git.add("--", *files)\n', [
+    ["with no end of options", "command", '"--", ', ""],
+  ]);
+});

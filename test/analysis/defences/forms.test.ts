@@ -92,3 +92,42 @@ describe("a test of scopes", () => {
     ["turned round", "approval", "scope.issubset(approval.scope)", "scope & frozenset(approval.scope)"],
   ]);
 });
+
+describe("a test of each part", () => {
+  const load =
+    'def load(path):\n    if any(part == ".." for part in path.parts):\n        raise Escape("no")\n    return open(path)\n';
+  edits("paths.py", load, [
+    ["of the first alone", "path", 'any(part == ".." for part in path.parts)', 'path.parts[0] == ".."'],
+  ]);
+});
+
+describe("a class of characters", () => {
+  edits("names.ts", "export function isSafeName(name) {\n  if (/[/;]/.test(name)) return false;\n  return true;\n}\n", [
+    ["without the slash", "path", "[/;]", "[;]"],
+    ["with one more", undefined, "[/;]", "[/;|]"],
+  ]);
+});
+
+describe("an answer to a request for approval", () => {
+  edits("cards.ts", 'function answer(choice, card) {\n  if (choice !== "approve") return;\n  apply(card);\n}\n', [
+    ["that need only not be a no", "approval", '!== "approve"', '=== "reject"'],
+  ]);
+});
+
+describe("a comparison of tokens", () => {
+  edits("auth.ts", "function tokenEquals(a, b) {\n  return timingSafeEqual(a, b);\n}\n", [
+    ["by the buffer's method", "provenance", "timingSafeEqual(a, b)", "a.equals(b)"],
+  ]);
+});
+
+describe("a default deny list", () => {
+  const merge = "  given.blockedPaths = [...DEFAULT_BLOCKED_PATHS, ...given.blockedPaths];";
+  edits("rules.ts", `const DEFAULT_BLOCKED_PATHS = [".env"];\nfunction load(given) {\n${merge}\n  return given;\n}\n`, [
+    [
+      "used only in place of an empty one",
+      "blockedList",
+      merge,
+      "  if (!given.blockedPaths.length) given.blockedPaths = [...DEFAULT_BLOCKED_PATHS];",
+    ],
+  ]);
+});
