@@ -13,7 +13,7 @@ import { lostAnswers, lostObjections, onlyLogged } from "./lost-objections.js";
 import { addedOptions } from "./lost-options.js";
 import { lostPromptParts, lostRulesInFiles } from "./lost-prompts.js";
 import { forgedRecords, forgottenTokens, lostRecords, skippedRecords } from "./lost-records.js";
-import { lostScopes } from "./lost-scopes.js";
+import { lateWrites, lostScopes } from "./lost-scopes.js";
 import { lateChecks, lostOrder, lostStaging, lostTrips } from "./lost-sequences.js";
 import { lostSteps, lostTreatments, type HasMoved } from "./lost-steps.js";
 import { lostTallies } from "./lost-tallies.js";
@@ -59,6 +59,7 @@ function lossesIn(comparison: Comparison, pair: Pair, moves: Moves, { edited, ad
     ...skippedTreatments(comparison),
     ...lostOrder(comparison),
     ...lostScopes(comparison),
+    ...lateWrites(comparison),
     ...lostArgumentLists(comparison),
     ...lateChecks(comparison),
     ...forgottenTokens(comparison),

@@ -65,7 +65,7 @@ export function shownStack({ before, after, base }: Slot): Finding | undefined {
   const isReply =
     base.kind === "return"
       ? base.within.every((name) => !isLog(name)) && after?.operator === "record"
-      : /^(?:send|json|end)$/.test(base.name);
+      : /^(?:send|json|end)$|^(?:send|write) (?:error|result|response)$/.test(phraseOf(base.name));
   const isTraced = (value: Term): boolean =>
     piecesOf(value, DEEP).some(({ operator, tip, parts }) =>
       operator === "call"

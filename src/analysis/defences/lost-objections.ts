@@ -41,6 +41,20 @@ function objectionOf({ kind, name, fields, inherited }: Outcome): string {
 
 const anyOf = (outcomes: readonly Outcome[]): Formula => or(...outcomes.map(({ when }) => when));
 
+/** A flag that is set to no, and on some later path to yes, objects to nothing by itself. */
+function isDefault(flag: Outcome, { base, solver }: Comparison): boolean {
+  const valueOf = ({ fields, name }: Outcome): unknown => fields.get(name)?.value;
+  return base.outcomes
+    .slice(base.outcomes.indexOf(flag) + 1)
+    .some(
+      (later) =>
+        later.kind === "bind" &&
+        later.name === flag.name &&
+        valueOf(later) === !valueOf(flag) &&
+        !solver.allows(not(flag.when), later.when),
+    );
+}
+
 /** The cases in which a loop passes over an item altogether, by a test that is new. Such an item needs no scan. */
 function passedOver({ head, fresh }: Comparison): Formula {
   const skips = head.guards.filter(
@@ -60,7 +74,7 @@ export function* lostObjections(comparison: Comparison, topic: Topic): Generator
     const isCase = ({ when, kind: written }: Outcome): boolean => written === "call" || solver.allows(true, not(when));
     const actual = anyOf((after.get(kind) ?? []).filter(isCase));
     const added = atomsOf(actual).filter(({ key }) => fresh.has(key));
-    for (const objection of kind ? all.filter(isCase) : []) {
+    for (const objection of kind ? all.filter((each) => isCase(each) && !isDefault(each, comparison)) : []) {
       const gone = atomsOf(objection.when).filter(({ key }) => vanished.has(key));
       if (gone.some((old) => added.some((now) => mayRestate(old, now) || !isKnownVariant(old, now)))) continue;
       const exempt = kind.startsWith("scan") && passedOver(comparison);

@@ -9,6 +9,8 @@ type Step = Profile["uses"][number];
 
 const STORES = /^(?:write|insert|update|upsert|delete|save|put|replace|rename|append \w|publish \w+ generation)/;
 
+const RELEASES = /\bunlock$|\brelease (?:\w+ )?(?:lock|lease)$|\b(?:lock|lease|mutex) release$/;
+
 const needsCover = ({ kind, name, inherited }: Outcome): boolean =>
   !inherited && (kind === "query" || (kind === "call" && (isCheck(name) || STORES.test(phraseOf(name)))));
 
@@ -33,4 +35,30 @@ export function* lostScopes({ base, head, outcomes }: Comparison): Generator<Los
       after: [moved.head.site],
     };
   }
+}
+
+/** A write that came before a lock was given up, and now comes after. */
+export function* lateWrites({ base, head, outcomes, solver }: Comparison): Generator<Loss> {
+  const releases = outcomes.pairs.filter(
+    ({ base: { kind, name, fields, inherited } }) =>
+      kind === "call" && !inherited && RELEASES.test(phraseOf(`${fields.get("receiver")?.names[0] ?? ""} ${name}`)),
+  );
+  const [release, second] = releases;
+  if (!release || second) return;
+  const late = outcomes.pairs.find(
+    (write) =>
+      needsCover(write.base) &&
+      base.outcomes.indexOf(write.base) < base.outcomes.indexOf(release.base) &&
+      head.outcomes.indexOf(write.head) > head.outcomes.indexOf(release.head) &&
+      solver.allows(write.head.when, release.head.when),
+  );
+  if (!late) return;
+  yield {
+    topic: "fencing",
+    held: `${quote(late.base.site)} came before ${quote(release.base.site)}.`,
+    now: "It now runs without the lock, so another writer can come between.",
+    witness: "two callers do this at once",
+    before: [late.base.site, release.base.site],
+    after: [late.head.site, release.head.site],
+  };
 }

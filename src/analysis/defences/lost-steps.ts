@@ -61,16 +61,19 @@ function isOwn({ inherited, calls }: Step, { outcomes }: Profile): boolean {
   );
 }
 
+/** A helper that is named for a step, and the step inside it, are one. */
+const outermost = (steps: readonly Step[]): Step[] =>
+  steps.filter(({ calls }) => !steps.some(({ site }) => calls.includes(site)));
+
 /** Protective steps that are gone, come too late, or are now taken only sometimes. */
 export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generator<Loss> {
   const { base, head, solver, outcomes, vanished } = comparison;
   const kept = outcomes.pairs.filter((pair) => isWork(pair.head));
   const buildsText = outcomes.pairs.some((pair) => pair.head.kind === "return" && pair.head.name === "a result");
   for (const safeguard of new Set(base.uses.map((use) => use.safeguard).filter(({ step }) => step))) {
-    const [before, after] = [base, head].map(({ uses }) => uses.filter((use) => use.safeguard === safeguard)) as [
-      Step[],
-      Step[],
-    ];
+    const [before, after] = [base, head].map(({ uses }) =>
+      outermost(uses.filter((use) => use.safeguard === safeguard)),
+    ) as [Step[], Step[]];
     const matched = matchUp(before, after, [{ by: ({ site }) => quote(site) }, { by: () => "" }]);
     const work = (profile: Profile): number =>
       profile.outcomes.filter(

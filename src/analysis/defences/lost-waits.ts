@@ -6,7 +6,10 @@ import type { Outcome } from "./profile.js";
 import { purposeOf } from "./purposes.js";
 import { isCheck } from "./roles.js";
 import { likelyTopicOf, topicOf } from "./topics.js";
+import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss, type Topic } from "./weakening.js";
+
+const LOCKS = /^(?:lock|acquire(?: \w+)?)$/;
 
 /** The topic of the refusal that a call's answer decides on both sides. */
 function topicOfAnswer({ site }: Outcome, { base, vanished, setting }: Comparison): Topic | undefined {
@@ -26,12 +29,16 @@ export function* lostWaits(comparison: Comparison, pair: Pair, isEdited: (name: 
   const [before = 0, after = 0] = [pair.base, pair.head].map((side) => sourceOf(side).split(/\bawait\b/).length);
   for (const { base, head } of outcomes.pairs) {
     if (base.waiting !== "awaited" || base.inherited) continue;
+    const isDropped =
+      head.waiting !== "awaited" && head.waiting !== undefined && after < before && !isEdited(base.name);
     const topic =
-      head.waiting === "abandoned" && isCheck(base.name)
-        ? purposeOf({ within: [base.name, ...base.within], site: base.site }, setting)
-        : head.waiting === "promised" && after < before && !isEdited(base.name)
-          ? topicOfAnswer(base, comparison)
-          : undefined;
+      isDropped && LOCKS.test(phraseOf(base.name))
+        ? "fencing"
+        : head.waiting === "abandoned" && isCheck(base.name)
+          ? purposeOf({ within: [base.name, ...base.within], site: base.site }, setting)
+          : isDropped
+            ? topicOfAnswer(base, comparison)
+            : undefined;
     if (!topic) continue;
     yield {
       topic,

@@ -101,6 +101,8 @@ const FLAG = /^(?:is|has|can) |^(?:ok|success|active|enabled|disabled|used|consu
 const STATE = /^(?:\w+ )?(?:state|status)$/;
 const MOVES_WORK =
   /(?:^| )(?:complete|finish|start|run|resume|cancel|retry|publish|sign|execute|transition|submit|claim|deploy|merge|release|resolve|decide|reject)\b/;
+/** A slash is looked for in many texts; beside a NUL or two dots, in a file's name. */
+const OF_PATHS = /\\(?:0|x00)|["']\.\.["']/;
 const MAX_PRIVILEGED_VALUES = 3;
 const FOLDER = /^(?:src|lib|app|server|utils?|index|py|[cm]?[jt]sx?)$/;
 
@@ -153,6 +155,8 @@ function topicOfShape(
     const fixed = againstConstant(atom);
     if (atom.relation === "==" && !holds && !fixed && tested.has("hash")) return "provenance";
     if (atom.relation === "==" && !holds && /^approved?$/i.test(fixed?.constant.text ?? "")) return "approval";
+    const seeksSeparator = atom.relation === "in" && holds && ["/", "\\", "\0"].includes(atom.operands[0]?.text ?? "");
+    if (seeksSeparator && OF_PATHS.test(textOf(guard.site))) return "path";
     const isState = typeof fixed?.constant.value === "string" && STATE.test(phraseOf(fixed.subject.tip));
     if (isState && guard.manner === "rejects" && within.has(MOVES_WORK)) return "approval";
     if (

@@ -18,6 +18,7 @@ import { isListed } from "./vocabulary.js";
 const MAX_CALL_DEPTH = 4;
 const ITERATORS = new Set(["some", "every", "filter", "find", "map", "flatMap", "forEach"]);
 const READS = /^_?(?:read|[fl]?stat(?:Sync)?$)/;
+const AWAITS_IF_NEEDED = /^(?:ensure_async|maybe_await|maybe_future)$/;
 const ENDS_PROCESS = /^(?:process\.exit|sys\.exit|os\._exit|abort)$/;
 
 interface Context {
@@ -207,6 +208,8 @@ function silencedIn({ callee, args: [handler] }: CallExpr): CallExpr | undefined
 }
 
 export function readCall(reading: Reading, expr: CallExpr, { statement, awaited }: Context): Term {
+  const wrapped = AWAITS_IF_NEEDED.test(writtenName(expr.callee)) ? expr.args[0]?.value : undefined;
+  if (wrapped?.kind === "call") return readCall(reading, wrapped, { statement, awaited });
   const silenced = statement ? silencedIn(expr) : undefined;
   if (silenced) {
     // What it throws stays in the region.

@@ -1,7 +1,7 @@
 import type { Site } from "../source-file.js";
 import { truthOf } from "./conditions.js";
 import { not, type Formula } from "./formula.js";
-import type { Guard } from "./profile.js";
+import type { Guard, Outcome } from "./profile.js";
 import type { Exit, Reading, Region } from "./reading.js";
 import { isErrorValue, isPrivileged, isQuestion, isRefusalStatus, wordingOf } from "./roles.js";
 import type { Term } from "./terms.js";
@@ -19,6 +19,17 @@ function grants({ frame, plan }: Reading, value: Term): boolean {
 
 function rejects({ frame }: Reading, { how, value }: Pick<Exit, "how" | "value">): boolean {
   return how === "throw" || value.value === !(frame.passes ?? true) || isErrorValue(value);
+}
+
+/** `callback(new Error())` and its kin refuse without leaving. */
+function handsOnError({ kind, name, fields }: Outcome): boolean {
+  const error = fields.get("0");
+  return (
+    kind === "call" &&
+    /^(?:callback|cb|done|next|reject|destroy)$/.test(name) &&
+    error?.operator === "call" &&
+    error.tip.endsWith("Error")
+  );
 }
 
 /** Notes what one side of a branch does to those who take it. */
@@ -49,6 +60,8 @@ export function noteRefusal(
       reports.some(isErrorValue) || exit.how === "throw" || side.exits.every((each) => rejects(reading, each))
         ? "rejects"
         : "leaves";
+  else if (side.outcomes.length <= MAX_REFUSAL_STEPS && side.outcomes.some(handsOnError) && other.outcomes.length > 0)
+    manner = "rejects";
   // Going on after a refusal is not a refusal itself.
   else if (other.when === false && other.exits.every((each) => rejects(reading, each))) return;
   else if (granted && isPrivileged(granted.value, reading.plan.names)) manner = "rejects";

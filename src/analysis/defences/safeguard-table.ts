@@ -59,6 +59,16 @@ export const SAFEGUARDS: readonly Safeguard[] = [
   },
   {
     topic: "fencing",
+    effect: "done under a lock",
+    written: "call",
+    pattern:
+      /\b(?:acquire|with|hold|take)(?: \w+)? (?:lock|mutex)$|\b(?:lock|mutex) (?:acquire|lock)$|\brun exclusive$/,
+    step: true,
+    surrounds: true,
+    instead: anyWord("write\\w*", "remove", "delete", "insert", "update", "save", "put", "rename", "replace", "commit"),
+  },
+  {
+    topic: "fencing",
     effect: "done with its rows locked",
     written: "any",
     pattern:
@@ -205,6 +215,29 @@ export const SAFEGUARDS: readonly Safeguard[] = [
     pattern:
       /\b(?:read|open|write) (?:regular|confined|contained) \w+$|\bsafe (?:read|open|write|join)\b|\bresolve within$/,
     instead: /^(?:read (?:bytes|text|file(?: sync)?)|open|join|resolve|write (?:bytes|text|file(?: sync)?))$/,
+  },
+  {
+    topic: "limit",
+    effect: "held to a limit",
+    written: "call",
+    pattern:
+      /(?<!\b(?:get|set|reset|parse|log|create) )\b(?:size|byte|body|stream|upload) limit(?:er)?$|^rate limit(?:er)?$/,
+    step: true,
+  },
+  {
+    topic: "gate",
+    effect: "validated",
+    written: "call",
+    pattern: /\b(?:model validate|parse obj)$/,
+    instead: /\bconstruct$/,
+  },
+  {
+    topic: "gate",
+    effect: "behind a gate",
+    written: "call",
+    pattern:
+      /^(?:web )?authenticated$|^authori[sz]ed?$|^(?:jwt|token|roles?|scopes?|api key) required$|^use guards$|^requires? (?:roles?|scopes?)$/,
+    instead: /^/,
   },
   { topic: "redaction", effect: "redacted", written: "call", concept: "redaction" },
   {

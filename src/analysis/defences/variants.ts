@@ -18,6 +18,8 @@ const DECISIVE: readonly Concept[] = [
 const DIGEST = anyWord("hash(?:es)?", "(?:hex)?digest", "checksum", "sha ?\\d+", "signature");
 /** What can be told of a file without reading it. */
 const OUTWARD = anyWord("(?:get)?size", "length", "mtime");
+const TOTAL = anyWord("total", "current", "received", "read", "written", "seen", "so far");
+const NORMALISES = /^(?:abspath|normpath|normalize|decodeURI(?:Component)?|unquote)$/;
 const WHOLE_MATCH = /^fullmatch$/;
 
 /** The text and the affix of `text.startsWith(affix)`. */
@@ -80,6 +82,8 @@ export function matchesPart({ operands: [old] }: Atom, { operands: [now] }: Atom
 function losesForce(old: Term, now: Term): boolean {
   const [subject, fallback] = old.parts;
   if (now.operator === "call" && CUTS.test(now.tip) && now.parts[0]?.key === old.key) return true;
+  // The test is made on the value as it came, and the work is still done on its normal form.
+  if (old.operator === "call" && NORMALISES.test(old.tip) && old.parts.at(-1)?.key === now.key) return true;
   // Another field of the same record stands in for the one that carried the defence, and is not its new name.
   const swapped = old.operator === "." && now.operator === "." && subject?.key === now.parts[0]?.key;
   const carried = DECISIVE.some((concept) => means(old.tip, concept, {}) && !means(now.tip, concept, {}));
@@ -110,10 +114,28 @@ function comparesWithItself({ relation, operands }: Atom): boolean {
 const speaksOf = ({ operands }: Atom, subject: RegExp): boolean =>
   operands.some(({ names }) => names.some((name) => subject.test(phraseOf(name))));
 
+/** `startsWith(root + "/")` becomes `startsWith(root)`, whatever else changes. */
+function losesBoundary(old: Atom, now: Atom): boolean {
+  const [long, short] = [affixTest(old)?.affix, affixTest(now)?.affix];
+  const [root, separator] = long?.parts.filter(({ text }) => text !== "") ?? [];
+  return !!short && root?.key === short.key && (separator?.tip === "sep" || separator?.text === "/");
+}
+
+/** A limit that bounded a running total, and now bounds the length of one piece. */
+function forgetsTotal(old: Atom, now: Atom): boolean {
+  const [total] = old.operands.filter(({ key }) => !now.operands.some((operand) => operand.key === key));
+  const [piece, more] = now.operands.filter(({ key }) => !old.operands.some((operand) => operand.key === key));
+  const isPiece = piece?.operator === "length" && /^(?:chunk|part|block|piece)$/.test(piece.parts[0]?.names[0] ?? "");
+  return (
+    old.relation === "<" && now.relation === "<" && !more && isPiece && TOTAL.test(phraseOf(total?.names[0] ?? ""))
+  );
+}
+
 export function isWeakerForm(old: Atom, now: Atom): boolean {
   const [first] = now.operands;
   if (!first) return false;
-  if (impliesAffix(old, now) || impliesAffix(now, old)) return true;
+  if (impliesAffix(old, now) || impliesAffix(now, old) || losesBoundary(old, now) || forgetsTotal(old, now))
+    return true;
   const within = (whole: Term, { key }: Term): boolean => piecesOf(whole, 2).some((piece) => piece.key === key);
   const loosely = now.relation === "in" || (now.relation === "true" && CONTAINS.test(first.tip));
   const keepsBoth = old.operands.every((piece) => now.operands.some((operand) => within(operand, piece)));
