@@ -101,7 +101,13 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
       );
     for (const { base: old, head: step } of matched.pairs) {
       const had = new Set(atomsOf(old.when).map(({ key }) => key));
-      const conditions = atomsOf(step.when).filter(({ key, relation }) => !had.has(key) && relation !== "throws");
+      const conditions = atomsOf(step.when).filter(
+        // A test that there is anything to take the step on takes nothing away.
+        ({ key, relation, operands: [tested] }) =>
+          !had.has(key) &&
+          relation !== "throws" &&
+          !(relation === "true" && tested && textOf(step.site).startsWith(`${textOf(tested.site)}.`)),
+      );
       const isInverted =
         before.length === 1 &&
         after.length === 1 &&
@@ -172,6 +178,14 @@ export function* lostTreatments(
         // Of several results, the wrong two may have been paired.
         const count = ({ uses }: Profile): number => uses.filter((other) => other.safeguard === safeguard).length;
         if (base.kind === "return" && count(profile) >= count(original)) continue;
+        // What a query or a command gives back needs no escaping itself.
+        const isEscape = safeguard.topic === "query" || safeguard.topic === "command";
+        if (
+          isEscape &&
+          count(profile) >= count(original) &&
+          profile.outcomes.some((other) => other.kind === "call" && usesIn(other, safeguard) > 0)
+        )
+          continue;
         if (!now || treatedLater || !standsInstead(safeguard, now) || hasMoved(safeguard)) continue;
         yield {
           topic: safeguard.topic,

@@ -62,10 +62,10 @@ type Details = Partial<Omit<Term, "key" | "site" | "parts">>;
 
 export function term(key: string, site: Site, parts: readonly Term[] = [], details: Details = {}): Term {
   return {
-    tip: "",
     via: [...new Set(parts.flatMap(({ via }) => via))].slice(-MAX_USES),
     filtered: and(...parts.map(({ filtered }) => filtered)),
     ...details,
+    tip: details.tip ?? "",
     names: [...new Set(details.names ?? parts.flatMap(({ names }) => names))].slice(0, MAX_NAMES),
     key: key.length > MAX_KEY_LENGTH ? createHash("sha256").update(key).digest("base64") : key,
     site,

@@ -102,3 +102,26 @@ def publish(path, data):
     ["not called", "promotion", "    fsync_folder(path)\n", ""],
   ]);
 });
+
+describe("a handler round no call", () => {
+  const read = `def authenticate(table, name):
+    try:
+        user = table[name]
+    except KeyError:
+        return None
+    return user
+`;
+  edits("users.py", read, [["edited", undefined, "table[name]", "table[name + '']"]]);
+});
+
+describe("a rollback", () => {
+  const save = "def save(self):\n    self.db.rollback()\n    self.db.commit()\n";
+  edits("store.py", save, [
+    [
+      "of a connection that may be absent",
+      undefined,
+      "    self.db.rollback()",
+      "    if self.db is not None:\n        self.db.rollback()",
+    ],
+  ]);
+});
