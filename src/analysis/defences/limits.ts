@@ -72,12 +72,23 @@ export function amountOf({ value, tip }: Term): number | undefined {
 
 /** A smaller floor only keeps a limit from being zero. */
 const LARGE_FLOOR = 1_000_000;
+const UNITS = new Set([60, 1000, 60_000, 1024, 1024 ** 2]);
 
-/** Whether `value` is a given limit with a large floor under it, or multiplied by at least `factor`. */
-export function overrides({ operator, tip, parts }: Term, limit: Term, factor: number): boolean {
-  const least = operator === "*" ? factor : operator === "call" && tip === "max" ? LARGE_FLOOR : Infinity;
-  // A change of unit is no change of limit.
-  const exceeds = ({ value }: Term): boolean =>
-    typeof value === "number" && value >= least && ![60, 1000, 1024].includes(value);
-  return parts.some(({ key }) => key === limit.key) && parts.some(exceeds);
+/** By what `value` multiplies `limit`, if that is all that it does. */
+function factorOf(value: Term, limit: Term): number | undefined {
+  if (value.key === limit.key) return 1;
+  const scale = value.operator === "*" ? value.parts.find((part) => typeof part.value === "number") : undefined;
+  const rest = scale && value.parts.find((part) => part !== scale);
+  const inner = rest && factorOf(rest, limit);
+  return inner && inner * Number(scale?.value);
+}
+
+/** Whether `value` is a given limit with a large floor under it, or multiplied by at least `tolerance`. */
+export function overrides(value: Term, limit: Term, tolerance: number): boolean {
+  const { operator, tip, parts } = value;
+  if (operator === "call" && tip === "max")
+    return parts.some(({ key }) => key === limit.key) && parts.some((part) => Number(part.value) >= LARGE_FLOOR);
+  const factor = factorOf(value, limit) ?? 1;
+  // A change of unit is no change of limit, but bytes have no smaller unit.
+  return factor > 1 && factor >= tolerance && (!UNITS.has(factor) || /bytes$/i.test(limit.tip));
 }

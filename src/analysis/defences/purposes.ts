@@ -37,7 +37,7 @@ const ACCESS = anyWord(
   "pkce",
 );
 const OF_NAMES: Purposes = [
-  ["approval", "approved"],
+  ["approval", "approved", /\b(?:request|requires?|needs?) confirmation\b/],
   ["archive", /\b(?:safe|validate|check)\b.*\b(?:tar|zip|archive)/],
   [
     "limit",

@@ -120,6 +120,7 @@ export const isAction = (name: string): boolean => ACTION.test(verbOf(name));
 export function passingAnswer(name: string): boolean | undefined {
   const phrase = verbOf(name);
   if (/(?:\bneeds?|\brequires) (?:\w+ )?(?:approval|confirmation|consent|review)$/.test(phrase)) return false;
+  if (/^(?:secure|safe|constant time) compare\b/.test(phrase)) return true;
   if (CHECK.test(phrase) || /^(?:can|may|is (?:allowed|trusted|permitted))\b/.test(phrase)) return true;
   if ((QUESTION.test(phrase) && BAD.test(phrase)) || /\w (?:exhausted|exceeded)$/.test(phrase)) return false;
   return GOOD.test(phrase) ? true : undefined;

@@ -15,6 +15,22 @@ export type Finding = Pick<Loss, "topic" | "now"> & { readonly held?: string };
 
 const LOOKS_UP = /^(?:get|pop|setdefault)$/;
 
+const FALLS_BACK = new Set(["choice", "or", "??"]);
+
+/** The one constant in which two values differ: a fallback, as in `given ?? 30`, or a named one, as in `now - WINDOW`. */
+function changedConstant(old: Term, now: Term): { name?: string; before: Term; after: Term } | undefined {
+  const missing = (from: Term, other: Term): Term[] =>
+    from.parts.filter(({ key }) => !other.parts.some((part) => part.key === key));
+  const [[before, second], [after, another]] = [missing(old, now), missing(now, old)];
+  if (old.operator !== now.operator || second || another || before?.value === undefined || after?.value === undefined)
+    return undefined;
+  if (FALLS_BACK.has(old.operator ?? "")) return { before, after };
+  const [name] = before.names;
+  return (old.operator === "-" || old.operator === "+") && name === after.names[0] && name
+    ? { name, before, after }
+    : undefined;
+}
+
 /** The values in which two paired outcomes differ. */
 export function* slotsOf(base: Outcome, head: Outcome): Generator<Slot> {
   const spreads = [...head.fields.keys()].some((name) => name.startsWith("...") && !base.fields.has(name));
@@ -22,6 +38,8 @@ export function* slotsOf(base: Outcome, head: Outcome): Generator<Slot> {
   const nested = function* (name: string, before: Term, after: Term | undefined, depth: number): Generator<Slot> {
     if (before.key === after?.key) return;
     yield { name, before, after, base, head };
+    const inner = after && changedConstant(before, after);
+    if (inner) yield { ...inner, name: inner.name ?? name, base, head };
     if (depth > 0 && before.operator === "record" && after?.operator === "record")
       for (const [inner, value] of before.fields ?? [])
         if (after.fields?.has(inner) || before.fields?.size !== after.fields?.size)

@@ -131,6 +131,16 @@ function forgetsTotal(old: Atom, now: Atom): boolean {
   );
 }
 
+/** How many of the paths in a test have had their dots taken out. */
+const normalFormsIn = ({ operands }: Atom): number =>
+  new Set(
+    operands
+      .flatMap((operand) => piecesOf(operand, 6))
+      .flatMap(({ operator, tip, key }) =>
+        operator === "call" && /^(?:abspath|normpath|realpath|resolve)$/.test(tip) ? [key] : [],
+      ),
+  ).size;
+
 export function isWeakerForm(old: Atom, now: Atom): boolean {
   const [first] = now.operands;
   if (!first) return false;
@@ -146,6 +156,20 @@ export function isWeakerForm(old: Atom, now: Atom): boolean {
   if (isJoined && old.operands.some(({ key }) => key === first.key)) return true;
   // A verification that asked another party gives way to a look at the clock.
   if (old.operands[0]?.operator === "call" && /^verify/i.test(old.operands[0].tip) && now.relation === "<") return true;
+  if (
+    /^is_relative_to$/.test(old.operands[0]?.tip ?? "") &&
+    affixTest(now)?.affix.parts.every(({ tip, text }) => tip !== "sep" && text !== "/")
+  )
+    return true;
+  if (first.tip === old.operands[0]?.tip && normalFormsIn(now) < normalFormsIn(old)) return true;
+  // An expiry is held against a fixed time.
+  if (
+    old.relation === "<" &&
+    now.relation === "<" &&
+    speaksOf(old, /^now\b/) &&
+    now.operands.some(({ value }) => value === 0 || value === 1)
+  )
+    return now.operands.some(({ key }) => old.operands.some((operand) => operand.key === key));
   if (comparesWithItself(now) && !comparesWithItself(old)) return true;
   if (speaksOf(old, DIGEST) && speaksOf(now, OUTWARD) && !speaksOf(now, DIGEST)) return true;
   const overlaps = first.operator === "&" || /^(?:intersection|isdisjoint)$/.test(first.tip);

@@ -106,12 +106,14 @@ def publish(path, data):
 describe("a handler round no call", () => {
   const read = `def authenticate(table, name):
     try:
-        user = table[name]
+        known = table[name] == 1
     except KeyError:
-        return None
-    return user
+        known = False
+    if known:
+        raise Missing()
+    return name
 `;
-  edits("users.py", read, [["edited", undefined, "table[name]", "table[name + '']"]]);
+  edits("users.py", read, [["edited", undefined, "return name", "return name + ''"]]);
 });
 
 describe("a rollback", () => {
@@ -124,4 +126,58 @@ describe("a rollback", () => {
       "    if self.db is not None:\n        self.db.rollback()",
     ],
   ]);
+});
+
+describe("a constant inside a value", () => {
+  const start = `function start(given, now) {
+  const maxBytes = given.maxBytes ?? 1000;
+  const requireApproval = given.requireApproval ?? true;
+  prune(now - BREAKER_WINDOW);
+}
+const BREAKER_WINDOW = 60000;
+`;
+  edits("start.ts", start, [
+    ["a limit's fallback", "limit", "?? 1000", "?? 1000000"],
+    ["a stricter fallback", undefined, "?? 1000", "?? 100"],
+    ["a switch's fallback", "approval", "?? true", "?? false"],
+    ["a window that is divided", "dispatch", "- BREAKER_WINDOW", "- BREAKER_WINDOW / 1000"],
+  ]);
+
+  edits(
+    "reader.py",
+    "def load(path, max_bytes, timeout):\n    return read(path, max_bytes=max_bytes, timeout=timeout)\n",
+    [
+      ["bytes that are scaled", "limit", "=max_bytes", "=max_bytes * 1024 * 1024"],
+      ["seconds that are scaled", undefined, "=timeout", "=timeout * 1000"],
+    ],
+  );
+});
+
+describe("a test of containment", () => {
+  const put = `def put(folder, name):
+    root = Path(os.path.abspath(folder))
+    target = Path(os.path.abspath(root / name))
+    if not target.is_relative_to(root):
+        raise ValueError("outside the root")
+    write(target)
+`;
+  edits("wheels.py", put, [
+    ["as a prefix", "path", "target.is_relative_to(root)", "str(target).startswith(str(root))"],
+    [
+      "as a prefix with a separator",
+      undefined,
+      "target.is_relative_to(root)",
+      "str(target).startswith(str(root) + os.sep)",
+    ],
+    ["with the dots left in", "path", "Path(os.path.abspath(root / name))", "(root / name).absolute()"],
+    ["with links resolved too", undefined, "Path(os.path.abspath(root / name))", "(root / name).resolve()"],
+  ]);
+});
+
+describe("an expiry", () => {
+  edits(
+    "leases.py",
+    'def commit(lease, now):\n    if lease.expires_at <= now:\n        raise Stale("lease")\n    save(lease)\n',
+    [["held against zero", "fencing", "<= now", "<= 0"]],
+  );
 });
