@@ -8,6 +8,8 @@ import type { Setting } from "./wording.js";
 
 const MAX_NEW_STEPS = 2;
 
+type Paired = Matched<Outcome>["pairs"][number];
+
 export const namesIn = ({ fields }: Outcome): Set<string> =>
   wordsOf([...fields].flatMap(([name, { names }]) => [name, ...names]));
 
@@ -54,6 +56,16 @@ export class Comparison {
         by: (outcome) => (outcome.kind === "bind" || outcome.kind === "return" ? labelOf(outcome) : detailOf(outcome)),
       },
     ]);
+  }
+
+  /** Whether `first` came before `second`, and now comes after it on some path. */
+  swaps(first: Paired, second: Paired): boolean {
+    const { base, head, solver } = this;
+    return (
+      base.outcomes.indexOf(first.base) < base.outcomes.indexOf(second.base) &&
+      head.outcomes.indexOf(first.head) > head.outcomes.indexOf(second.head) &&
+      solver.allows(first.head.when, second.head.when)
+    );
   }
 
   /** How many kinds of call or query the head has that the base had not. */

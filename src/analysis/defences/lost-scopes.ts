@@ -38,20 +38,15 @@ export function* lostScopes({ base, head, outcomes }: Comparison): Generator<Los
 }
 
 /** A write that came before a lock was given up, and now comes after. */
-export function* lateWrites({ base, head, outcomes, solver }: Comparison): Generator<Loss> {
+export function* lateWrites(comparison: Comparison): Generator<Loss> {
+  const { outcomes } = comparison;
   const releases = outcomes.pairs.filter(
     ({ base: { kind, name, fields, inherited } }) =>
       kind === "call" && !inherited && RELEASES.test(phraseOf(`${fields.get("receiver")?.names[0] ?? ""} ${name}`)),
   );
   const [release, second] = releases;
   if (!release || second) return;
-  const late = outcomes.pairs.find(
-    (write) =>
-      needsCover(write.base) &&
-      base.outcomes.indexOf(write.base) < base.outcomes.indexOf(release.base) &&
-      head.outcomes.indexOf(write.head) > head.outcomes.indexOf(release.head) &&
-      solver.allows(write.head.when, release.head.when),
-  );
+  const late = outcomes.pairs.find((write) => needsCover(write.base) && comparison.swaps(write, release));
   if (!late) return;
   yield {
     topic: "fencing",

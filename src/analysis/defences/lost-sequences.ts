@@ -62,7 +62,8 @@ export function* lostTrips(comparison: Comparison, hasMoved: (refuses: Formula) 
 }
 
 /** A pointer that was published after another write, and is now published before it. */
-export function* lostOrder({ base, head, outcomes, setting, solver }: Comparison): Generator<Loss> {
+export function* lostOrder(comparison: Comparison): Generator<Loss> {
+  const { outcomes, setting } = comparison;
   const publishes = ({ kind, name, fields }: Outcome): boolean =>
     kind === "call" &&
     (new Wording([name], setting).has(PUBLISHES) ||
@@ -76,12 +77,7 @@ export function* lostOrder({ base, head, outcomes, setting, solver }: Comparison
       !publishes(pair.base),
   );
   for (const pointer of outcomes.pairs.filter((pair) => publishes(pair.base))) {
-    const overtaken = writes.find(
-      (write) =>
-        base.outcomes.indexOf(write.base) < base.outcomes.indexOf(pointer.base) &&
-        head.outcomes.indexOf(write.head) > head.outcomes.indexOf(pointer.head) &&
-        solver.allows(write.head.when, pointer.head.when),
-    );
+    const overtaken = writes.find((write) => comparison.swaps(write, pointer));
     if (!overtaken) continue;
     yield {
       topic: "promotion",
@@ -120,18 +116,14 @@ export function* lostStaging({ base, outcomes, setting, solver }: Comparison): G
 }
 
 /** A check that stood before a write, and now comes after it. */
-export function* lateChecks({ base, head, outcomes, setting, solver }: Comparison): Generator<Loss> {
+export function* lateChecks(comparison: Comparison): Generator<Loss> {
+  const { outcomes, setting } = comparison;
   const calls = outcomes.pairs.filter((pair) => pair.base.kind === "call" && !pair.base.inherited);
   const writes = calls.filter((pair) => KEEPS.test(phraseOf(pair.base.name)));
   for (const check of calls.filter(
     (pair) => isPredicate(pair.base.name) && purposeNamed(pair.base.name, setting) === "provenance",
   )) {
-    const early = writes.find(
-      (write) =>
-        base.outcomes.indexOf(check.base) < base.outcomes.indexOf(write.base) &&
-        head.outcomes.indexOf(check.head) > head.outcomes.indexOf(write.head) &&
-        solver.allows(write.head.when, check.head.when),
-    );
+    const early = writes.find((write) => comparison.swaps(check, write));
     if (!early) continue;
     yield {
       topic: "provenance",
