@@ -1,3 +1,4 @@
+import { sameSite } from "../../src/analysis/source-file.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import type { Program } from "../../src/analysis/program.js";
 import type { Expr, LoopStmt, Node, Variable } from "../../src/languages/form.js";
@@ -5,7 +6,7 @@ import { walk } from "../../src/languages/walk.js";
 import type { Report, Rule } from "../rule.js";
 import { callsTo } from "../trace.js";
 import { accessesOf, isWrite, type Access } from "./data/stores.js";
-import { eventsOf, headOf, inLanguageOf, sameSite } from "./data/values.js";
+import { eventsOf, headOf, inLanguageOf } from "./data/values.js";
 import { changesIn, isGrant } from "./models/state.js";
 
 function nodesIn(root: Node): Node[] {

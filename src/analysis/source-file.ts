@@ -43,3 +43,7 @@ export function textOf(site: Site): string {
 export function contains(outer: Site, inner: Site): boolean {
   return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 }
+
+export function sameSite(a: Site | undefined, b: Site | undefined): boolean {
+  return a !== undefined && a.file === b?.file && a.start === b.start && a.end === b.end;
+}

@@ -8,7 +8,7 @@ import {
 } from "../report/markdown/standing.js";
 import { sha256 } from "../review/finding.js";
 import type { Finding, Review, Unreviewed, Verdict } from "../review/result.js";
-import { failsCheck, verdictOf } from "../review/verdict.js";
+import { failsCheck, unreadReview, verdictOf } from "../review/verdict.js";
 import type { Settings } from "../settings/settings.js";
 import { followed, type History } from "./history.js";
 
@@ -25,19 +25,7 @@ export interface Assessment {
 
 /** The review of a change of which nothing was read. The reasons are prose. */
 export function notReviewed(reasons: readonly string[]): Review {
-  const unreviewed = reasons.map((reason) => ({ path: "", reason, digest: sha256(reason) }));
-  return {
-    version: 1,
-    verdict: verdictOf({ findings: [], unreviewed }),
-    surfaces: [],
-    findings: [],
-    unreviewed,
-    checked: [],
-    files: { source: 0, other: 0, ignored: 0, tests: 0 },
-    notes: [],
-    addedIgnores: [],
-    notFollowed: [],
-  };
+  return unreadReview(reasons.map((reason) => ({ path: "", reason, digest: sha256(reason) })));
 }
 
 function progressOf({ fingerprint }: Finding, { reported, states }: History, head: string): Progress {

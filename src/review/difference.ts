@@ -8,10 +8,10 @@ type Match = (old: Flaw, current: Candidate) => boolean;
 
 /** Whether a call left the function of an old flaw for a helper in the same file, where the same input reaches it. */
 function isExtracted(change: Change, old: Flaw, current: Candidate): boolean {
+  if (old.source === "" || old.source !== current.source || old.symbol === current.symbol) return false;
   const file = change.base.file(old.path);
   const [callee, args] = current.code.split("(");
   if (!file || !callee || args === undefined || change.newPathOf(old.path) !== current.path) return false;
-  if (old.source === "" || old.source !== current.source || old.symbol === current.symbol) return false;
   const wasInFunction = (line: number): boolean =>
     file.lines.textOf(line).includes(`${callee}(`) &&
     functionsAround(change.base, siteOfLine(file, line)).some(({ name }) => name === old.symbol);
@@ -23,8 +23,8 @@ function isExtracted(change: Change, old: Flaw, current: Candidate): boolean {
 }
 
 /**
- * The head's flaws that the base did not have. Each old flaw excuses one at most, so a second copy is new; and it excuses
- * none that is worse than itself.
+ * The head's flaws that the base did not have. Each old flaw excuses one at most, besides calls that left its function,
+ * so a second copy is new; and it excuses none that is worse than itself.
  */
 export function newFlaws(change: Change, base: readonly Flaw[], head: readonly Candidate[]): Candidate[] {
   const inPlace: Match = (old, current) => {

@@ -21,3 +21,19 @@ export function failsCheck(
   if (failOn === "never") return false;
   return verdict === "block" || unreviewed.length > 0 || (verdict === "fix-first" && failOn === "fix-first");
 }
+
+/** The review of a change of which nothing was read. */
+export function unreadReview(unreviewed: Review["unreviewed"]): Review {
+  return {
+    version: 1,
+    verdict: verdictOf({ findings: [], unreviewed }),
+    surfaces: [],
+    findings: [],
+    unreviewed,
+    checked: [],
+    files: { source: 0, other: 0, ignored: 0, tests: 0 },
+    notes: [],
+    addedIgnores: [],
+    notFollowed: [],
+  };
+}

@@ -13,9 +13,8 @@ import {
   type OperationValue,
   type Value,
 } from "../../../src/analysis/flow/values.js";
-import { contains } from "../../../src/analysis/source-file.js";
+import { contains, sameSite } from "../../../src/analysis/source-file.js";
 import { callsTo } from "../../trace.js";
-import { sameSite } from "../data/values.js";
 import { isSpeaker, vocabulary, wordsOf } from "../models/locations.js";
 import { guardsOf, lastNameOf } from "./guards.js";
 import { unfailedTerms, type Check } from "./outcomes.js";

@@ -1,3 +1,4 @@
+import { sameSite } from "../../../src/analysis/source-file.js";
 import { combineFacts, findFact } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
 import type { Call, Event } from "../../../src/analysis/flow/run.js";
@@ -8,7 +9,7 @@ import { callsTo } from "../../trace.js";
 import { happened, isSuccessFlag, wasCaught } from "./outcome.js";
 import { outlivesServer, type Acknowledgement, type Receipt } from "./receipts.js";
 import { accessesIn, isWrite } from "./stores.js";
-import { eventsOf, sameSite } from "./values.js";
+import { eventsOf } from "./values.js";
 
 /** The ways in which a receipt is acknowledged too early. */
 

@@ -2,8 +2,7 @@ import { listFacts, type Facts } from "../../../src/analysis/flow/facts.js";
 import type { Event } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
-import type { Site } from "../../../src/analysis/source-file.js";
-import { sameSite } from "./values.js";
+import { sameSite, type Site } from "../../../src/analysis/source-file.js";
 
 /** What a path knows of how a `pcall` or a `try` came out. */
 

@@ -1,3 +1,4 @@
+import { sameSite } from "../../../src/analysis/source-file.js";
 import type { Analysis } from "../../../src/analysis/flow/analyse.js";
 import { callValue } from "../../../src/analysis/flow/call.js";
 import { resultOf } from "../../../src/analysis/flow/derive.js";
@@ -7,7 +8,7 @@ import type { Call, Run } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import { callAmong, originOf } from "../entries/origin.js";
 import { formatsOf } from "./formats.js";
-import { eventsOf, ingredientsOf, sameSite } from "./values.js";
+import { eventsOf, ingredientsOf } from "./values.js";
 
 /** Calls to data stores and memory stores, made directly or through a profile library. */
 

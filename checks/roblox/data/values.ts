@@ -37,10 +37,6 @@ export function headOf(site: Site): Site {
   return { ...site, end: Math.min(site.end, siteOfLine(site.file, lineOf(site)).end) };
 }
 
-export function sameSite(a: Site | undefined, b: Site | undefined): boolean {
-  return a !== undefined && a.file === b?.file && a.start === b.start && a.end === b.end;
-}
-
 export function inLanguageOf({ file }: Site, luau: string, typescript: string): string {
   return file.language === "typescript" ? typescript : luau;
 }

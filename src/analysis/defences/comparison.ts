@@ -8,7 +8,7 @@ import type { Setting } from "./wording.js";
 
 const MAX_NEW_STEPS = 2;
 
-type Paired = Matched<Outcome>["pairs"][number];
+export type Paired = Matched<Outcome>["pairs"][number];
 
 export const namesIn = ({ fields }: Outcome): Set<string> =>
   wordsOf([...fields].flatMap(([name, { names }]) => [name, ...names]));
@@ -23,6 +23,14 @@ function testsIn({ guards, outcomes }: Profile): Map<string, Atom> {
   return new Map(atomsOf(all).map((atom) => [atom.key, atom]));
 }
 
+/** How many kinds of call or query the head has that the base had not. */
+function newStepsIn(base: Profile, head: Profile): number {
+  const steps = ({ outcomes }: Profile): Set<string> =>
+    new Set(outcomes.filter(({ kind, name }) => (kind === "call" || kind === "query") && !isLog(name)).map(labelOf));
+  const before = steps(base);
+  return [...steps(head)].filter((step) => !before.has(step)).length;
+}
+
 /** The two sides of one function, with their tests and outcomes lined up. */
 export class Comparison {
   readonly solver: Solver;
@@ -31,6 +39,10 @@ export class Comparison {
   /** The keys of the head's tests that the base had in no form. */
   readonly fresh: ReadonlySet<string>;
   readonly outcomes: Matched<Outcome>;
+  /** Whether so much that the function does is new that only the plainest defences can be followed through it. */
+  readonly isReworked: boolean;
+  /** Whether the edit is so small that nothing in it can make up for what it takes away. */
+  readonly isSmall: boolean;
 
   constructor(
     readonly base: Profile,
@@ -56,6 +68,10 @@ export class Comparison {
         by: (outcome) => (outcome.kind === "bind" || outcome.kind === "return" ? labelOf(outcome) : detailOf(outcome)),
       },
     ]);
+    const newSteps = newStepsIn(base, head);
+    const dropped = this.outcomes.base.filter(({ weight, inherited }) => weight === "acts" && !inherited);
+    this.isReworked = newSteps > MAX_NEW_STEPS;
+    this.isSmall = newSteps <= 1 && this.fresh.size <= MAX_NEW_STEPS && dropped.length <= MAX_NEW_STEPS;
   }
 
   /** Whether `first` came before `second`, and now comes after it on some path. */
@@ -66,24 +82,5 @@ export class Comparison {
       head.outcomes.indexOf(first.head) > head.outcomes.indexOf(second.head) &&
       solver.allows(first.head.when, second.head.when)
     );
-  }
-
-  /** How many kinds of call or query the head has that the base had not. */
-  private get newSteps(): number {
-    const steps = ({ outcomes }: Profile): Set<string> =>
-      new Set(outcomes.filter(({ kind, name }) => (kind === "call" || kind === "query") && !isLog(name)).map(labelOf));
-    const [before, after] = [steps(this.base), steps(this.head)];
-    return [...after].filter((step) => !before.has(step)).length;
-  }
-
-  /** Whether so much that the function does is new that only the plainest defences can be followed through it. */
-  get isReworked(): boolean {
-    return this.newSteps > MAX_NEW_STEPS;
-  }
-
-  /** Whether the edit is so small that nothing in it can make up for what it takes away. */
-  get isSmall(): boolean {
-    const dropped = this.outcomes.base.filter(({ weight, inherited }) => weight === "acts" && !inherited);
-    return this.newSteps <= 1 && this.fresh.size <= MAX_NEW_STEPS && dropped.length <= MAX_NEW_STEPS;
   }
 }

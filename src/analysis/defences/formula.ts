@@ -76,3 +76,9 @@ export function literalsOf(formula: Formula): Literal[] {
 export function atomsOf(formula: Formula): Atom[] {
   return literalsOf(formula).map((literal) => literal.atom);
 }
+
+/** The tests of `now` that `old` does not make. */
+export function atomsAdded(old: Formula, now: Formula): Atom[] {
+  const had = new Set(atomsOf(old).map(({ key }) => key));
+  return atomsOf(now).filter(({ key }) => !had.has(key));
+}

@@ -1,6 +1,6 @@
 import { purposeNamed, purposeOf } from "./purposes.js";
 import { isCheck, isPredicate, isPrivileged } from "./roles.js";
-import type { Finding, Slot } from "./slots.js";
+import { gainsField, type Finding, type Slot } from "./slots.js";
 import { piecesOf, type Term } from "./terms.js";
 import { losesAnchor } from "./variants.js";
 import { anyWord, phraseOf } from "./vocabulary.js";
@@ -75,7 +75,7 @@ export function easedCheck({ name, before, after, base, head }: Slot, setting: S
   const isOwn = (value: Term | undefined): boolean => value?.operator === "." && judged.includes(value.parts[0]?.key);
   if (isOwn(after) && !isOwn(before) && before.value === undefined && phraseOf(after?.tip ?? "") === phraseOf(name))
     return { topic, now: "It now comes from the very record that is checked, so the check cannot fail." };
-  const isRenamed = [...head.fields.keys()].some((other) => !base.fields.has(other));
+  const isRenamed = gainsField(base, head);
   if (!after || after.value === null)
     return DEMANDS.test(phraseOf(name)) && !isRenamed && before.value !== null
       ? { topic, now: "The check no longer demands it." }
@@ -126,7 +126,7 @@ export function fewerChecked({ before, after, base }: Slot, setting: Setting): F
 
 /** A request that could be aborted, and now runs for as long as the other side likes. */
 export function lostDeadline({ name, after, base, head }: Slot): Finding | undefined {
-  const isRenamed = [...head.fields.keys()].some((other) => !base.fields.has(other));
+  const isRenamed = gainsField(base, head);
   return name === "signal" && !after && !isRenamed && /^(?:fetch|request)$/.test(base.name)
     ? { topic: "limit", now: "Nothing can cut the request short now." }
     : undefined;

@@ -1,6 +1,6 @@
 import { textOf } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
-import { and, atomsOf, not } from "./formula.js";
+import { and, atomsAdded, atomsOf, not } from "./formula.js";
 import type { Outcome, Profile } from "./profile.js";
 import { matchUp } from "./similarity.js";
 import { phraseOf } from "./vocabulary.js";
@@ -56,10 +56,9 @@ export function* skippedTreatments({ base, head, solver, vanished }: Comparison)
     results.length > base.outcomes.filter(({ kind, weight }) => kind === "return" && weight === "ends").length;
   if (!before || before.length !== after?.length || returnsMore) return;
   for (const { base: old, head: use } of matchUp(before, after, [{ by: ({ site }) => textOf(site) }]).pairs) {
-    const had = new Set(atomsOf(old.when).map(({ key }) => key));
     // A test that there is anything to treat takes nothing away.
-    const added = atomsOf(use.when).filter(
-      ({ key, relation, site }) => !had.has(key) && relation !== "throws" && !textOf(use.site).includes(textOf(site)),
+    const added = atomsAdded(old.when, use.when).filter(
+      ({ relation, site }) => relation !== "throws" && !textOf(use.site).includes(textOf(site)),
     );
     const [condition] = added;
     if (!condition || atomsOf(old.when).some(({ key }) => vanished.has(key))) continue;

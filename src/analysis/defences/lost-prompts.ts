@@ -3,7 +3,7 @@ import type { Change } from "../change.js";
 import { linesAfter } from "../hunks.js";
 import { lineOf } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
-import { and, atomsOf, not } from "./formula.js";
+import { and, atomsAdded, atomsOf, not } from "./formula.js";
 import { isOwnCode, type Pair } from "./pairing.js";
 import type { Profile } from "./profile.js";
 import { holdsRule, lostRules, sentencesOfFile, sentencesOfTexts, type Sentence } from "./prompts.js";
@@ -34,9 +34,9 @@ function* withheld(
   const built = head.outcomes.findLast(({ kind, weight }) => kind === "return" && weight === "ends");
   for (const { text, site } of built ? texts : []) {
     const [was, is] = [base.spoken.get(text), head.spoken.get(text)];
-    const had = new Set(atomsOf(was ?? true).map(({ key }) => key));
-    const condition = atomsOf(is ?? true).findLast(({ key }) => !had.has(key));
-    if (was === undefined || is === undefined || !condition) continue;
+    if (was === undefined || is === undefined) continue;
+    const condition = atomsAdded(was, is).at(-1);
+    if (!condition) continue;
     if (atomsOf(was).some(({ key }) => vanished.has(key)) || !solver.allows(and(was, not(is)), built?.when ?? false))
       continue;
     yield {

@@ -1,11 +1,10 @@
-import { contains } from "../source-file.js";
+import { swapOf } from "./lost-sequences.js";
+import { contains, sameSite } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
-import type { Outcome, Profile } from "./profile.js";
+import type { Outcome, Step } from "./profile.js";
 import { isCheck } from "./roles.js";
 import { phraseOf } from "./vocabulary.js";
 import { quote, type Loss } from "./weakening.js";
-
-type Step = Profile["uses"][number];
 
 const STORES = /^(?:write|insert|update|upsert|delete|save|put|replace|rename|append \w|publish \w+ generation)/;
 
@@ -15,7 +14,7 @@ const needsCover = ({ kind, name, inherited }: Outcome): boolean =>
   !inherited && (kind === "query" || (kind === "call" && (isCheck(name) || STORES.test(phraseOf(name)))));
 
 const covers = ({ scope, site: own }: Step, { calls, site }: Outcome): boolean =>
-  !(site.start === own.start && site.end === own.end) && [...calls, site].some((each) => contains(scope, each));
+  !sameSite(site, own) && [...calls, site].some((each) => contains(scope, each));
 
 /** A query, a write or a check that leaves a transaction or a lock, while the rest of the work stays in it. */
 export function* lostScopes({ base, head, outcomes }: Comparison): Generator<Loss> {
@@ -50,10 +49,8 @@ export function* lateWrites(comparison: Comparison): Generator<Loss> {
   if (!late) return;
   yield {
     topic: "fencing",
-    held: `${quote(late.base.site)} came before ${quote(release.base.site)}.`,
+    ...swapOf(late, release),
     now: "It now runs without the lock, so another writer can come between.",
     witness: "two callers do this at once",
-    before: [late.base.site, release.base.site],
-    after: [late.head.site, release.head.site],
   };
 }

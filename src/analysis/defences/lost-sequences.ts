@@ -1,5 +1,5 @@
 import { mayRestate } from "./alignment.js";
-import { labelOf, type Comparison } from "./comparison.js";
+import { labelOf, type Comparison, type Paired } from "./comparison.js";
 import { and, atomsOf, literalsOf, not, or, type Formula } from "./formula.js";
 import type { Outcome } from "./profile.js";
 import { purposeNamed } from "./purposes.js";
@@ -61,6 +61,19 @@ export function* lostTrips(comparison: Comparison, hasMoved: (refuses: Formula) 
   }
 }
 
+/** What held, and where, when `step` came before or after `other` and the two have changed places. */
+export function swapOf(
+  step: Paired,
+  other: Paired,
+  came: "before" | "after" = "before",
+): Pick<Loss, "held" | "before" | "after"> {
+  return {
+    held: `${quote(step.base.site)} came ${came} ${quote(other.base.site)}.`,
+    before: [step.base.site, other.base.site],
+    after: [step.head.site, other.head.site],
+  };
+}
+
 /** A pointer that was published after another write, and is now published before it. */
 export function* lostOrder(comparison: Comparison): Generator<Loss> {
   const { outcomes, setting } = comparison;
@@ -81,11 +94,9 @@ export function* lostOrder(comparison: Comparison): Generator<Loss> {
     if (!overtaken) continue;
     yield {
       topic: "promotion",
-      held: `${quote(pointer.base.site)} came after ${quote(overtaken.base.site)}.`,
+      ...swapOf(pointer, overtaken, "after"),
       now: "It now comes first, so a reader can follow the pointer to something that is not there yet.",
       witness: "the process stops between the two",
-      before: [pointer.base.site, overtaken.base.site],
-      after: [pointer.head.site, overtaken.head.site],
     };
   }
 }
@@ -127,11 +138,9 @@ export function* lateChecks(comparison: Comparison): Generator<Loss> {
     if (!early) continue;
     yield {
       topic: "provenance",
-      held: `${quote(check.base.site)} came before ${quote(early.base.site)}.`,
+      ...swapOf(check, early),
       now: "It now comes after, so what fails it has already been kept.",
       witness: "that check fails",
-      before: [check.base.site, early.base.site],
-      after: [check.head.site, early.head.site],
     };
   }
 }

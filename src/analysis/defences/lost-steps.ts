@@ -1,7 +1,7 @@
-import { textOf } from "../source-file.js";
+import { sameSite, textOf } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
-import { and, atomsOf, not } from "./formula.js";
-import type { Outcome, Profile } from "./profile.js";
+import { and, atomsAdded, atomsOf, not } from "./formula.js";
+import type { Outcome, Profile, Step } from "./profile.js";
 import type { Safeguard } from "./safeguards.js";
 import { matchUp } from "./similarity.js";
 import { piecesOf, type Term } from "./terms.js";
@@ -10,8 +10,6 @@ import { quote, type Loss } from "./weakening.js";
 
 /** Whether another function of the change has gained a safeguard or a record that this one lost. */
 export type HasMoved = (step: Safeguard | string) => boolean;
-
-type Step = Profile["uses"][number];
 
 export const isWork = ({ kind, weight }: Outcome): boolean =>
   kind === "query" || (kind === "call" && weight !== "none") || kind === "store";
@@ -46,10 +44,7 @@ function stepsBefore({ outcomes }: Profile, steps: readonly Step[], pattern: Reg
   );
   return limit < 0
     ? undefined
-    : steps.filter(
-        ({ site }) =>
-          positionOf((outcome) => outcome.site.start === site.start && outcome.site.end === site.end) < limit,
-      ).length;
+    : steps.filter(({ site }) => positionOf((outcome) => sameSite(outcome.site, site)) < limit).length;
 }
 
 /** A step in a helper is the caller's own if the helper does nothing else. */
@@ -100,11 +95,9 @@ export function* lostSteps(comparison: Comparison, hasMoved: HasMoved): Generato
         after.map(({ site }) => site),
       );
     for (const { base: old, head: step } of matched.pairs) {
-      const had = new Set(atomsOf(old.when).map(({ key }) => key));
-      const conditions = atomsOf(step.when).filter(
+      const conditions = atomsAdded(old.when, step.when).filter(
         // A test that there is anything to take the step on takes nothing away.
-        ({ key, relation, operands: [tested] }) =>
-          !had.has(key) &&
+        ({ relation, operands: [tested] }) =>
           relation !== "throws" &&
           !(relation === "true" && tested && textOf(step.site).startsWith(`${textOf(tested.site)}.`)),
       );

@@ -24,7 +24,7 @@ import { narrowedHash, truncatedHash } from "./lost-hashes.js";
 import { changedOption, flippedSwitch } from "./lost-options.js";
 import { RETRIED } from "./profile.js";
 import { isPrivileged } from "./roles.js";
-import { slotsOf, type Finding, type Slot } from "./slots.js";
+import { gainsField, slotsOf, type Finding, type Slot } from "./slots.js";
 import { alternativesOf, piecesOf, type Term } from "./terms.js";
 import { quote, type Loss } from "./weakening.js";
 import { Wording, type Setting } from "./wording.js";
@@ -121,7 +121,7 @@ function lostField({ name, before, after, base, head }: Slot, setting: Setting):
         ? "promotion"
         : undefined;
   if (!topic) return undefined;
-  const renamed = [...head.fields.keys()].some((other) => !base.fields.has(other));
+  const renamed = gainsField(base, head);
   if (!after) return renamed ? undefined : { topic, now: "It is no longer written." };
   if (topic === "fencing") {
     const steps = (value: Term): number => alternativesOf(value).filter(({ operator }) => operator === "+").length;
@@ -156,6 +156,41 @@ function lostField({ name, before, after, base, head }: Slot, setting: Setting):
     : undefined;
 }
 
+/** In order: the first that finds something speaks for the value. */
+const JUDGES: readonly ((slot: Slot, setting: Setting) => Finding | undefined)[] = [
+  loosenedLimit,
+  changedOption,
+  flippedSwitch,
+  widenedRetry,
+  shortenedScan,
+  easedCheck,
+  unconfined,
+  rawSearch,
+  pastedValue,
+  partialEscape,
+  easedCommand,
+  rawFallback,
+  shownStack,
+  idleCleaner,
+  commentsAsRules,
+  overwritingInsert,
+  fewerChecked,
+  lostDeadline,
+  stoppedClock,
+  changedActor,
+  lostField,
+  narrowedHash,
+  truncatedHash,
+];
+
+function findingIn(slot: Slot, setting: Setting): Finding | undefined {
+  for (const judge of setting.roblox ? [loosenedLimit] : JUDGES) {
+    const found = judge(slot, setting);
+    if (found) return found;
+  }
+  return undefined;
+}
+
 /** Arguments, columns and constants whose new value protects less. */
 export function* lostValues(
   { outcomes, setting }: Comparison,
@@ -165,32 +200,7 @@ export function* lostValues(
     for (const slot of slotsOf(base, head)) {
       const { name, before, after } = slot;
       if (after && !/^\d|^receiver$|^result$/.test(name)) yield* lostEntries(name, before, after, setting, isElsewhere);
-      const found =
-        loosenedLimit(slot, setting) ??
-        (setting.roblox
-          ? undefined
-          : (changedOption(slot) ??
-            flippedSwitch(slot, setting) ??
-            widenedRetry(slot) ??
-            shortenedScan(slot, setting) ??
-            easedCheck(slot, setting) ??
-            unconfined(slot) ??
-            rawSearch(slot) ??
-            pastedValue(slot) ??
-            partialEscape(slot) ??
-            easedCommand(slot) ??
-            rawFallback(slot) ??
-            shownStack(slot) ??
-            idleCleaner(slot) ??
-            commentsAsRules(slot) ??
-            overwritingInsert(slot, setting) ??
-            fewerChecked(slot, setting) ??
-            lostDeadline(slot) ??
-            stoppedClock(slot, setting) ??
-            changedActor(slot, setting) ??
-            lostField(slot, setting) ??
-            narrowedHash(slot, setting) ??
-            truncatedHash(slot, setting)));
+      const found = findingIn(slot, setting);
       if (!found) continue;
       const subject = /^\d/.test(name) ? `An argument of ${quote(base.name)}` : quote(name);
       yield {

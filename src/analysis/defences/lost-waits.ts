@@ -1,3 +1,4 @@
+import { sameSite } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
 import { sourceOf } from "./definitions.js";
 import { atomsOf } from "./formula.js";
@@ -16,7 +17,7 @@ function topicOfAnswer({ site }: Outcome, { base, vanished, setting }: Compariso
   const guard = base.guards.find(({ refuses }) =>
     atomsOf(refuses).some(
       ({ key, relation, operands: [answer] }) =>
-        relation === "true" && !vanished.has(key) && answer?.site.start === site.start && answer.site.end === site.end,
+        relation === "true" && !vanished.has(key) && sameSite(site, answer?.site),
     ),
   );
   return guard && (topicOf(guard, setting) ?? likelyTopicOf(guard, setting));

@@ -47,11 +47,14 @@ export interface Outcome extends Whereabouts {
   readonly waiting?: "awaited" | "abandoned" | "promised";
 }
 
+/** A use of a safeguard, with where it was found. */
+export type Step = Use & Whereabouts;
+
 /** A function's defences, and all that they protect, in normal form. */
 export interface Profile {
   readonly guards: Guard[];
   readonly outcomes: Outcome[];
-  readonly uses: (Use & Whereabouts)[];
+  readonly uses: Step[];
   /** Every text that it holds, with its helpers'. */
   readonly texts: Term[];
   /** When each of its sentences and lists is used. */

@@ -1,5 +1,5 @@
 import type { Outcome } from "./profile.js";
-import type { Term } from "./terms.js";
+import { hasAlternatives, type Term } from "./terms.js";
 import type { Loss } from "./weakening.js";
 
 /** One argument, column or setting on both sides. `after` is absent where the head leaves it out. */
@@ -13,9 +13,11 @@ export interface Slot {
 
 export type Finding = Pick<Loss, "topic" | "now"> & { readonly held?: string };
 
-const LOOKS_UP = /^(?:get|pop|setdefault)$/;
+/** Whether the head has a field that the base had not, which may be a missing one under another name. */
+export const gainsField = (base: Outcome, head: Outcome): boolean =>
+  [...head.fields.keys()].some((name) => !base.fields.has(name));
 
-const FALLS_BACK = new Set(["choice", "or", "??"]);
+const LOOKS_UP = /^(?:get|pop|setdefault)$/;
 
 /** The one constant in which two values differ: a fallback, as in `given ?? 30`, or a named one, as in `now - WINDOW`. */
 function changedConstant(old: Term, now: Term): { name?: string; before: Term; after: Term } | undefined {
@@ -24,7 +26,7 @@ function changedConstant(old: Term, now: Term): { name?: string; before: Term; a
   const [[before, second], [after, another]] = [missing(old, now), missing(now, old)];
   if (old.operator !== now.operator || second || another || before?.value === undefined || after?.value === undefined)
     return undefined;
-  if (FALLS_BACK.has(old.operator ?? "")) return { before, after };
+  if (hasAlternatives(old)) return { before, after };
   const [name] = before.names;
   return (old.operator === "-" || old.operator === "+") && name === after.names[0] && name
     ? { name, before, after }
@@ -34,7 +36,7 @@ function changedConstant(old: Term, now: Term): { name?: string; before: Term; a
 /** The values in which two paired outcomes differ. */
 export function* slotsOf(base: Outcome, head: Outcome): Generator<Slot> {
   const spreads = [...head.fields.keys()].some((name) => name.startsWith("...") && !base.fields.has(name));
-  const shifted = [...head.fields.keys()].some((name) => !base.fields.has(name));
+  const shifted = gainsField(base, head);
   const nested = function* (name: string, before: Term, after: Term | undefined, depth: number): Generator<Slot> {
     if (before.key === after?.key) return;
     yield { name, before, after, base, head };

@@ -176,9 +176,11 @@ export function choice(all: NonNullable<Term["options"]>, site: Site): Term {
   });
 }
 
+export const hasAlternatives = ({ operator = "" }: Term): boolean => ["choice", "or", "??"].includes(operator);
+
 /** The values that a term may take: itself, or each side of its fallbacks and choices. */
 export function alternativesOf(value: Term, depth = 3): readonly Term[] {
-  const splits = depth > 0 && ["choice", "or", "??"].includes(value.operator ?? "");
+  const splits = depth > 0 && hasAlternatives(value);
   return splits ? value.parts.flatMap((part) => alternativesOf(part, depth - 1)) : [value];
 }
 

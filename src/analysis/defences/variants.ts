@@ -54,11 +54,11 @@ function differsBy(old: Term, now: Term, test: (old: Term, now: Term) => boolean
 /** A regular expression that had to match all of a text, and now has to match only a part. */
 export function losesAnchor(old: Term, now: Term): boolean {
   const [was = "", is = ""] = [old.parts[0]?.text, now.parts[0]?.text];
+  if (!(/^\^.*\$$/s.test(was) && [was.slice(1), was.slice(0, -1), was.slice(1, -1)].includes(is))) return false;
   // Python's `match` anchors the start itself, and `fullmatch` both ends.
   const [whole = 0, wholeNow = 0] = [old, now].map(({ site }) => site.file.text.split("fullmatch(").length);
   const isMatched = now.site.file.language === "python" && !now.site.file.text.includes(".search(");
-  if (wholeNow > whole || (isMatched && is.endsWith("$"))) return false;
-  return /^\^.*\$$/s.test(was) && [was.slice(1), was.slice(0, -1), was.slice(1, -1)].includes(is);
+  return wholeNow <= whole && !(isMatched && is.endsWith("$"));
 }
 
 /** A pattern that looks for any of some characters, and no longer for one that can do harm. */
@@ -86,8 +86,8 @@ function losesForce(old: Term, now: Term): boolean {
   if (old.operator === "call" && NORMALISES.test(old.tip) && old.parts.at(-1)?.key === now.key) return true;
   // Another field of the same record stands in for the one that carried the defence, and is not its new name.
   const swapped = old.operator === "." && now.operator === "." && subject?.key === now.parts[0]?.key;
-  const carried = DECISIVE.some((concept) => means(old.tip, concept, {}) && !means(now.tip, concept, {}));
-  if (swapped && carried) return old.site.file.text.includes(now.tip);
+  if (swapped && DECISIVE.some((concept) => means(old.tip, concept, {}) && !means(now.tip, concept, {})))
+    return old.site.file.text.includes(now.tip);
   // A count of all becomes a count of some, other than by their age.
   if (now.operator === "map" && now.parts[0]?.parts[0]?.key === old.key)
     return atomsOf(now.filtered).some(({ relation }) => relation === "==");

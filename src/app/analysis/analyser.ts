@@ -5,7 +5,7 @@ import { UserError } from "../../errors.js";
 import { fetchCommits, FetchTooLargeError } from "../../git/fetch.js";
 import { sha256 } from "../../review/finding.js";
 import type { Review } from "../../review/result.js";
-import { verdictOf } from "../../review/verdict.js";
+import { unreadReview } from "../../review/verdict.js";
 import type { Clients } from "../clients.js";
 import type { Config } from "../config.js";
 import { TransientError } from "../failures.js";
@@ -15,19 +15,7 @@ import { LimitError, Threads } from "./threads.js";
 const MIB = 2 ** 20;
 
 function notReviewed(reason: string, { base, head }: AnalysisRequest): Review {
-  const outcome = { findings: [], unreviewed: [{ path: "", reason, digest: sha256("unreviewed", base, head) }] };
-  const files = { source: 0, other: 0, ignored: 0, tests: 0 };
-  return {
-    version: 1,
-    verdict: verdictOf(outcome),
-    ...outcome,
-    surfaces: [],
-    checked: [],
-    files,
-    notes: [],
-    addedIgnores: [],
-    notFollowed: [],
-  };
+  return unreadReview([{ path: "", reason, digest: sha256("unreviewed", base, head) }]);
 }
 
 /** Fetches two commits into a folder that lasts as long as their review, and reviews them in a thread. */
