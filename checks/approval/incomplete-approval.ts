@@ -1,6 +1,6 @@
-import type { Concept } from "../../src/analysis/defences/vocabulary.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import { isNil } from "../../src/analysis/flow/values.js";
+import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { weakDigestIn } from "../workflow/digests.js";

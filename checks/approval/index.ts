@@ -1,5 +1,4 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
-import { weakenings } from "./weakenings.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Pack } from "../rule.js";
 import { sourceModels } from "../sources/index.js";
 import { meaning, startingFrom } from "../workflow/names.js";
@@ -9,6 +8,7 @@ import { looseActorClass } from "./loose-actor-class.js";
 import { uncheckedDispatch } from "./unchecked-dispatch.js";
 import { unguardedApproval } from "./unguarded-approval.js";
 import { unlabelledComments } from "./unlabelled-comments.js";
+import { weakenings } from "./weakenings.js";
 
 const STARTS = [
   [/^approved$|(?:state|status|stage)\s*(?:[!=]+|in\s*\()\s*["']approved\b|dispatchable/],

@@ -1,4 +1,3 @@
-import { isListed } from "../../src/analysis/defences/vocabulary.js";
 import { listFacts, type Facts } from "../../src/analysis/flow/facts.js";
 import { alternativesOf, type Alternative } from "../../src/analysis/flow/flows.js";
 import { candidatesOf } from "../../src/analysis/flow/resolve.js";
@@ -6,6 +5,7 @@ import type { Run } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import type { FunctionValue, Value } from "../../src/analysis/flow/values.js";
 import { contains } from "../../src/analysis/source-file.js";
+import { isListed } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
 import { meaning, type NameTest } from "../workflow/names.js";
 import { hasHumanApproval } from "../workflow/project.js";

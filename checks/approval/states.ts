@@ -1,8 +1,8 @@
-import { isListed, phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { candidatesOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { labelOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import type { Program } from "../../src/analysis/program.js";
+import { isListed, phraseOf } from "../../src/analysis/words.js";
 import type { Settings } from "../rule.js";
 import { ownSources } from "../workflow/project.js";
 import { writtenTo, type Access } from "../workflow/records.js";

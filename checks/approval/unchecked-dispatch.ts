@@ -1,6 +1,7 @@
-import { phraseOf, type Concept } from "../../src/analysis/defences/vocabulary.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import type { Program } from "../../src/analysis/program.js";
+import { phraseOf } from "../../src/analysis/words.js";
+import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
 import { callsTo, traceTo } from "../trace.js";
 import { comparisonsIn, namesChecked, outermostRuns } from "../workflow/evidence.js";

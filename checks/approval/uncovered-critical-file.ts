@@ -1,8 +1,8 @@
 import type { Change } from "../../src/analysis/change.js";
 import { blockedListsIn } from "../../src/analysis/defences/blocked-lists.js";
 import { matchesPath } from "../../src/analysis/defences/lost-entries.js";
-import { isOwnCode } from "../../src/analysis/defences/pairing.js";
-import { anyWord, phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { isOwnCode } from "../../src/analysis/file-roles.js";
+import { anyWord, phraseOf } from "../../src/analysis/words.js";
 import { languageOf } from "../../src/languages/index.js";
 import type { Rule } from "../rule.js";
 

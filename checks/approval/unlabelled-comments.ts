@@ -1,8 +1,8 @@
-import { isListed, phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import type { Event } from "../../src/analysis/flow/run.js";
 import { labelOf } from "../../src/analysis/flow/terms.js";
-import { textOf, type Site } from "../../src/analysis/source-file.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { textOf, type Site } from "../../src/analysis/source-file.js";
+import { isListed, phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
 import { callsTo } from "../trace.js";
 import { namesChecked, outermostRuns } from "../workflow/evidence.js";

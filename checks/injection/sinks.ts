@@ -1,4 +1,3 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
@@ -8,6 +7,7 @@ import { isInput, type Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
 import { keywordsOf } from "../../src/analysis/models/stores/records.js";
 import { textOf } from "../../src/analysis/source-file.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import { FILES } from "./sinks/files.js";
 import { LOADERS } from "./sinks/loaders.js";
 import { PROCESSES } from "./sinks/processes.js";

@@ -1,12 +1,12 @@
-import { anyWord, isListed, phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { isTest } from "../../src/analysis/file-roles.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
+import { entriesOf } from "../../src/analysis/models/literals.js";
 import type { Program } from "../../src/analysis/program.js";
 import type { SourceFile } from "../../src/analysis/source-file.js";
+import { anyWord, isListed, phraseOf } from "../../src/analysis/words.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
 import { toolAt, type Tool } from "../sources/index.js";
-import { entriesOf } from "../../src/analysis/models/literals.js";
 import { originalOf } from "../sources/signature.js";
 
 /** Finds the checks that stand between a tool's caller and its effect. */

@@ -1,4 +1,4 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
 import { toolAt } from "../sources/index.js";
 import { headOf, toolNameAt } from "./calls.js";

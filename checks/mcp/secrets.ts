@@ -1,4 +1,4 @@
-import { anyWord, phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { anyWord, phraseOf } from "../../src/analysis/words.js";
 
 /** What the rules about leaks agree on. */
 

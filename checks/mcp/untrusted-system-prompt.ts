@@ -1,4 +1,3 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
@@ -6,11 +5,12 @@ import { fieldOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
+import { itemsOf } from "../../src/analysis/models/literals.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import { originNameOf } from "../injection/origin.js";
 import { surroundingsOf } from "../injection/text/surroundings.js";
 import type { Rule } from "../rule.js";
 import { toolAt } from "../sources/index.js";
-import { itemsOf } from "../../src/analysis/models/literals.js";
 import { traceTo } from "../trace.js";
 import { namedOperandsOf } from "./calls.js";
 

@@ -1,8 +1,8 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { namesChecked, outermostRuns, runsAround } from "../workflow/evidence.js";

@@ -1,6 +1,6 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { isTest } from "../../src/analysis/file-roles.js";
 import { siteOf, type SourceFile } from "../../src/analysis/source-file.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Handler, Node, Span, TryStmt } from "../../src/languages/form.js";
 import { walk } from "../../src/languages/walk.js";
 import type { Report, Rule } from "../rule.js";

@@ -1,9 +1,9 @@
-import { isListed, phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
+import { isListed, phraseOf } from "../../src/analysis/words.js";
 import type { Settings } from "../rule.js";
 import { HOLE, ownNameOf, piecesOf, templateOf } from "../workflow/names.js";
 

@@ -1,5 +1,4 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
-import { weakenings } from "./weakenings.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Pack } from "../rule.js";
 import { sourceModels } from "../sources/index.js";
 import { meaning, startingFrom } from "../workflow/names.js";
@@ -17,6 +16,7 @@ import { unboundedRead } from "./unbounded-read.js";
 import { unfencedWrite } from "./unfenced-write.js";
 import { unsyncedRename } from "./unsynced-rename.js";
 import { unverifiedContent } from "./unverified-content.js";
+import { weakenings } from "./weakenings.js";
 
 const STARTS = [
   [/createHmac|^hmac\.(?:new|digest)$|expected_?(?:sha|hash|digest|checksum|md5)/],

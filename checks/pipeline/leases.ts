@@ -1,4 +1,4 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Settings } from "../rule.js";
 import { meaning, type NameTest } from "../workflow/names.js";
 

@@ -1,6 +1,6 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { candidatesOf, constantOf, nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
 import { digestOf, isKeyed } from "../workflow/digests.js";
 import { outermostRuns } from "../workflow/evidence.js";

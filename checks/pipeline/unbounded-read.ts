@@ -1,4 +1,3 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
@@ -6,6 +5,7 @@ import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
 import { textOf } from "../../src/analysis/source-file.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import { choosesHost } from "../injection/judges/destinations.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";

@@ -1,5 +1,5 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule, Settings } from "../rule.js";
 import { callsTo, traceTo } from "../trace.js";
 import { mayBeCheckedByCaller, namesChecked, outermostRuns, runsAround } from "../workflow/evidence.js";

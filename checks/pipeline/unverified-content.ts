@@ -1,9 +1,9 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { external, type Value } from "../../src/analysis/flow/values.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { digestOf, weakDigestIn } from "../workflow/digests.js";

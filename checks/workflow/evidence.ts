@@ -1,4 +1,3 @@
-import { phraseOf } from "../../src/analysis/defences/vocabulary.js";
 import { isTest } from "../../src/analysis/file-roles.js";
 import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import { combineFacts } from "../../src/analysis/flow/facts.js";
@@ -8,6 +7,7 @@ import type { OperationValue, Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
 import { textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
 import { functionsAround } from "../../src/analysis/symbols.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import { namesIn, type NameTest } from "./names.js";
 import { ownSources } from "./project.js";
 import { accessesIn } from "./records.js";

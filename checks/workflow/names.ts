@@ -1,10 +1,11 @@
-import { means, type Concept } from "../../src/analysis/defences/vocabulary.js";
 import type { Model } from "../../src/analysis/flow/model.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event } from "../../src/analysis/flow/run.js";
 import { labelOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import { memoized, memoizedText } from "../../src/analysis/memoized.js";
+import { means } from "../../src/analysis/names.js";
+import type { Concept } from "../../src/settings/settings.js";
 import type { Settings } from "../rule.js";
 import { callsTo } from "../trace.js";
 

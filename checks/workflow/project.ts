@@ -1,8 +1,9 @@
-import { phraseOf, type Concept } from "../../src/analysis/defences/vocabulary.js";
 import { isGenerated, isTest, isVendored } from "../../src/analysis/file-roles.js";
 import type { Program } from "../../src/analysis/program.js";
 import type { SourceFile } from "../../src/analysis/source-file.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import { languageOf } from "../../src/languages/index.js";
+import type { Concept } from "../../src/settings/settings.js";
 import type { Settings } from "../rule.js";
 import { meaning } from "./names.js";
 

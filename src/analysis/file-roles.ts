@@ -22,3 +22,8 @@ export function isTest(path: string): boolean {
 export function isInstalled(path: string): boolean {
   return /(?:^|\/)(?:node_modules|site-packages|\.?venv|\.next|\.svelte-kit)\//.test(path);
 }
+
+const SAMPLE = /(?:^|\/)(?:examples?|samples?|benchmarks?)\//i;
+
+export const isOwnCode = (path: string): boolean =>
+  !isTest(path) && !isVendored(path) && !isGenerated(path) && !SAMPLE.test(path);

@@ -1,20 +1,13 @@
+import type { Concept, Vocabulary } from "../settings/settings.js";
 import { memoizedText } from "./memoized.js";
+import { anyWord, isListed, phraseOf } from "./words.js";
 
 /**
  * The English words that the map knows, each under the concept that it labels. They rank and word a finding, or stand
  * in where code was not followed. None decides that something is not a guard.
  */
 
-/** `ownerId`, `owner_id` and `owner.id` as `owner id`. */
-export const wordsOf = memoizedText((name) =>
-  name
-    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
-    .replace(/[^A-Za-z\d]+/g, " ")
-    .trim()
-    .toLowerCase(),
-);
-
-const concept = (words: RegExp): ((name: string) => boolean) => memoizedText((name) => words.test(wordsOf(name)));
+const concept = (words: RegExp): ((name: string) => boolean) => memoizedText((name) => words.test(phraseOf(name)));
 
 /** A column that holds a credential, or its digest. */
 export const namesCredential = concept(
@@ -122,15 +115,15 @@ const RANKS = [
 ];
 
 export function rankOf(role: string): number | undefined {
-  const rank = RANKS.findLastIndex((words) => words.test(wordsOf(role).split(" ").at(-1) ?? ""));
-  const anywhere = RANKS.findLastIndex((words) => words.test(wordsOf(role)));
+  const rank = RANKS.findLastIndex((words) => words.test(phraseOf(role).split(" ").at(-1) ?? ""));
+  const anywhere = RANKS.findLastIndex((words) => words.test(phraseOf(role)));
   if (/super/i.test(role)) return RANKS.length - 1;
   return rank >= 0 ? rank : anywhere >= 0 ? anywhere : undefined;
 }
 
 /** One spelling for a table, so that `Item`, `items` and `order_items` match their other forms. */
 export function resourceKey(name: string): string {
-  return wordsOf(name)
+  return phraseOf(name)
     .replaceAll(" ", "")
     .replace(/ies$/, "y")
     .replace(/(?<=s|x|ch|sh)es$|(?<![su])s$/, "");
@@ -138,6 +131,84 @@ export function resourceKey(name: string): string {
 
 /** One spelling for a field, so that `ownerId`, `owner_id`, `owner.id` and `owner` are the same. */
 export const fieldKey = memoizedText((name) => {
-  const words = wordsOf(name).replace(/\bpk$/, "id");
+  const words = phraseOf(name).replace(/\bpk$/, "id");
   return words.replace(/ id$/, "").replaceAll(" ", "");
 });
+
+const ACTOR = "(?:actor|caller|principal|author|creator|requester|approver|reviewer|identity)";
+const KIND = "(?:class|kind|type|role|category)";
+const APPROVED = "(?:approved|approval|signed off|sign ?off|authori[sz]ed)";
+const HASH = "(?:hash(?:es)?|digests?|checksums?|sha ?\\d*|fingerprint)";
+const DENIED = "(?:blocked|block|denied|deny|forbidden|protected|restricted|disallowed|banned|sensitive|off limits)";
+
+/** The usual names of each concept. The keys are those of `names` in the settings. */
+const USUAL_NAMES = {
+  actor: anyWord(
+    "^actor(?: name| id)?$",
+    "(?:created|changed|updated|requested|submitted) by$",
+    "^(?:author|creator)$",
+  ),
+  actorClass: anyWord(`${ACTOR} ${KIND}`, `by ${KIND}`, `${KIND} of ${ACTOR}`),
+  classifyActor: anyWord(`classify(?: ${ACTOR}| user|$)`, `(?:get|resolve|determine|infer|detect) ${ACTOR} ${KIND}`),
+  human: anyWord("humans?", "person", "people"),
+  agent: anyWord("agents?", "bots?", "ai", "assistant", "llm", "automation"),
+  approved: anyWord("approved?", "approvals?", "approvers?", "signed off", "sign ?off"),
+  approvedBy: anyWord(`${APPROVED} by(?: id| name)?$`, "approver(?: id| name)?$"),
+  approvedByClass: anyWord(`${APPROVED} (?:by|actor) ${KIND}`, `approver ${KIND}`),
+  approvedAt: anyWord(`${APPROVED} (?:at|on|time|timestamp|date)`),
+  approvedHash: anyWord(`${APPROVED}(?: \\w+)? ${HASH}`, `(?:description|spec|brief) ${HASH}`),
+  requiresCode: anyWord("(?:requires?|needs?) code", "comment only", "code required"),
+  dispatch: anyWord(
+    "dispatch(?:able|er|ed)?",
+    "runnable",
+    "(?:claim|pick|next|ready|eligible) (?:\\w+ )?(?:item|task|job|ticket|work)s?",
+  ),
+  breaker: anyWord(
+    "circuit",
+    "breaker",
+    "(?:max|consecutive)(?: \\w+)? failures",
+    "failures? (?:limit|threshold|count|cap)",
+  ),
+  blockedPaths: anyWord(`${DENIED} (?:\\w+ )?(?:paths?|files?|dirs?|directories|folders?|globs?|patterns?)`),
+  prompt: anyWord("prompts?", "instructions", "system message", "(?:security|safety|agent) rules", "guardrails?"),
+  hash: anyWord(HASH, "hexdigest", "hmac", "signature", "integrity", "md5"),
+  lease: anyWord("leases?", "leased"),
+  fencingToken: anyWord("fenc(?:e|ed|ing)", "(?:lease|lock) (?:token|epoch|version)", "(?:control|leader) epoch"),
+  generation: anyWord("(?:expected|parent|base|active|current) (?:generation|version|revision)", "generation", "etag"),
+  pointer: anyWord("pointer", "manifest", "^(?:current|active|latest|head)(?: path| file)?$"),
+  idempotencyKey: anyWord("idempoten\\w+", "(?:operation|dedupe?|deduplication) (?:key|id)"),
+  redaction: anyWord(
+    "redact\\w*",
+    "scrub\\w*",
+    "mask (?:\\w+ )?(?:secret|token|sensitive|credential|key|header|data value)s?",
+    "secret (?:patterns?|scanner)",
+    "sensitive (?:keys|fields|headers)",
+  ),
+  gate: anyWord(
+    "auth",
+    "authenticat(?:ed?|ion)",
+    "(?:un)?authori[sz](?:ed?|ation)",
+    "permissions?",
+    "consent",
+    "csrf",
+    "write (?:access|gate)",
+    "read ?only mode",
+    "forbidden",
+  ),
+  admin: anyWord(
+    "admins?",
+    "administrators?",
+    "moderators?",
+    "staff",
+    "superusers?",
+    "is (?:mod|dev|developer)",
+    "rank in group",
+  ),
+  cooldown: anyWord("cool ?downs?", "debounces?d?", "throttled?", "rate limit\\w*"),
+  receipt: anyWord("purchase id", "receipts?", "purchase (?:history|log|ids)"),
+} as const satisfies Record<Concept, RegExp>;
+
+/** Whether an identifier, a column or a short text stands for a concept: by a usual name, or by one of the project's. */
+export function means(name: string, concept: Concept, names: Vocabulary): boolean {
+  return USUAL_NAMES[concept].test(phraseOf(name)) || isListed(name, names[concept]);
+}

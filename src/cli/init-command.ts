@@ -6,7 +6,7 @@ import { withinLimits } from "../library/analyst.js";
 import { entryCounts } from "../report/boundary.js";
 import { renderFirstSettings } from "../report/first-settings.js";
 import { counted } from "../report/plain.js";
-import { SETTINGS_PATH } from "../settings/layers.js";
+import { SETTINGS_PATH } from "../settings/settings.js";
 import { withProgress } from "./terminal.js";
 
 /** Settings are read at the top of a repository, wherever in it the command is run. */

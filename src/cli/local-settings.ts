@@ -1,14 +1,8 @@
 import type { Tree } from "../analysis/tree.js";
-import {
-  deploymentLayer,
-  resolveSettings,
-  SETTINGS_PATH,
-  SettingsError,
-  type Layer,
-  type ResolvedSettings,
-} from "../settings/layers.js";
+import { resolveSettings, SettingsError, type ResolvedSettings } from "../review/settings-layers.js";
+import { deploymentLayer, type Layer } from "../settings/deployment.js";
 import { limitsFrom } from "../settings/limits.js";
-import type { Settings } from "../settings/settings.js";
+import { SETTINGS_PATH, type Settings } from "../settings/settings.js";
 
 function layersIn(tree: Tree): Layer[] {
   const kind = tree.entries.get(SETTINGS_PATH)?.kind;

@@ -9,7 +9,8 @@ import { giveWayToWebhooks } from "../app/priority.js";
 import { Service, type ServiceOptions } from "../app/service.js";
 import { startSetup } from "../app/setup/setup.js";
 import { UserError } from "../errors.js";
-import { deploymentLayer, resolveSettings } from "../settings/layers.js";
+import { resolveSettings } from "../review/settings-layers.js";
+import { deploymentLayer } from "../settings/deployment.js";
 
 const ENV_FILE = ".env";
 

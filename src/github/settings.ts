@@ -1,7 +1,8 @@
 import { redact } from "../analysis/credentials.js";
 import { shortCommit } from "../report/markdown/text.js";
-import { deploymentLayer, resolveSettings, SETTINGS_PATH, SettingsError, type Layer } from "../settings/layers.js";
-import type { Settings } from "../settings/settings.js";
+import { resolveSettings, SettingsError } from "../review/settings-layers.js";
+import { deploymentLayer, type Layer } from "../settings/deployment.js";
+import { SETTINGS_PATH, type Settings } from "../settings/settings.js";
 import { PER_PAGE, unlessMissing, unlessRefused, type Repository } from "./repository.js";
 
 const OWNER_REPOSITORY = ".github";

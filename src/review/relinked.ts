@@ -1,7 +1,6 @@
 import type { Change } from "../analysis/change.js";
-import { isOwnCode, isProductCode } from "../analysis/defences/pairing.js";
-import { isGenerated, isVendored } from "../analysis/file-roles.js";
-import { importersIn } from "../analysis/linking/importers.js";
+import { isGenerated, isOwnCode, isVendored } from "../analysis/file-roles.js";
+import { importersIn, isProductCode } from "../analysis/linking/importers.js";
 import { importsOf } from "../analysis/linking/imports.js";
 import { isProjectFile, isRecord, readJson } from "../analysis/linking/paths.js";
 import { platformOf } from "../analysis/linking/realm.js";

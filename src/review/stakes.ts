@@ -1,14 +1,14 @@
 import type { Report } from "../../checks/rule.js";
-import { isProductCode } from "../analysis/defences/pairing.js";
-import { phraseOf } from "../analysis/defences/vocabulary.js";
 import { operandsOf } from "../analysis/flow/derive.js";
 import { fieldOf, stringOf } from "../analysis/flow/resolve.js";
 import type { Call } from "../analysis/flow/run.js";
 import { termsOf } from "../analysis/flow/terms.js";
+import { isProductCode } from "../analysis/linking/importers.js";
 import { platformOf } from "../analysis/linking/realm.js";
 import { mountsOf } from "../analysis/linking/rojo.js";
 import type { Program } from "../analysis/program.js";
 import { sameSite } from "../analysis/source-file.js";
+import { phraseOf } from "../analysis/words.js";
 
 /** What tells two flaws apart besides their fingerprint, so that an old one excuses no more than it was. */
 export interface Stakes {

@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { rules } from "../../checks/index.js";
-import { phraseOf } from "../analysis/defences/vocabulary.js";
 import type { Program } from "../analysis/program.js";
+import { phraseOf } from "../analysis/words.js";
 import { languageOf } from "../languages/index.js";
 import { pathMatcher } from "../settings/globs.js";
 import { parseSettings } from "../settings/parse.js";

@@ -1,6 +1,6 @@
 import type { Change } from "../analysis/change.js";
-import { isOwnCode, isProductCode } from "../analysis/defences/pairing.js";
-import { importersIn, withImporters } from "../analysis/linking/importers.js";
+import { isOwnCode } from "../analysis/file-roles.js";
+import { importersIn, isProductCode, withImporters } from "../analysis/linking/importers.js";
 import { importsOf } from "../analysis/linking/imports.js";
 import { realmOf } from "../analysis/linking/realm.js";
 import { mayRequire } from "../analysis/linking/script-words.js";

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { CONCEPTS } from "../analysis/defences/vocabulary.js";
 import { faultIn } from "./house-rules.js";
-import { READER_MODES, SEVERITIES } from "./settings.js";
+import { CONCEPTS, READER_MODES, SEVERITIES } from "./settings.js";
 
 const SINK_CATEGORIES = [
   "command-injection",

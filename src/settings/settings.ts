@@ -7,6 +7,38 @@ export const READER_MODES = ["off", "advice", "fix-first"] as const;
 
 export type Severity = (typeof SEVERITIES)[number];
 
+/** The keys of `names`. Their usual names are in `analysis/names.ts`. */
+export const CONCEPTS = [
+  "actor",
+  "actorClass",
+  "classifyActor",
+  "human",
+  "agent",
+  "approved",
+  "approvedBy",
+  "approvedByClass",
+  "approvedAt",
+  "approvedHash",
+  "requiresCode",
+  "dispatch",
+  "breaker",
+  "blockedPaths",
+  "prompt",
+  "hash",
+  "lease",
+  "fencingToken",
+  "generation",
+  "pointer",
+  "idempotencyKey",
+  "redaction",
+  "gate",
+  "admin",
+  "cooldown",
+  "receipt",
+] as const;
+
+export type Concept = (typeof CONCEPTS)[number];
+
 /** Names of a project's own, by the concept that they stand for. They add to the usual names. */
 export type Vocabulary = Readonly<Record<string, readonly string[] | undefined>>;
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { resolveSettings } from "../../src/review/settings-layers.js";
+import { deploymentLayer } from "../../src/settings/deployment.js";
 import { pathMatcher } from "../../src/settings/globs.js";
-import { deploymentLayer, resolveSettings } from "../../src/settings/layers.js";
 import { DEFAULT_SETTINGS, SETTINGS_PATH } from "../../src/settings/settings.js";
 import { reviewFiles } from "../support/run.js";
 

@@ -1,4 +1,3 @@
-import { phraseOf } from "../../../src/analysis/defences/vocabulary.js";
 import { libraryCalls } from "../../../src/analysis/flow/events.js";
 import { extendsFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
@@ -8,6 +7,7 @@ import { partsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, constant, isInput, type Value, type Write } from "../../../src/analysis/flow/values.js";
 import { memoized } from "../../../src/analysis/memoized.js";
 import { textOf } from "../../../src/analysis/source-file.js";
+import { phraseOf } from "../../../src/analysis/words.js";
 import { optionOf, sinksIn, type Sink } from "../sinks.js";
 import { sampleOf } from "../text/surroundings.js";
 

@@ -1,10 +1,10 @@
 import type { Language } from "../../languages/form.js";
 import { languageOf } from "../../languages/index.js";
 import type { Vocabulary } from "../../settings/settings.js";
+import { isOwnCode } from "../file-roles.js";
 import type { Program } from "../program.js";
 import type { Site } from "../source-file.js";
 import { outlineOf } from "./definitions.js";
-import { isOwnCode } from "./pairing.js";
 import { constantOf, shallowPlan } from "./plan.js";
 import { means } from "./vocabulary.js";
 

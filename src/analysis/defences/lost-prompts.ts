@@ -1,10 +1,11 @@
 import type { Vocabulary } from "../../settings/settings.js";
 import type { Change } from "../change.js";
+import { isOwnCode } from "../file-roles.js";
 import { linesAfter } from "../hunks.js";
 import { lineOf } from "../source-file.js";
 import type { Comparison } from "./comparison.js";
 import { and, atomsAdded, atomsOf, not } from "./formula.js";
-import { isOwnCode, type Pair } from "./pairing.js";
+import type { Pair } from "./pairing.js";
 import type { Profile } from "./profile.js";
 import { holdsRule, lostRules, sentencesOfFile, sentencesOfTexts, type Sentence } from "./prompts.js";
 import { piecesOf, type Term } from "./terms.js";

@@ -1,7 +1,7 @@
 import type { FunctionExpr, Variable } from "../../languages/form.js";
 import type { Change } from "../change.js";
-import { isGenerated, isTest, isVendored } from "../file-roles.js";
-import { withImporters } from "../linking/importers.js";
+import { isOwnCode } from "../file-roles.js";
+import { isProductCode } from "../linking/importers.js";
 import type { Program } from "../program.js";
 import {
   lastPart,
@@ -17,7 +17,6 @@ import { matchUp, overlap } from "./similarity.js";
 /** The share of words that two functions must have in common to be one, renamed. */
 const RENAME_SIMILARITY = 0.6;
 const MAX_USER_FILES = 20;
-const SAMPLE = /(?:^|\/)(?:examples?|samples?|benchmarks?)\//i;
 
 export interface Pair {
   readonly base: Definition;
@@ -34,13 +33,6 @@ export interface Pairing {
   readonly oldNames: ReadonlyMap<FunctionExpr | Variable, string>;
   readonly editedConstants: ReadonlySet<string>;
 }
-
-export const isOwnCode = (path: string): boolean =>
-  !isTest(path) && !isVendored(path) && !isGenerated(path) && !SAMPLE.test(path);
-
-/** What the project's own code imports is part of the product too, whatever its folder. */
-export const isProductCode = (program: Program, path: string): boolean =>
-  isOwnCode(path) || [...withImporters(program, path)].some(isOwnCode);
 
 const wordsIn = (definition: Definition): Set<string> => new Set(sourceOf(definition).match(/\w+/g));
 

@@ -1,6 +1,6 @@
 import type { Language } from "../../languages/form.js";
 import { languageOf } from "../../languages/index.js";
-import { isGenerated, isVendored } from "../file-roles.js";
+import { isGenerated, isOwnCode, isVendored } from "../file-roles.js";
 import type { Program } from "../program.js";
 import { importsOf } from "./imports.js";
 
@@ -37,3 +37,7 @@ export function withImporters(program: Program, path: string): Set<string> {
   for (const file of reached) for (const importer of importers.get(file) ?? []) reached.add(importer);
   return reached;
 }
+
+/** What the project's own code imports is part of the product too, whatever its folder. */
+export const isProductCode = (program: Program, path: string): boolean =>
+  isOwnCode(path) || [...withImporters(program, path)].some(isOwnCode);

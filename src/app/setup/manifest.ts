@@ -2,7 +2,7 @@ import { parseDocument } from "yaml";
 import * as z from "zod";
 import { UserError } from "../../errors.js";
 import { decodeText } from "../../languages/text.js";
-import { deploymentLayer } from "../../settings/layers.js";
+import { deploymentLayer } from "../../settings/deployment.js";
 import type { Environment } from "../config.js";
 
 /** Only keys that GitHub knows: `review` and anything else are dropped. */

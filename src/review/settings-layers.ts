@@ -1,22 +1,13 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { rules } from "../../checks/index.js";
 import { redact } from "../analysis/credentials.js";
 import { UserError } from "../errors.js";
 import { decodeText } from "../languages/text.js";
-import { limitsFrom, oversizeSettings } from "./limits.js";
-import { entriesOf, withEntries } from "./merge.js";
-import { parseSettings, type ParsedSettings, type SettingsProblem } from "./parse.js";
-import { DEFAULT_SETTINGS, SETTINGS_PATH, type Settings } from "./settings.js";
-
-export { SETTINGS_PATH };
-
-export interface Layer {
-  /** The file, as messages should name it. */
-  readonly source: string;
-  readonly content: Buffer;
-}
+import type { Layer } from "../settings/deployment.js";
+import { limitsFrom, oversizeSettings } from "../settings/limits.js";
+import { entriesOf, withEntries } from "../settings/merge.js";
+import { parseSettings, type ParsedSettings, type SettingsProblem } from "../settings/parse.js";
+import { DEFAULT_SETTINGS, type Settings } from "../settings/settings.js";
 
 export interface Origin {
   readonly source: string;
@@ -36,15 +27,6 @@ export class SettingsError extends UserError {
   constructor(readonly problems: readonly (SettingsProblem & { readonly source: string })[]) {
     super(redact(problems.map(({ source, line, message }) => `${source}:${line}: ${message}`).join("\n")));
   }
-}
-
-/** The deployment's `app.yml`: the one that `GATEHOUSE_APP_FILE` names, or the one that came with the package. */
-export function deploymentLayer(env: NodeJS.ProcessEnv = process.env): Layer {
-  let folder = import.meta.dirname;
-  while (!existsSync(join(folder, "app.yml")) && dirname(folder) !== folder) folder = dirname(folder);
-  const path = env.GATEHOUSE_APP_FILE || join(folder, "app.yml");
-  if (!existsSync(path)) throw new UserError(`${path} does not exist. Check GATEHOUSE_APP_FILE.`);
-  return { source: "the deployment's app.yml", content: readFileSync(path) };
 }
 
 function parseLayer({ source, content }: Layer): ParsedSettings {
