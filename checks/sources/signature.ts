@@ -1,4 +1,4 @@
-import { unknownArguments } from "../../src/analysis/flow/invoke.js";
+import { unknownArguments } from "../../src/analysis/flow/classes.js";
 import type { Machine } from "../../src/analysis/flow/machine.js";
 import { nameOf } from "../../src/analysis/flow/resolve.js";
 import type { Arguments } from "../../src/analysis/flow/run.js";

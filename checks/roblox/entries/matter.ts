@@ -1,5 +1,5 @@
+import { unknownArguments } from "../../../src/analysis/flow/classes.js";
 import { define } from "../../../src/analysis/flow/heap.js";
-import { unknownArguments } from "../../../src/analysis/flow/invoke.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import { constant, input, object } from "../../../src/analysis/flow/values.js";

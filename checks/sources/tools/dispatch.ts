@@ -1,14 +1,15 @@
+import { unknownArguments, unknownSelf } from "../../../src/analysis/flow/classes.js";
 import { resultOf } from "../../../src/analysis/flow/derive.js";
-import { invoke, unknownArguments, unknownSelf } from "../../../src/analysis/flow/invoke.js";
+import { invoke } from "../../../src/analysis/flow/invoke.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { candidatesOf, constantOf, functionsOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Entry, Run } from "../../../src/analysis/flow/run.js";
 import { input, type Value } from "../../../src/analysis/flow/values.js";
-import type { Site } from "../../../src/analysis/source-file.js";
-import { callsAny, someIn } from "../../../src/analysis/outline.js";
 import { leading, recordOf } from "../../../src/analysis/models/arguments.js";
 import { argumentOf, itemsOf, optionOf } from "../../../src/analysis/models/literals.js";
+import { callsAny, someIn } from "../../../src/analysis/outline.js";
+import type { Site } from "../../../src/analysis/source-file.js";
 import { proveShape } from "../schemas/shape.js";
 import { entryFor, toolDefinedBy, type Tool } from "./tool.js";
 

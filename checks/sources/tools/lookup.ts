@@ -1,9 +1,9 @@
 import { assume } from "../../../src/analysis/flow/branching.js";
-import { elementOf, holdsFunction } from "../../../src/analysis/flow/collections.js";
+import { elementOf } from "../../../src/analysis/flow/collections.js";
 import { operate } from "../../../src/analysis/flow/derive.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, contentsOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import { candidatesOf, contentsOf, functionsOf, holdsFunction, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../../src/analysis/flow/run.js";
 import { NIL, type Value } from "../../../src/analysis/flow/values.js";
 import { callBack } from "../../../src/analysis/library/rows.js";

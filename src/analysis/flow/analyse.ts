@@ -1,9 +1,12 @@
 import { isTest } from "../file-roles.js";
 import { modelsFor } from "../library/index.js";
 import type { Program } from "../program.js";
+import { unknownArguments, unknownSelf } from "./classes.js";
+import { evaluate } from "./evaluate.js";
+import { execute } from "./execute.js";
 import { handlersOf } from "./factories.js";
-import { invoke, unknownArguments, unknownSelf } from "./invoke.js";
-import { Machine } from "./machine.js";
+import { invoke } from "./invoke.js";
+import { Machine, type Interpreter } from "./machine.js";
 import type { Model, Models, Platform } from "./model.js";
 import { loadModule } from "./modules.js";
 import { isMountedElsewhere, mountingsOf, type Mountings } from "./ownership.js";
@@ -35,6 +38,8 @@ export interface Analysis {
   /** What a model kept with `machine.stateOf(create)`. */
   readonly stateOf: Machine["stateOf"];
 }
+
+const INTERPRETER: Interpreter = { evaluate, execute, invoke };
 
 function drain(machine: Machine): void {
   for (let callback = machine.pending.shift(); callback; callback = machine.pending.shift()) callback();
@@ -102,7 +107,7 @@ function runEntries(machine: Machine, done: Set<string>, isRunElsewhere: (entry:
 
 /** Loads a unit's roots, and finds the entry points by following function values. */
 function load(program: Program, { platform, roots }: Unit, models: Models): Machine {
-  const machine = new Machine(program, platform, new Set(roots), models);
+  const machine = new Machine(program, platform, new Set(roots), models, INTERPRETER);
   const file = roots.map((root) => program.file(root)).find((root) => root !== undefined);
   if (file) {
     machine.isolate({ kind: "function", file }, () => {

@@ -1,8 +1,8 @@
 import type { FunctionExpr } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import { holdInput, isFirstVisit, noteDeclined, noteVisit, visitsOf } from "./carried.js";
-import { holdsFunction } from "./collections.js";
 import type { Machine } from "./machine.js";
+import { holdsFunction } from "./resolve.js";
 import { CALLER, CHOSEN, INPUT, marksOf, type FunctionValue, type Value } from "./values.js";
 
 /** Decides which calls are followed. Everything is counted in steps, so that reruns agree. */

@@ -1,9 +1,7 @@
 import type { ClassExpr, Expr, FunctionExpr } from "../../languages/form.js";
 import { siteOf, type Site } from "../source-file.js";
 import { admit, charged } from "./budget.js";
-import { evaluate } from "./evaluate.js";
 import { define } from "./heap.js";
-import { invoke, unknownArguments } from "./invoke.js";
 import type { Frame, Machine } from "./machine.js";
 import { candidatesOf, fieldOf, nameOf } from "./resolve.js";
 import type { Arguments } from "./run.js";
@@ -36,7 +34,7 @@ export function closureOf(machine: Machine, form: FunctionExpr): FunctionValue {
 export function evaluateIn(machine: Machine, frame: Frame, expression: Expr): Value | undefined {
   return machine.isolate({ kind: "function", file: frame.file }, () => {
     machine.now.frame = { ...frame, slots: frame.slots.slice(), loops: 0 };
-    return evaluate(machine, expression);
+    return machine.interpreter.evaluate(machine, expression);
   });
 }
 
@@ -92,7 +90,7 @@ export function defineClass(machine: Machine, form: ClassExpr): ObjectValue {
   const type = object(
     run,
     machine.siteOf(form),
-    form.bases.map((base) => evaluate(machine, base)),
+    form.bases.map((base) => machine.interpreter.evaluate(machine, base)),
   );
   type.open = true;
   type.label = form.name;
@@ -101,7 +99,7 @@ export function defineClass(machine: Machine, form: ClassExpr): ObjectValue {
     type.class.initializer = Object.assign(withSelf(closureOf(machine, form.initializer), undefined), { owner: type });
   for (const member of form.members) {
     const before = machine.closures.length;
-    if (member.value) define(machine, type, member.name, evaluate(machine, member.value));
+    if (member.value) define(machine, type, member.name, machine.interpreter.evaluate(machine, member.value));
     // A decorator hides the method from `define`, which is what tells a function its owner.
     for (const method of machine.closures.slice(before)) if (method.frame === frame) method.owner ??= type;
     const hint = member.value ? undefined : hintOf(machine, member.annotation, frame);
@@ -132,10 +130,11 @@ function newInstance(machine: Machine, type: ObjectValue, site: Site): ObjectVal
 function initialize(machine: Machine, instance: ObjectValue, type: ObjectValue, given: Arguments, site: Site): void {
   const ancestry = ancestryOf(type).reverse();
   for (const { class: definition } of ancestry)
-    if (definition?.initializer) invoke(machine, definition.initializer, { args: [] }, site, instance);
+    if (definition?.initializer)
+      machine.interpreter.invoke(machine, definition.initializer, { args: [] }, site, instance);
   const constructor = constructorOf(type);
   if (constructor) {
-    invoke(machine, constructor, given, site, instance);
+    machine.interpreter.invoke(machine, constructor, given, site, instance);
     return;
   }
   // With no constructor it is a record, such as a dataclass: the arguments are its fields.
@@ -183,4 +182,21 @@ export function superOf(machine: Machine, site: Site): Value {
   );
   const libraries = inherited.filter(({ kind }) => kind !== "object");
   return Object.assign(openObject(machine.now.run, site, libraries), { label: "super", provide });
+}
+
+/** The receiver of a method that is run with no call to go by. */
+export function unknownSelf(machine: Machine, { owner }: FunctionValue): Value | undefined {
+  return owner?.class ? specimenOf(machine, owner) : owner;
+}
+
+/** Arguments of which nothing is known but their annotations. */
+export function unknownArguments(machine: Machine, target: FunctionValue): Arguments {
+  const args = target.form.params.map((param, position) => {
+    const { name } = param.variable;
+    const self = position === 0 && name === "self" ? target.owner : undefined;
+    return (
+      self ?? external(`?${name}`, siteOf(target.site.file, param), 0, hintOf(machine, param.annotation, target.frame))
+    );
+  });
+  return { args };
 }

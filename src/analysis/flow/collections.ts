@@ -1,25 +1,24 @@
 import type { Site } from "../source-file.js";
 import { define, isFresh, isNothing, memberOf, read, stableChoice } from "./heap.js";
 import type { Machine } from "./machine.js";
-import { candidatesOf, contentsOf } from "./resolve.js";
+import { candidatesOf, contentsOf, holdsFunction, MAX_UNROLLED } from "./resolve.js";
 import {
   ANY_ELEMENT,
   ANY_KEY,
   cellOf,
+  choice,
   constant,
   external,
   isNil,
   NIL,
   widthOf,
   withValue,
-  choice,
   type ObjectValue,
   type Option,
   type Value,
   type Write,
 } from "./values.js";
 
-const MAX_UNROLLED = 300;
 const MAX_ACTIONS = 4;
 const MAX_SPREAD_CHOICE = 24;
 
@@ -57,15 +56,6 @@ export function elementOf(machine: Machine, collection: Value, site: Site): Valu
 
 export function keyOf(machine: Machine, collection: Value, site: Site): Value {
   return partOf(machine, collection, ANY_KEY, site);
-}
-
-export function holdsFunction(value: Value, depth = 2): boolean {
-  if (value.kind === "function") return true;
-  if (value.kind === "choice")
-    return value.size <= MAX_UNROLLED && value.options.some((option) => holdsFunction(option.value, depth));
-  if (value.kind !== "object" || depth === 0) return false;
-  if (value.provide || value.class || value.bases.some((base) => base.kind === "object")) return true;
-  return contentsOf(value).some((write) => holdsFunction(write.value, depth - 1));
 }
 
 function membersOf(table: ObjectValue): readonly { key: Value; value: Value }[] {

@@ -1,16 +1,26 @@
-import type { CallExpr, Entry, Expr, LogicalExpr, MemberExpr, OperationExpr, TableExpr } from "../../languages/form.js";
+import type {
+  CallExpr,
+  Entry,
+  Expr,
+  LogicalExpr,
+  MemberExpr,
+  OperationExpr,
+  Span,
+  TableExpr,
+  Variable,
+} from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import { branchOn } from "./branching.js";
 import { callValue } from "./call.js";
 import { closureOf, defineClass } from "./classes.js";
 import { elementOf, nthOf, spreadFields, spreadItems } from "./collections.js";
 import { oneOf, operate } from "./derive.js";
-import { execute } from "./execute.js";
 import { combineFacts } from "./facts.js";
 import { proveFound } from "./guards.js";
 import { define, dereference, isFresh, memberOf, read } from "./heap.js";
 import { invoke } from "./invoke.js";
 import { OutOfSteps, STEP_LIMIT, type Machine } from "./machine.js";
+import { readGlobal } from "./modules.js";
 import { contentsOf, stringOf } from "./resolve.js";
 import type { Arguments } from "./run.js";
 import {
@@ -25,7 +35,7 @@ import {
   type Option,
   type Value,
 } from "./values.js";
-import { readVariable } from "./variables.js";
+import { lookUp } from "./variables.js";
 
 const THROWS_ON_NIL = new Set(["+", "-", "*", "/", "concat"]);
 
@@ -175,7 +185,7 @@ function evaluateAll(machine: Machine, expression: Expr, awaited = false): Value
       );
     }
     case "sequence":
-      execute(machine, expression.body);
+      machine.interpreter.execute(machine, expression.body);
       return evaluate(machine, expression.value);
   }
 }
@@ -185,4 +195,12 @@ export function evaluate(machine: Machine, expression: Expr, awaited = false): V
   const value = evaluateAll(machine, expression, awaited);
   const several = machine.language === "luau" && (value.kind === "tuple" || widthOf(value) > 1);
   return several ? nthOf(machine, value, 0, machine.siteOf(expression)) : value;
+}
+
+function readVariable(machine: Machine, variable: Variable, at: Span): Value {
+  const { frame } = machine.now;
+  const local = variable.depth === frame.form.depth && !variable.shared ? frame.slots[variable.slot] : undefined;
+  if (local && local.kind !== "lazy") return local;
+  const site = machine.siteOf(at);
+  return lookUp(machine, variable, frame, site) ?? readGlobal(machine, variable, site);
 }

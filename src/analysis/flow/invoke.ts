@@ -1,12 +1,10 @@
 import type { Parameter } from "../../languages/form.js";
-import { siteOf, type Site } from "../source-file.js";
+import type { Site } from "../source-file.js";
 import { keepCaptured } from "./branching.js";
 import { MAX_CALL_DEPTH } from "./budget.js";
 import { functionsAmong, holdInput, noteDeclined } from "./carried.js";
-import { hintOf, specimenOf } from "./classes.js";
+import { hintOf } from "./classes.js";
 import { oneOf } from "./derive.js";
-import { evaluate } from "./evaluate.js";
-import { execute } from "./execute.js";
 import { joinFacts, joinSurvivors } from "./facts.js";
 import { define, listOf, read } from "./heap.js";
 import { newFrame, type Machine } from "./machine.js";
@@ -61,7 +59,7 @@ function bindParameters(machine: Machine, { form, frame }: FunctionValue, given:
       value ??= given.moreNamed ? read(machine, given.moreNamed, name, site) : given.moreArgs;
       // In Python an explicit None is a value like any other.
       const absent = !value || (isNil(value) && machine.language !== "python");
-      if (absent && param.fallback) value = evaluate(machine, param.fallback);
+      if (absent && param.fallback) value = machine.interpreter.evaluate(machine, param.fallback);
     }
     if (
       param.annotation &&
@@ -132,7 +130,7 @@ export function invoke(
       target,
       target.boundArgs ? { ...given, args: [...target.boundArgs, ...given.args] } : given,
     );
-    execute(machine, form.body);
+    machine.interpreter.execute(machine, form.body);
   });
   const { returns } = frame;
   if (now.live as boolean)
@@ -161,21 +159,4 @@ export function detached(machine: Machine, site: Site, action: () => Value): Val
   now.facts = facts;
   now.live = live;
   return promise;
-}
-
-/** The receiver of a method that is run with no call to go by. */
-export function unknownSelf(machine: Machine, { owner }: FunctionValue): Value | undefined {
-  return owner?.class ? specimenOf(machine, owner) : owner;
-}
-
-/** Arguments of which nothing is known but their annotations. */
-export function unknownArguments(machine: Machine, target: FunctionValue): Arguments {
-  const args = target.form.params.map((param, position) => {
-    const { name } = param.variable;
-    const self = position === 0 && name === "self" ? target.owner : undefined;
-    return (
-      self ?? external(`?${name}`, siteOf(target.site.file, param), 0, hintOf(machine, param.annotation, target.frame))
-    );
-  });
-  return { args };
 }

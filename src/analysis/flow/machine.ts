@@ -1,11 +1,11 @@
-import type { FunctionExpr, Language, Literal, Span } from "../../languages/form.js";
+import type { Expr, FunctionExpr, Language, Literal, Span, Stmt } from "../../languages/form.js";
 import type { Program } from "../program.js";
 import type { Site, SourceFile } from "../source-file.js";
 import type { Cost } from "./budget.js";
 import { copyOf, noFacts, withFact, type Fact, type Facts } from "./facts.js";
 import type { Models, Platform } from "./model.js";
 import { belongsToAnotherUnit, rivalsNow } from "./ownership.js";
-import type { Entry, Event, Run, Surroundings, Use } from "./run.js";
+import type { Arguments, Entry, Event, Run, Surroundings, Use } from "./run.js";
 import { constant, type FunctionValue, type ObjectValue, type Option, type Value } from "./values.js";
 
 /** An import that is loaded when it is first read. */
@@ -39,6 +39,13 @@ export interface Frame {
 export const STEP_LIMIT = 1_000_000;
 
 export class OutOfSteps extends Error {}
+
+/** The steps that call one another without end. The files that they are made of reach them here, so no import circles back. */
+export interface Interpreter {
+  evaluate(machine: Machine, expression: Expr): Value;
+  execute(machine: Machine, body: readonly Stmt[]): void;
+  invoke(machine: Machine, target: FunctionValue, given: Arguments, site: Site, self?: Value): Value;
+}
 
 /** What belongs to one run. */
 interface Context {
@@ -92,6 +99,7 @@ export class Machine {
     readonly platform: Platform,
     readonly roots: ReadonlySet<string>,
     readonly models: Models,
+    readonly interpreter: Interpreter,
   ) {}
 
   get language(): Language | undefined {

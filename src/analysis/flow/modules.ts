@@ -4,7 +4,6 @@ import { resolveImport } from "../linking/imports.js";
 import type { Site, SourceFile } from "../source-file.js";
 import { superOf } from "./classes.js";
 import { nthOf } from "./collections.js";
-import { execute } from "./execute.js";
 import { define, read } from "./heap.js";
 import { newFrame, type Frame, type Lazy, type Machine } from "./machine.js";
 import { fieldOf } from "./resolve.js";
@@ -86,7 +85,7 @@ export function loadModule(machine: Machine, path: string): Value {
     run.functions.set(module.main, file);
     machine.topLevels.push(frame);
     if (module.language !== "luau") machine.modules.set(path, namespaceOf(machine, frame, module));
-    execute(machine, module.main.body);
+    machine.interpreter.execute(machine, module.main.body);
     machine.now.live = true;
     const commonJs = machine.stateOf(commonJsModules).get(file);
     const returned = frame.returns

@@ -209,3 +209,14 @@ export function nameOf(value: Value): string {
   }
   return value.cachedName;
 }
+
+export const MAX_UNROLLED = 300;
+
+export function holdsFunction(value: Value, depth = 2): boolean {
+  if (value.kind === "function") return true;
+  if (value.kind === "choice")
+    return value.size <= MAX_UNROLLED && value.options.some((option) => holdsFunction(option.value, depth));
+  if (value.kind !== "object" || depth === 0) return false;
+  if (value.provide || value.class || value.bases.some((base) => base.kind === "object")) return true;
+  return contentsOf(value).some((write) => holdsFunction(write.value, depth - 1));
+}

@@ -1,8 +1,7 @@
-import type { Span, Variable } from "../../languages/form.js";
+import type { Variable } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import { read, write } from "./heap.js";
 import type { Frame, Machine } from "./machine.js";
-import { readGlobal } from "./modules.js";
 import { constant, openObject, type ObjectValue, type Value } from "./values.js";
 
 function sharedOf(frame: Frame): ObjectValue {
@@ -17,14 +16,6 @@ export function lookUp(machine: Machine, variable: Variable, from: Frame, site: 
   const held = (variable.reassigned ? undefined : snapshot?.[variable.slot]) ?? frame.slots[variable.slot];
   if (held?.kind === "lazy") return held.load();
   return variable.shared ? read(machine, sharedOf(frame), variable.name, site) : held;
-}
-
-export function readVariable(machine: Machine, variable: Variable, at: Span): Value {
-  const { frame } = machine.now;
-  const local = variable.depth === frame.form.depth && !variable.shared ? frame.slots[variable.slot] : undefined;
-  if (local && local.kind !== "lazy") return local;
-  const site = machine.siteOf(at);
-  return lookUp(machine, variable, frame, site) ?? readGlobal(machine, variable, site);
 }
 
 export function writeVariable(machine: Machine, variable: Variable, value: Value, site: Site): void {

@@ -1,5 +1,5 @@
+import { unknownArguments } from "../flow/classes.js";
 import { define } from "../flow/heap.js";
-import { unknownArguments } from "../flow/invoke.js";
 import type { Machine } from "../flow/machine.js";
 import type { Arguments } from "../flow/run.js";
 import { external, object, type FunctionValue, type ObjectValue, type Value } from "../flow/values.js";

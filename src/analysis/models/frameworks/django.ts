@@ -1,5 +1,5 @@
 import { callValue } from "../../flow/call.js";
-import { unknownArguments } from "../../flow/invoke.js";
+import { unknownArguments } from "../../flow/classes.js";
 import type { Machine } from "../../flow/machine.js";
 import type { Model } from "../../flow/model.js";
 import { importModule } from "../../flow/modules.js";

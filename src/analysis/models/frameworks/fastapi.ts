@@ -1,11 +1,10 @@
-import { pathVariables } from "../routing/views.js";
-import type { Model } from "../../flow/model.js";
-import { pathOf } from "../routing/paths.js";
 import { callValue } from "../../flow/call.js";
+import { unknownArguments, unknownSelf } from "../../flow/classes.js";
 import { resultOf } from "../../flow/derive.js";
 import { read } from "../../flow/heap.js";
-import { invoke, unknownArguments, unknownSelf } from "../../flow/invoke.js";
+import { invoke } from "../../flow/invoke.js";
 import type { Machine } from "../../flow/machine.js";
+import type { Model } from "../../flow/model.js";
 import { fieldOf, functionsOf, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Arguments, Call } from "../../flow/run.js";
 import { external, NIL, type FunctionValue, type Value } from "../../flow/values.js";
@@ -14,11 +13,13 @@ import { recordOf } from "../arguments.js";
 import { originalOf } from "../decorators.js";
 import { argumentOf, itemsOf, resolved } from "../literals.js";
 import { each, forced, libraryBasesOf, type Framework, type Method } from "../routing/framework.js";
+import { pathOf } from "../routing/paths.js";
 import { hook, include, mountAll, routeCall, routeDecorators, tableModel } from "../routing/python.js";
 import { perRun, requestOf, requestPart, responseOf } from "../routing/request.js";
 import type { Declared } from "../routing/schemas.js";
 import { behind, codeOf, methodOf, untilNext, type Hand, type Step } from "../routing/steps.js";
 import { addUse } from "../routing/tree.js";
+import { pathVariables } from "../routing/views.js";
 
 /** FastAPI and Starlette: a handler's signature says what it takes from the request, and what it depends on. */
 

@@ -1,7 +1,7 @@
-import { evaluateIn, specimenOf } from "../../flow/classes.js";
+import { evaluateIn, specimenOf, unknownArguments } from "../../flow/classes.js";
 import { resultOf } from "../../flow/derive.js";
 import { read } from "../../flow/heap.js";
-import { invoke, unknownArguments } from "../../flow/invoke.js";
+import { invoke } from "../../flow/invoke.js";
 import type { Machine } from "../../flow/machine.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { fieldOf, functionsOf, nameOf, stringOf } from "../../flow/resolve.js";

@@ -1,5 +1,5 @@
+import { unknownArguments } from "../../flow/classes.js";
 import { operandsOf } from "../../flow/derive.js";
-import { unknownArguments } from "../../flow/invoke.js";
 import type { Machine } from "../../flow/machine.js";
 import type { Model } from "../../flow/model.js";
 import { fieldOf, functionsOf, stringOf } from "../../flow/resolve.js";
@@ -18,8 +18,8 @@ import type { Hand } from "../routing/steps.js";
 import { addLoneRoute, newRouter } from "../routing/tree.js";
 import { addMethod, addView, ANSWERS, memberNamesOf } from "../routing/views.js";
 import { addExposed } from "./cherrypy.js";
-import { addDjangoView, addViewSet } from "./django-views.js";
 import { django } from "./django.js";
+import { addDjangoView, addViewSet } from "./django-views.js";
 import { bySignature } from "./fastapi.js";
 
 /** Handlers of libraries that have no model, known by how they are handed over or by the form of their class. */

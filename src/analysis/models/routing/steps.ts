@@ -1,7 +1,7 @@
 import { assume } from "../../flow/branching.js";
-import { specimenOf } from "../../flow/classes.js";
+import { specimenOf, unknownSelf } from "../../flow/classes.js";
 import { combineFacts, joinSurvivors, type Facts } from "../../flow/facts.js";
-import { invoke, unknownSelf } from "../../flow/invoke.js";
+import { invoke } from "../../flow/invoke.js";
 import type { Machine } from "../../flow/machine.js";
 import { candidatesOf, constantOf, fieldOf, functionsOf } from "../../flow/resolve.js";
 import type { Arguments, Call } from "../../flow/run.js";

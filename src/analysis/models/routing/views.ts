@@ -1,7 +1,6 @@
 import { callValue } from "../../flow/call.js";
-import { ancestryOf, specimenOf } from "../../flow/classes.js";
+import { ancestryOf, specimenOf, unknownArguments } from "../../flow/classes.js";
 import { define, read } from "../../flow/heap.js";
-import { unknownArguments } from "../../flow/invoke.js";
 import type { Machine } from "../../flow/machine.js";
 import { fieldOf, functionsOf } from "../../flow/resolve.js";
 import { NIL, withSelf, type ObjectValue, type Value } from "../../flow/values.js";
