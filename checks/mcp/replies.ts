@@ -5,6 +5,7 @@ import { contentsAt } from "../../src/analysis/flow/flows.js";
 import { candidatesOf, contentsOf, nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import type { Option, Value } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import { numberOf } from "../../src/analysis/models/literals.js";
 import { contains, type Site } from "../../src/analysis/source-file.js";
 import { sinksAt } from "../injection/sinks.js";
@@ -26,17 +27,25 @@ export interface Shown {
   readonly holder?: Site;
 }
 
-/** What the text of the error that a handler catches may hold. Python's HTTP clients put the address in theirs. */
-function causesOf({ events }: Run, handler: Site): Value[] {
-  return events.flatMap((event): Value[] => {
-    if (!event.protection || !contains(event.protection, handler)) return [];
-    if (event.kind === "throw") return [event.value];
-    if (event.kind !== "call" || event.site.file.language !== "python") return [];
-    const requests = sinksAt(event).filter(
-      ({ kind }) => kind === "request" && /^(?:requests|httpx|aiohttp)/.test(event.name),
-    );
-    return requests.flatMap(({ value }) => [value, event.named?.get("params") ?? value]);
-  });
+/** What the text of the error that a handler catches may hold. */
+const causesIn = memoized(({ events }: Run) =>
+  events.flatMap((event) => {
+    const { protection } = event;
+    return protection ? causesAt(event).map((value) => ({ protection, value })) : [];
+  }),
+);
+
+const causesOf = (run: Run, handler: Site): Value[] =>
+  causesIn(run).flatMap(({ protection, value }) => (contains(protection, handler) ? [value] : []));
+
+/** Python's HTTP clients put the address in their errors. */
+function causesAt(event: Event): Value[] {
+  if (event.kind === "throw") return [event.value];
+  if (event.kind !== "call" || event.site.file.language !== "python") return [];
+  const requests = sinksAt(event).filter(
+    ({ kind }) => kind === "request" && /^(?:requests|httpx|aiohttp)/.test(event.name),
+  );
+  return requests.flatMap(({ value }) => [value, event.named?.get("params") ?? value]);
 }
 
 function partsShownBy({ value, run, facts: known }: Shown): readonly Option[] {

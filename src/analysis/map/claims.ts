@@ -1,7 +1,7 @@
 import { fieldKey, namesAccounts, namesActor, namesKey, namesPerson, resourceKey } from "../names.js";
 import type { Written } from "./effect.js";
 import { isSent } from "./fields.js";
-import { atomsOf } from "./formula.js";
+import { atomsOf, someAtom } from "./formula.js";
 import { guardsOf } from "./guards.js";
 import { isVouchedFor } from "./vouching.js";
 import { onePerEntry, peersOf } from "./peers.js";
@@ -21,10 +21,16 @@ export interface Claim {
   readonly parent?: string;
 }
 
+const comparesFieldWithInput = someAtom(
+  ({ left, right, relation }) =>
+    relation === "==" && isStored(left) && right?.kind === "input" && !namesKey(left.field),
+);
+
 /** A change picks its row by a field that is always the caller where such rows are made, and the caller names it. */
 function pickedByClaim(path: Path, map: ProjectMap): Claim | undefined {
   const { effect } = path;
-  const picks = effect.kind === "delete" || effect.kind === "write" ? atomsOf(effect.when) : [];
+  const mayPick = (effect.kind === "delete" || effect.kind === "write") && comparesFieldWithInput(effect.when);
+  const picks = mayPick ? atomsOf(effect.when) : [];
   for (const { left, right, relation } of picks) {
     if (
       relation !== "==" ||

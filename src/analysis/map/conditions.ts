@@ -12,7 +12,7 @@ import { and, atom, not, or, type Formula, type Where } from "./formula.js";
 import { exists, related, truthOf, type Operator } from "./relations.js";
 import { RowReader, type Reading } from "./row-reader.js";
 import { skipsVerification, TermReader } from "./term-reader.js";
-import { constantTerm, derivedTerm, has, isFixed, rowsIn, type Term } from "./terms.js";
+import { constantTerm, derivedTerm, has, isCount, isFixed, isOfRow, rowsIn, type Term } from "./terms.js";
 
 /** A choice of more options than this is compared as a whole. */
 const MAX_CASES = 16;
@@ -280,7 +280,7 @@ export class Conditions implements Reading {
             holds,
             where,
           );
-          const rows = [a, b].filter((side) => !has(side, ({ kind }) => kind === "count")).flatMap(rowsIn);
+          const rows = [a, b].filter((side) => has(side, isOfRow) && !has(side, isCount)).flatMap(rowsIn);
           return outcome && and(first, second, ...rows.map((row) => row.where), outcome);
         }),
       ),

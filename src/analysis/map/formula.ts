@@ -55,7 +55,8 @@ export function not(of: Formula): Formula {
 function join(kind: "and" | "or", formulas: readonly Formula[]): Formula {
   const neutral = kind === "and";
   if (formulas.includes(!neutral)) return !neutral;
-  const parts = [...new Set(formulas)].filter((part) => part !== neutral);
+  const telling = formulas.filter((part) => part !== neutral);
+  const parts = telling.length > 2 || telling[0] === telling[1] ? [...new Set(telling)] : telling;
   return parts.length > 1 ? { kind, parts } : (parts[0] ?? neutral);
 }
 
@@ -73,11 +74,32 @@ export function unseenAtomsOf(formulas: readonly Formula[], seen: Set<Formula>):
     if (typeof part === "boolean" || seen.has(part)) continue;
     seen.add(part);
     if (part.kind === "not") pending.push(part.of);
-    else if (part.kind !== "atom") pending.push(...part.parts.toReversed());
+    else if (part.kind !== "atom") for (let at = part.parts.length; at-- > 0;) pending.push(part.parts[at] as Formula);
     else if (!atoms.has(part.key)) atoms.set(part.key, part);
   }
   return [...atoms.values()];
 }
+
+/** A question whether some test of a formula passes. Formulas share their parts, so each part is asked once. */
+export function someAtom(test: (atom: Atom) => boolean): (formula: Formula) => boolean {
+  const answers = new WeakMap<Exclude<Formula, boolean>, boolean>();
+  const answerTo = (part: Formula): boolean | undefined =>
+    typeof part === "boolean" ? false : part.kind === "atom" ? test(part) : answers.get(part);
+  return (formula) => {
+    // A long path is nested deeper than the stack allows.
+    const pending = [formula];
+    for (let part = pending.at(-1); part !== undefined; part = pending.at(-1)) {
+      const open = answerTo(part) === undefined ? partsOf(part).filter((inner) => answerTo(inner) === undefined) : [];
+      if (open.length > 0) pending.push(...open);
+      else if (answerTo(pending.pop() as Formula) === undefined && typeof part !== "boolean")
+        answers.set(part, partsOf(part).some(answerTo));
+    }
+    return answerTo(formula) === true;
+  };
+}
+
+const partsOf = (formula: Formula): readonly Formula[] =>
+  typeof formula === "boolean" || formula.kind === "atom" ? [] : formula.kind === "not" ? [formula.of] : formula.parts;
 
 export const sidesOf = ({ left, right }: Atom): Term[] => (right ? [left, right] : [left]);
 

@@ -2,7 +2,7 @@ import { memoized } from "../memoized.js";
 import { demandOf } from "../models/callers.js";
 import { Diagram, NEVER, withinBudget, type Cases, type Outcome } from "./diagram.js";
 import type { Effect } from "./effect.js";
-import { atomsOf, sidesOf, type Atom, type Formula } from "./formula.js";
+import { atomsOf, sidesOf, someAtom, type Atom, type Formula } from "./formula.js";
 import { RoughOutcomes } from "./rough-outcomes.js";
 import { membershipsIn, shapeOfOrder, shapeOfPair, shapeOfTruth, type Shape } from "./shapes.js";
 import { has, isFixed, isInputTerm, type Term } from "./terms.js";
@@ -105,19 +105,16 @@ export function hasGuard(effect: Effect, ...shapes: Shape[]): boolean {
   return guardsOf(effect).guards.some(({ shape }) => shapes.includes(shape));
 }
 
+const isUnverified = (term: Term): boolean =>
+  term.kind === "derived" && term.by === "unverified" && has(term, isInputTerm);
+const holdsUnverified = (term: Term | undefined): boolean => has(term, isInputTerm) && has(term, isUnverified);
+const isPickedByUnverified = someAtom((atom) => atom.inQuery && sidesOf(atom).some(holdsUnverified));
+
 /** A token's claims pick its rows or the session that it gives, and nothing has shown who is calling. */
 export function trustsUnverifiedToken(effect: Effect): boolean {
-  const isUnverified = (term: Term): boolean =>
-    term.kind === "derived" && term.by === "unverified" && has(term, isInputTerm);
-  const terms = [
-    ...atomsOf(effect.when)
-      .filter(({ inQuery }) => inQuery)
-      .flatMap(sidesOf),
-    ...(effect.subject ? [effect.subject] : []),
-  ];
   return (
     effect.kind !== "call" &&
-    terms.some((term) => has(term, isUnverified)) &&
+    (holdsUnverified(effect.subject) || isPickedByUnverified(effect.when)) &&
     !hasGuard(effect, "identity", "integrity")
   );
 }

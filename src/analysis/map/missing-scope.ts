@@ -1,6 +1,7 @@
+import { memoized } from "../memoized.js";
 import { changesState, type Effect } from "./effect.js";
 import type { MappedEntry } from "./entry-map.js";
-import { atomsOf, sidesOf } from "./formula.js";
+import { someAtom } from "./formula.js";
 import { guardsOf, hasGuard, type Guard } from "./guards.js";
 import {
   agreed,
@@ -22,35 +23,45 @@ import {
   reachesEveryRow,
   scopeOf,
 } from "./standing.js";
-import { has, isCaller } from "./terms.js";
+import { has, isCaller, isInputTerm } from "./terms.js";
 
 /** A path that takes anyone's rows, where its peers take only the caller's. */
 
 /** It only adds to what is there, as a like or a view does. */
 const isCounter = ({ kind, written }: Effect): boolean =>
-  kind === "write" &&
-  written.every(({ term }) => term.kind === "derived" && !has(term, ({ kind: part }) => part === "input"));
+  kind === "write" && written.every(({ term }) => term.kind === "derived" && !has(term, isInputTerm));
 
-const hasUnreadFilter = ({ when }: Effect): boolean =>
-  atomsOf(when).some(({ relation, inQuery }) => relation === "passed" && inQuery);
+const hasUnreadFilter = someAtom(({ relation, inQuery }) => relation === "passed" && inQuery);
+const testsMessage = someAtom(({ key }) => /\bmessage\./.test(key));
 
 const isPicked = ({ row, kind }: Effect): boolean =>
   kind !== "create" && row?.isCaller === false && row.key.includes("<");
-const hasPerson = (effect: Effect): boolean =>
-  guardsOf(effect).guards.some(({ atom }) => sidesOf(atom).some((side) => has(side, isCaller)));
+const hasPerson = memoized((effect: Effect): boolean =>
+  guardsOf(effect).guards.some(({ atom }) => has(atom.left, isCaller) || has(atom.right, isCaller)),
+);
 /** A signed message from another service is about anyone's rows. */
 const isWebhook = (effect: Effect): boolean =>
-  !hasPerson(effect) &&
-  (hasGuard(effect, "integrity") ||
-    /\bmessage\./.test(
-      atomsOf(effect.when)
-        .map(({ key }) => key)
-        .join(),
-    ));
+  !hasPerson(effect) && (hasGuard(effect, "integrity") || testsMessage(effect.when));
 const inputsIn = (key: string): string[] => key.match(/<[^>]*>/g) ?? [];
 
 const isInAddress = (input: string, { label }: MappedEntry): boolean =>
   new RegExp(`[:{<[]${/\w*(?=>)/.exec(input)?.[0] ?? ""}\\b`, "i").test(label);
+
+/** An entry point's last effect of some kind on a row that its caller picks, if it has one. */
+const lastPicks = (counts: (effect: Effect) => boolean): ((entry: MappedEntry) => Path[]) =>
+  memoized((entry: MappedEntry): Path[] => {
+    const effect = entry.effects.findLast(
+      (one) =>
+        isPicked(one) &&
+        counts(one) &&
+        !isCounter(one) &&
+        hasPerson(one) &&
+        (isScoped(one) || privilegesOf(one).length === 0),
+    );
+    return effect ? [{ entry, effect }] : [];
+  });
+const lastPicksOf = lastPicks(() => true);
+const lastPickedChangesOf = lastPicks(changesState);
 
 /** A resource that nothing else uses is held to the project's habit: whatever a caller picks by its id is that caller's. */
 function unlikeProject({ entry, effect }: Path, map: ProjectMap): Deviation | undefined {
@@ -68,13 +79,7 @@ function unlikeProject({ entry, effect }: Path, map: ProjectMap): Deviation | un
     return undefined;
   const others = map.entries
     .filter((other) => other.kind === entry.kind && !isSameEntry(other, entry) && !isOpenDoor(other))
-    .flatMap((other) =>
-      other.effects
-        .filter((one) => isPicked(one) && hasPerson(one) && (isNested || changesState(one)) && !isCounter(one))
-        .filter((one) => isScoped(one) || privilegesOf(one).length === 0)
-        .slice(-1)
-        .map((last) => ({ entry: other, effect: last })),
-    );
+    .flatMap((other) => (isNested ? lastPicksOf : lastPickedChangesOf)(other));
   return agreed(others, scopeOf, isNested ? 1 : 2, PROJECT_AGREEMENT);
 }
 
@@ -111,7 +116,7 @@ export function lacksScope(path: Path, map: ProjectMap): Deviation | undefined {
     !knowsCaller(effect) ||
     isWebhook(effect) ||
     isOpenDoor(entry) ||
-    hasUnreadFilter(effect)
+    hasUnreadFilter(effect.when)
   )
     return undefined;
   const all = peersOf(path, map).filter((peer) => peer.effect.kind !== "create" && knowsCaller(peer.effect));

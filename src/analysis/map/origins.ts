@@ -1,3 +1,4 @@
+import type { FunctionExpr } from "../../languages/form.js";
 import { candidatesOf, constantOf, functionsOf, stringOf } from "../flow/resolve.js";
 import type { Call, Event, Run, Stack } from "../flow/run.js";
 import type { Value } from "../flow/values.js";
@@ -20,9 +21,8 @@ const BOUNDED: Readonly<Record<string, readonly [verb: string, bounded: RegExp]>
   endswith: ["ends with", /^(?:\.|:\/\/|https?:)/],
 };
 
-const isUnder = (stack: Stack | undefined, callback: Value): boolean =>
-  stack !== undefined &&
-  (functionsOf(callback).some(({ form }) => form === stack.function.form) || isUnder(stack.parent, callback));
+const isUnder = (stack: Stack | undefined, forms: readonly FunctionExpr[]): boolean =>
+  stack !== undefined && (forms.includes(stack.function.form) || isUnder(stack.parent, forms));
 
 function looseTest(event: Event): OpenOrigin | undefined {
   if (event.kind !== "call" || !event.receiver || !Object.hasOwn(BOUNDED, event.method.toLowerCase())) return undefined;
@@ -46,6 +46,7 @@ export function openOriginAt(call: Call, runs: readonly Run[]): OpenOrigin | und
     if (one.kind === "pattern" && !one.source.includes("$"))
       return { site: one.site ?? call.site, which: " whose name starts with the trusted one" };
   }
-  const events = functionsOf(origin).length > 0 ? runs.flatMap((run) => run.events) : [];
-  return events.map((event) => (isUnder(event.stack, origin) ? looseTest(event) : undefined)).find(Boolean);
+  const forms = functionsOf(origin).map(({ form }) => form);
+  const events = runs.flatMap((run) => (forms.some((form) => run.functions.has(form)) ? run.events : []));
+  return events.map((event) => (isUnder(event.stack, forms) ? looseTest(event) : undefined)).find(Boolean);
 }

@@ -1,7 +1,8 @@
-import { memoized } from "../memoized.js";
+import { memoized, memoizedText } from "../memoized.js";
 import { fieldKey, namesBookkeeping, namesOpenness } from "../names.js";
 import type { Effect, Written } from "./effect.js";
 import type { MappedEntry } from "./entry-map.js";
+import { sidesOf, type Atom } from "./formula.js";
 import { guardsOf, type Guard } from "./guards.js";
 import type { Path, ProjectMap } from "./project-map.js";
 import { isOpenDoor, knowsCaller } from "./standing.js";
@@ -24,17 +25,14 @@ export interface Deviation {
   readonly guard: Guard;
 }
 
-export function peersOf({ entry, effect }: Path, map: ProjectMap): Path[] {
-  return map
-    .pathsTo(effect.resource)
+const candidatesAmong = memoized((paths: readonly Path[]): readonly Path[] =>
+  paths
     .slice(0, MAX_PEERS)
-    .filter(
-      (peer) =>
-        peer.entry.kind !== "function" &&
-        !isSameEntry(peer.entry, entry) &&
-        !peer.effect.row?.isCaller &&
-        !isOpenDoor(peer.entry),
-    );
+    .filter(({ entry, effect }) => entry.kind !== "function" && !effect.row?.isCaller && !isOpenDoor(entry)),
+);
+
+export function peersOf({ entry, effect }: Path, map: ProjectMap): Path[] {
+  return candidatesAmong(map.pathsTo(effect.resource)).filter((peer) => !isSameEntry(peer.entry, entry));
 }
 
 export const isSameEntry = (a: MappedEntry, b: MappedEntry): boolean =>
@@ -71,37 +69,36 @@ export function writeAlike(a: Effect, b: Effect): boolean {
   );
 }
 
-const usualGuardsOf = memoized(
-  (peers: readonly Path[]): ReadonlySet<string> =>
-    new Set(
-      peers
-        .filter((peer) => knowsCaller(peer.effect))
-        .flatMap((peer) =>
-          guardsOf(peer.effect).guards.flatMap(({ atom, required }) => (required ? atom.kindKey : [])),
-        ),
-    ),
+const requiredKindsOf = memoized(
+  (effect: Effect): ReadonlySet<string> =>
+    new Set(guardsOf(effect).guards.flatMap(({ atom, required }) => (required ? atom.kindKey : []))),
 );
+
+/** The kinds of the tests by which a read takes only the rows in some state. */
+const marksOf = memoized((effect: Effect): readonly string[] => [
+  ...new Set(
+    guardsOf(effect)
+      .guards.filter(({ shape, holds, atom }) => shape === "state" && (atom.right ? isOfOpenness(atom) : holds))
+      .map(({ atom }) => atom.kindKey),
+  ),
+]);
+
+const isOfOpenness = memoized((atom: Atom): boolean => namesOpenness(sidesOf(atom).map(describe).join(" ")));
 
 /** A read of only the rows in some state, such as the published ones, which is not a state that the guarded reads also ask for. */
 export function showsOnlyMarkedRows(effect: Effect, peers: readonly Path[]): boolean {
-  return (
-    effect.kind === "read" &&
-    guardsOf(effect).guards.some(
-      ({ shape, holds, atom }) =>
-        shape === "state" &&
-        (atom.right ? namesOpenness(`${describe(atom.left)} ${describe(atom.right)}`) : holds) &&
-        !usualGuardsOf(peers).has(atom.kindKey),
-    )
-  );
+  const isUsual = (mark: string): boolean =>
+    peers.some((peer) => knowsCaller(peer.effect) && requiredKindsOf(peer.effect).has(mark));
+  return effect.kind === "read" && !marksOf(effect).every(isUsual);
 }
 
-const folderOf = ({ label }: MappedEntry): string | undefined => /^\S+ ((?:\/(?:api|v\d+))*\/[\w-]+)/.exec(label)?.[1];
+const folderOf = memoizedText((label) => /^\S+ ((?:\/(?:api|v\d+))*\/[\w-]+)/.exec(label)?.[1] ?? "");
 
 /** The other routes under an entry point's first folder, each by the last row that it takes. */
 export function besideOf(entry: MappedEntry, map: ProjectMap): Path[] {
-  const folder = folderOf(entry);
-  return (folder === undefined ? [] : map.entries)
-    .filter((other) => !isSameEntry(other, entry) && folderOf(other) === folder)
+  const folder = folderOf(entry.label);
+  return (folder === "" ? [] : map.entries)
+    .filter((other) => folderOf(other.label) === folder && !isSameEntry(other, entry))
     .flatMap((other) =>
       other.effects
         .filter(({ row }) => row)

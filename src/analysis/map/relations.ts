@@ -1,5 +1,5 @@
 import { and, atom, not, or, type Formula, type Relation, type Where } from "./formula.js";
-import { constantTerm, countTerm, derivedTerm, has, storedTerm, type Row, type Term } from "./terms.js";
+import { constantTerm, countTerm, derivedTerm, has, isClock, storedTerm, type Row, type Term } from "./terms.js";
 
 /** Brings a comparison of two terms to its one normal form. */
 
@@ -57,7 +57,7 @@ function ordered(lesser: Term, greater: Term, strict: boolean, where: Where): Fo
     .sort((a, b) => a.term.kindKey.localeCompare(b.term.kindKey));
   const [first] = parts;
   if (!first) return strict ? sum.constant < 0 : sum.constant <= 0;
-  const isTimed = parts.some(({ term }) => has(term, ({ kind }) => kind === "clock"));
+  const isTimed = parts.some(({ term }) => has(term, isClock));
   // `-x <= c` is `not (x < -c)`.
   const sign = Math.sign(first.times);
   const bound = -sign * sum.constant - (!isTimed && strict === sign > 0 ? 0.5 : 0);
@@ -132,7 +132,5 @@ export function related(operator: Operator, left: Term, right: Term, holds: bool
 export function offsetOf(term: Term): number | undefined {
   const sum: Sum = { terms: new Map(), constant: 0 };
   addTo(sum, term, 1);
-  return [...sum.terms.values()].every((part) => has(part.term, ({ kind }) => kind === "clock"))
-    ? sum.constant
-    : undefined;
+  return [...sum.terms.values()].every((part) => has(part.term, isClock)) ? sum.constant : undefined;
 }

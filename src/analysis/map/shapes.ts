@@ -14,6 +14,7 @@ import type { Atom } from "./formula.js";
 import {
   has,
   isCaller,
+  isClock,
   isDigest,
   isFixed,
   isInputTerm,
@@ -44,7 +45,6 @@ const isCredential = (term: Term): boolean =>
   term.kind === "input" &&
   (/\b(?:headers|cookies)\b/.test(term.path) || namesCredential(term.path)) &&
   !/\b(?:origin|host|referr?er|content-|accept|user-agent)/.test(term.path);
-const isClock = ({ kind }: Term): boolean => kind === "clock";
 
 function shapeOfCall(term: Term & { kind: "derived" }, relation: Atom["relation"]): Shape | undefined {
   if (term.by === "signature" || term.by === "secret") return "identity";
@@ -123,7 +123,7 @@ export function shapeOfOrder({ left }: Atom): Shape | undefined {
 const MAX_CALLER_DEPTH = 2;
 
 function standsForCaller(term: Term, depth = 0): boolean {
-  if (term.kind !== "derived") return isCaller(term);
+  if (term.kind !== "derived" || !has(term, isCaller)) return isCaller(term);
   // An entry of a table that the run has filled can be any of the things in it.
   if (
     term.by === "at" &&
@@ -145,7 +145,7 @@ export function shapeOfPair({ left, right = left, relation }: Atom, standing: St
       return has(fixed, isDigest) || (other.kind === "stored" && namesCredential(other.field))
         ? "identity"
         : "privilege";
-    const stored = partsIn(other).find(isStored);
+    const stored = has(other, isStored) ? partsIn(other).find(isStored) : undefined;
     if (stored) return isRight(stored, standing) ? "privilege" : "state";
     const isSecret = has(fixed, (part) => part.kind === "own" && namesCredential(part.name.replace(/key$/i, "secret")));
     if (

@@ -28,6 +28,7 @@ import {
   inputTerm,
   isCaller,
   isDigest,
+  isFixed,
   ownTerm,
   storedTerm,
   type Term,
@@ -232,9 +233,7 @@ export class TermReader {
       .filter(({ kind }) => kind !== "function")
       .slice(0, MAX_PARTS)
       .map((operand) => this.of(operand));
-    const varying = parts.filter((part) =>
-      has(part, ({ kind }) => kind !== "own" && kind !== "constant" && kind !== "derived"),
-    );
+    const varying = parts.filter((part) => !isFixed(part));
     const [first] = varying;
     if (namesDigest(call.name) || namesDigest(call.method))
       return derivedTerm(

@@ -36,6 +36,16 @@ export interface Stored extends Keyed {
   readonly field: string;
 }
 
+interface Derived extends Keyed {
+  readonly kind: "derived";
+  readonly by: string;
+  readonly parts: readonly Term[];
+  /** Which of the `COMMON_TESTS` it or some part passes, one bit each. */
+  readonly passes: number;
+  /** Set by `partsIn`. */
+  all: readonly Term[] | undefined;
+}
+
 export type Term = Keyed &
   (
     | { readonly kind: "constant"; readonly value: Literal }
@@ -45,7 +55,7 @@ export type Term = Keyed &
     | { readonly kind: "clock" }
     /** The program's own: an environment variable, a module's variable, a parameter that nothing is known of. */
     | { readonly kind: "own"; readonly name: string }
-    | { readonly kind: "derived"; readonly by: string; readonly parts: readonly Term[] }
+    | Derived
   );
 
 const MAX_KEY_LENGTH = 240;
@@ -78,35 +88,58 @@ export function derivedTerm(by: string, parts: readonly Term[]): Term {
       length += (keys[at] = pick(parts[at] as Term)).length + 1;
     return `${by}(${keys.join()})`.slice(0, MAX_KEY_LENGTH);
   };
-  return { kind: "derived", by, parts, key: keyOf(({ key }) => key), kindKey: keyOf(({ kindKey }) => kindKey) };
+  const [key, kindKey] = [keyOf((part) => part.key), keyOf((part) => part.kindKey)];
+  let passes = by === "digest" ? 1 << COMMON_TESTS.indexOf(isDigest) : 0;
+  for (const part of parts) passes |= testsPassedBy(part);
+  return { kind: "derived", by, parts, key, kindKey, passes, all: undefined };
 }
 
 /** The caller, as a library or a verified token describes it. */
 export const CALLER_ROW: Row = { resource: "caller", name: "caller", key: "caller", isCaller: true, where: true };
 
 /** The term and all that it was made from. */
-export const partsIn = (term: Term): readonly Term[] => (term.kind === "derived" ? partsOfDerived(term) : [term]);
-
-const partsOfDerived = memoized((term: Term): readonly Term[] => {
-  const parts = new Set([term]);
+export function partsIn(term: Term): readonly Term[] {
+  if (term.kind !== "derived") return [term];
+  if (term.all) return term.all;
+  const parts = new Set<Term>([term]);
   for (const part of parts) if (part.kind === "derived") for (const inner of part.parts) parts.add(inner);
-  return [...parts];
-});
+  return (term.all = [...parts]);
+}
 
 export const isCaller = (term: Term): term is Stored => term.kind === "stored" && term.row.isCaller;
 export const isStored = (term: Term): term is Stored => term.kind === "stored" && !term.row.isCaller;
-export const has = (term: Term | undefined, test: (part: Term) => boolean): boolean =>
-  term !== undefined && partsIn(term).some(test);
 export const isInputTerm = (term: Term): boolean => term.kind === "input";
 export const isDigest = (term: Term): boolean => term.kind === "derived" && term.by === "digest";
+export const isClock = ({ kind }: Term): boolean => kind === "clock";
+export const isCount = ({ kind }: Term): boolean => kind === "count";
+export const isOfRow = ({ kind }: Term): boolean => kind === "stored" || kind === "count";
+const varies = ({ kind }: Term): boolean => kind !== "constant" && kind !== "own" && kind !== "derived";
+
+type Test = (part: Term) => boolean;
+
+/** A term can have thousands of parts, so it is made with the answers to these. */
+const COMMON_TESTS: readonly Test[] = [isCaller, isStored, isInputTerm, isDigest, isClock, isCount, isOfRow, varies];
+
+const testsPassedBy = (term: Term): number =>
+  term.kind === "derived" ? term.passes : COMMON_TESTS.reduce((bits, test, at) => bits | (Number(test(term)) << at), 0);
+
+export function has(term: Term | undefined, test: Test): boolean {
+  if (term?.kind !== "derived") return term !== undefined && test(term);
+  const common = COMMON_TESTS.indexOf(test);
+  return common < 0 ? partsIn(term).some(test) : (term.passes & (1 << common)) !== 0;
+}
 
 /** It is the same for every caller and every row. */
-export const isFixed = (term: Term): boolean =>
-  !has(term, ({ kind }) => kind !== "constant" && kind !== "own" && kind !== "derived");
+export const isFixed = (term: Term): boolean => !has(term, varies);
 
-export const rowsIn = memoized((term: Term): readonly Row[] => [
+const rowsOfParts = memoized((term: Term): readonly Row[] => [
   ...new Set(partsIn(term).flatMap((part) => (part.kind === "stored" || part.kind === "count" ? [part.row] : []))),
 ]);
+
+export function rowsIn(term: Term): readonly Row[] {
+  if (term.kind === "stored" || term.kind === "count") return [term.row];
+  return has(term, isOfRow) ? rowsOfParts(term) : [];
+}
 
 /** For messages. A text constant is shown only if it is a plain word, since it could be a credential. */
 export function describe(term: Term): string {

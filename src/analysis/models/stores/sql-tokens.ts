@@ -28,13 +28,18 @@ export const wordOf = (token: Token | undefined): string => (!token || isGroup(t
 
 export function tokenize(pieces: readonly Piece[], bindings: Bindings): Token[] {
   const texts = pieces.map(({ part }) => (typeof part === "string" ? part : HOLE));
-  const owners = pieces.flatMap((piece, index) => Array<Piece>(texts[index]?.length ?? 0).fill(piece));
+  let [current, end] = [-1, 0];
+  /** Tokens come in order, so it only goes forward. */
+  const ownerOf = (at: number): Piece => {
+    while (end <= at) end += texts[++current]?.length ?? 0;
+    return pieces[current] as Piece;
+  };
   const open: Token[][] = [[]];
   let position = 0;
   const valueOf = (text: string, at: number): Value | undefined => {
     // In `$${n}` the program counts its own placeholders.
     if (text === "?" || text === "%s" || text === `$${HOLE}`) return bindings(position++);
-    if (text.includes(HOLE)) return owners[at + text.indexOf(HOLE)]?.part as Value;
+    if (text.includes(HOLE)) return ownerOf(at + text.indexOf(HOLE)).part as Value;
     if (text.startsWith("'")) return constant(text.slice(1, -1));
     if (/^[$?]\d+$/.test(text)) return bindings((position = Number(text.slice(1))) - 1);
     if (/^(?:[:$@]\w|%\()/.test(text)) return bindings(/\w+/.exec(text)?.[0] ?? "");
@@ -43,7 +48,7 @@ export function tokenize(pieces: readonly Piece[], bindings: Bindings): Token[] 
   };
   for (const { 0: text, index } of texts.join("").matchAll(TOKEN)) {
     if (/^(?:--|\/\*|::)/.test(text)) continue;
-    const { site, when } = owners[index] as Piece;
+    const { site, when } = ownerOf(index);
     if (text === "(") {
       const group: Token[] = [];
       open.at(-1)?.push(group);
