@@ -95,14 +95,14 @@ export const skippedGate: Rule = {
       "Gates are recognised by name, and `names.gate` in the settings adds more. At least two siblings, and half of those that make such changes, must use the same one. A tool with any gate of its own is not reported.",
   },
   *checkRuns(analysis, { names }) {
-    const unit = [
-      ...new Map(
-        toolRuns(analysis)
-          .flatMap((run) => gatedTools(run, names))
-          .map((gated) => [gated.tool.name, gated]),
-      ).values(),
+    const toolsIn = (runs: readonly Run[]): Gated[] => [
+      ...new Map(runs.flatMap((run) => gatedTools(run, names)).map((gated) => [gated.tool.name, gated])).values(),
     ];
-    for (const gated of unit.filter(({ gates }) => gates.size === 0)) {
+    const met = toolsIn(toolRuns(analysis));
+    const ungated = met.filter(({ gates }) => gates.size === 0);
+    const others = ungated.some(makesChanges) ? analysis.postponed?.filter(({ entry }) => entry.kind === "tool") : [];
+    const unit = [...met, ...toolsIn(others?.flatMap((other) => other.run()) ?? [])];
+    for (const gated of ungated) {
       const customary = customaryGate(siblingGates(gated, unit, analysis.program, names));
       if (customary) yield reportOn(gated, customary.gate, customary.count);
     }

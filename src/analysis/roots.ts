@@ -46,10 +46,13 @@ export class Roots {
 
   /** What a file imports, and what its framework runs with it unasked. */
   importsOf(path: string): string[] {
-    const { program, models } = this;
-    const file = program.file(path);
-    if (!file) return [];
-    return [...importsOf(program, file), ...models.all.flatMap((model) => model.impliedImports?.(program, path) ?? [])];
+    const file = this.program.file(path);
+    return file ? [...importsOf(this.program, file), ...this.impliedBy(path)] : [];
+  }
+
+  /** What a file's framework runs with it unasked. */
+  impliedBy(path: string): string[] {
+    return this.models.all.flatMap((model) => model.impliedImports?.(this.program, path) ?? []);
   }
 
   /** Running code starts as what no convention sets aside, and takes in all that it imports, whatever the folder. */

@@ -44,6 +44,11 @@ export function contains(outer: Site, inner: Site): boolean {
   return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 }
 
+/** Of two spans in one file. An empty span counts as the character after it. */
+export function overlaps(a: Span, b: Span): boolean {
+  return a.start < Math.max(b.end, b.start + 1) && b.start < Math.max(a.end, a.start + 1);
+}
+
 export function sameSite(a: Site | undefined, b: Site | undefined): boolean {
   return a !== undefined && a.file === b?.file && a.start === b.start && a.end === b.end;
 }

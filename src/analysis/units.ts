@@ -27,6 +27,8 @@ export interface Selection {
   readonly everything?: boolean;
   /** Roots to take whether or not they depend on the change here: those taken on the other side. */
   readonly also?: ReadonlySet<string>;
+  /** Files that import changed ones, and are known not to feel the change. */
+  readonly unmet?: ReadonlySet<string>;
 }
 
 function groupBy<K>(paths: readonly string[], keysOf: (path: string) => readonly K[]): Map<K, string[]> {
@@ -77,7 +79,11 @@ function gameUnits(
     .map(([, scripts]) => ({ platform: "roblox", roots: scripts }));
 }
 
-function hostUnits(program: Program, models: Models, { changed, everything, also }: Required<Selection>): Unit[] {
+function hostUnits(
+  program: Program,
+  models: Models,
+  { changed, everything, also, unmet }: Required<Selection>,
+): Unit[] {
   const isHost = (path: string): boolean => platformOf(program, path) === "host";
   const touched = [...changed, ...also].filter(isHost);
   const languages = new Set(everything ? ["typescript", "python"] : touched.flatMap((path) => languageOf(path) ?? []));
@@ -86,7 +92,7 @@ function hostUnits(program: Program, models: Models, { changed, everything, also
   const candidates = [...languages].flatMap((language) => [
     ...(everything ? roots.graphOf(language).files : roots.dependentsOf(changed, language)),
   ]);
-  return [...new Set([...candidates, ...touched])]
+  return [...new Set([...candidates.filter((path) => !unmet.has(path)), ...touched])]
     .filter((path) => program.has(path) && languages.has(languageOf(path) ?? "") && isHost(path))
     .filter((path) => (changed.has(path) || roots.isRunning(path)) && roots.isWorthRunning(path))
     .sort()
@@ -94,13 +100,14 @@ function hostUnits(program: Program, models: Models, { changed, everything, also
 }
 
 export function selectUnits(program: Program, models: readonly Model[], selection: Selection): Unit[] {
-  const { changed = new Set<string>(), everything = false, also = new Set<string>() } = selection;
+  const none = new Set<string>();
+  const { changed = none, everything = false, also = none, unmet = none } = selection;
   return [
     ...(models.some((model) => model.platform === "roblox")
-      ? gameUnits(program, modelsFor("roblox", models), { changed, everything, also })
+      ? gameUnits(program, modelsFor("roblox", models), { changed, everything, also, unmet })
       : []),
     ...(models.some(({ startsFrom }) => startsFrom)
-      ? hostUnits(program, modelsFor("host", models), { changed, everything, also })
+      ? hostUnits(program, modelsFor("host", models), { changed, everything, also, unmet })
       : []),
   ];
 }

@@ -8,7 +8,6 @@ import { guardsOf, type Guard } from "../analysis/map/guards.js";
 import { memoized } from "../analysis/memoized.js";
 import { withoutRepeats, type Candidate } from "./candidate.js";
 import { newFlaws } from "./difference.js";
-import type { Note } from "./result.js";
 import type { Sides } from "./sides.js";
 
 /** Equal for effects that do the same, under whatever conditions. */
@@ -97,23 +96,4 @@ export function addedMapFlaws(change: Change, { head, base }: Sides, pairs: read
       );
     }),
   );
-}
-
-/** A change to a helper that everything uses meets the same code from every side. */
-const MAX_INDIRECT_EFFECTS = 600;
-
-/** The pairs to compare: all whose own handler changed, and of the others the smallest, within a budget. */
-export function withinEffectBudget(
-  change: Change,
-  pairs: readonly EntryPair[],
-): { judged: EntryPair[]; notes: Note[] } {
-  const sizeOf = ({ head }: EntryPair): number => head?.effects.length ?? 0;
-  const indirect = pairs.filter(({ base, head }) => base && head && !change.fileAt(head.handler.file.path));
-  let spent = 0;
-  const left = indirect
-    .sort((a, b) => sizeOf(a) - sizeOf(b))
-    .filter((pair) => (spent += sizeOf(pair)) - sizeOf(pair) > MAX_INDIRECT_EFFECTS);
-  const paths = new Set(left.flatMap(({ head }) => head?.handler.file.path ?? []));
-  const reason = "reaches the changed code, but its guards were not compared, since so many other entry points do";
-  return { judged: pairs.filter((pair) => !left.includes(pair)), notes: [...paths].map((path) => ({ path, reason })) };
 }

@@ -1,19 +1,20 @@
 import { posix } from "node:path";
 import type { Rule } from "../../checks/rule.js";
-import { analyse, type Analysis, type Unit } from "../analysis/flow/analyse.js";
+import { analyse, entriesOf, keyOfUnit, type Analysis, type Unit } from "../analysis/flow/analyse.js";
+import type { Run } from "../analysis/flow/run.js";
 import { modelsFor } from "../analysis/library/index.js";
-import { mapOf, type MappedEntry } from "../analysis/map/entry-map.js";
+import type { MappedEntry } from "../analysis/map/entry-map.js";
 import { isGameEntry } from "../analysis/map/game/entry.js";
-import { mapOfGame } from "../analysis/map/game/reader.js";
 import { ProjectMap } from "../analysis/map/project-map.js";
 import type { Program } from "../analysis/program.js";
 import { rootsIn } from "../analysis/roots.js";
 import { selectUnits } from "../analysis/units.js";
 import { languageOf } from "../languages/index.js";
 import { candidateOf, type Candidate } from "./candidate.js";
-import { PeerRoutes } from "./peer-routes.js";
 import { nearestFirst, unitsNaming } from "./peer-units.js";
 import type { RuleSet } from "./rule-set.js";
+import { mayWait } from "./slicer.js";
+import { FEW_PEERS, UnitMap } from "./unit-map.js";
 
 const MANIFESTS = ["package.json", "pyproject.toml", "setup.py"];
 
@@ -34,14 +35,12 @@ interface Inquiry {
   readonly map?: ProjectMap;
 }
 
-const keyOf = ({ roots }: Unit): string => roots.join("\0");
-
 /** The map of one side. A unit is mapped once, and units that the change does not reach only when a rule asks for peers. */
 export class Maps {
   private readonly projects = new Map<string, ProjectMap>();
   private readonly unitOfEntry = new WeakMap<MappedEntry, Unit>();
-  /** The large apps of which only some routes have been run. */
-  private readonly partial = new Map<string, { readonly rows: readonly MappedEntry[]; readonly others: PeerRoutes }>();
+  /** The units of which only some entry points have been run or mapped. */
+  private readonly partial = new Map<string, UnitMap>();
   private unitsByProject: Map<string, Unit[]> | undefined;
 
   constructor(
@@ -52,28 +51,53 @@ export class Maps {
     private readonly known: KnownRows = new Map(),
   ) {}
 
-  /** `analysisOf` gives the unit's runs, where the caller has a use for them too. */
+  /** The rows of all that a unit has run. `analysisOf` gives its runs, where the caller has a use for them too. */
   entriesOf(
     unit: Unit,
     analysisOf = (): Analysis => analyse(this.program, unit, this.ruleSet.models),
   ): readonly MappedEntry[] {
-    const entries = this.known.get(keyOf(unit)) ?? this.partial.get(keyOf(unit))?.rows ?? this.map(unit, analysisOf());
-    for (const entry of entries) this.unitOfEntry.set(entry, unit);
-    return entries;
+    const key = keyOfUnit(unit);
+    const rows = this.known.get(key) ?? this.begun(unit, analysisOf).rows();
+    if (!this.partial.get(key)?.hasPostponed) {
+      this.known.set(key, rows);
+      this.partial.delete(key);
+    }
+    return this.ofUnit(unit, rows);
   }
 
-  private map(unit: Unit, analysis: Analysis): readonly MappedEntry[] {
-    const { dangers, settings } = this.ruleSet;
-    const rows = unit.platform === "host" ? mapOf(analysis, dangers) : mapOfGame(analysis, settings.economy);
-    if (analysis.postponed?.length) this.partial.set(keyOf(unit), { rows, others: new PeerRoutes(analysis, dangers) });
-    else this.known.set(keyOf(unit), rows);
+  /** The rows of some of a unit's runs. The others are mapped if they are wanted as peers. */
+  rowsOf(unit: Unit, analysis: Analysis, isWanted: (run: Run) => boolean): readonly MappedEntry[] {
+    if (this.partial.get(keyOfUnit(unit))?.analysis !== analysis) this.partial.delete(keyOfUnit(unit));
+    return this.ofUnit(unit, this.begun(unit, () => analysis).rows(isWanted));
+  }
+
+  private begun(unit: Unit, analysisOf: () => Analysis): UnitMap {
+    const map = this.partial.get(keyOfUnit(unit)) ?? new UnitMap(analysisOf(), this.ruleSet);
+    this.partial.set(keyOfUnit(unit), map);
+    return map;
+  }
+
+  private ofUnit(unit: Unit, rows: readonly MappedEntry[]): readonly MappedEntry[] {
+    for (const row of rows) this.unitOfEntry.set(row, unit);
     return rows;
   }
 
-  /** A unit's rows, with those of a large app's other routes that are likeliest to be peers. */
+  /** A unit's rows, with those of its postponed entry points that are likeliest to be peers. */
   private peersIn(unit: Unit, resource: string | undefined, near: MappedEntry): readonly MappedEntry[] {
-    const rows = this.entriesOf(unit, () => analyse(this.program, unit, this.ruleSet.models, new Set()));
-    return [...rows, ...(this.partial.get(keyOf(unit))?.others.rowsFor(resource, near) ?? [])];
+    const { program, ruleSet } = this;
+    const rows = this.entriesOf(unit, () =>
+      analyse(
+        program,
+        unit,
+        ruleSet.models,
+        entriesOf(program, unit, ruleSet.models).length > FEW_PEERS ? mayWait : undefined,
+      ),
+    );
+    return [...rows, ...(this.partial.get(keyOfUnit(unit))?.peersFor(resource, near) ?? [])];
+  }
+
+  private isSampled(unit: Unit): boolean {
+    return this.partial.get(keyOfUnit(unit))?.isSampled ?? false;
   }
 
   /** What some rules find in some entry points, each seen beside its peers. */
@@ -100,7 +124,7 @@ export class Maps {
   around(entry: MappedEntry): ProjectMap {
     const unit = this.unitOfEntry.get(entry) ?? { platform: "host", roots: [entry.site.file.path] };
     const project = this.projectOf(unit);
-    const key = this.isWhole ? project : keyOf(unit) + (this.partial.has(keyOf(unit)) ? entry.handler.file.path : "");
+    const key = this.isWhole ? project : keyOfUnit(unit) + (this.isSampled(unit) ? entry.handler.file.path : "");
     let all: readonly MappedEntry[] | undefined;
     const map =
       this.projects.get(key) ??
@@ -109,7 +133,7 @@ export class Maps {
         if (this.isWhole) return (all ??= units.flatMap((each) => this.entriesOf(each)));
         if (units.length > FEW_UNITS) return this.sample(nearestFirst(units, unit.roots[0] ?? ""), resource, entry);
         const rows = all ?? units.flatMap((each) => this.peersIn(each, resource, entry));
-        return this.partial.size > 0 ? rows : (all = rows);
+        return units.some((each) => this.isSampled(each)) ? rows : (all = rows);
       });
     this.projects.set(key, map);
     return map;
@@ -120,9 +144,9 @@ export class Maps {
     const unit = this.unitOfEntry.get(entry);
     const units = unit ? this.unitsOf(this.projectOf(unit)) : [];
     return units.flatMap((each) =>
-      units.length <= FEW_UNITS || this.partial.has(keyOf(each))
+      units.length <= FEW_UNITS || this.partial.has(keyOfUnit(each))
         ? this.peersIn(each, undefined, entry)
-        : (this.known.get(keyOf(each)) ?? []),
+        : (this.known.get(keyOfUnit(each)) ?? []),
     );
   }
 
@@ -132,7 +156,7 @@ export class Maps {
     const isPeer = ({ kind, effects }: MappedEntry): boolean =>
       kind !== "function" && effects.some((effect) => (resource ?? effect.resource) === effect.resource);
     const found: (readonly MappedEntry[])[] = [];
-    const apps = units.filter((unit) => this.partial.has(keyOf(unit)));
+    const apps = units.filter((unit) => this.isSampled(unit));
     for (const unit of [...new Set([...apps, ...likely])].slice(0, SEARCHED_UNITS)) {
       if (found.filter((entries) => entries.some(isPeer)).length >= PEER_UNITS) break;
       found.push(this.peersIn(unit, resource, near));

@@ -47,6 +47,8 @@ export function openProgram(tree: Tree, { limits = DEFAULT_LIMITS, cache }: Opti
 export interface ReviewOptions extends Options {
   /** Analyse all of both sides, not only what the change can affect. The findings are the same. */
   readonly exhaustive?: boolean;
+  /** Narrow even a small project to what the change meets, as a large one is. The findings are the same. */
+  readonly eager?: boolean;
   /** Also prepare the change for a second reader. */
   readonly packets?: boolean;
 }

@@ -17,7 +17,7 @@ import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { notCoveredAmong } from "./coverage.js";
 import { sha256 } from "./finding.js";
 import { judgeLooseEnds } from "./loose-ends.js";
-import { addedMapFlaws, changedEntries, withinEffectBudget } from "./map-changes.js";
+import { addedMapFlaws, changedEntries } from "./map-changes.js";
 import { openProgram, type ReviewOptions } from "./options.js";
 import { packetsOf } from "./packets/index.js";
 import { PlaceTree } from "./place-tree.js";
@@ -86,7 +86,7 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
   const head = openProgram(places, { ...options, cache });
   const change = new Change(base, head);
   const sides = await sidesOf(change, ruleSet, options);
-  const { judged: pairs, notes: unjudged } = withinEffectBudget(change, changedEntries(change, sides));
+  const pairs = changedEntries(change, sides);
   const context: ChangeContext = {
     rules,
     settings,
@@ -133,7 +133,6 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
       ...unmatchedNames(head, settings),
       ...projectNotes(head, sides.head.units),
       ...notes,
-      ...unjudged,
       ...unreadCallees(change, source),
     ],
     surfaces,

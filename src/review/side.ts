@@ -7,7 +7,7 @@ import { candidateOf, type Candidate } from "./candidate.js";
 import { looseEndsOf, type LooseEnd } from "./loose-ends.js";
 import type { Maps } from "./maps.js";
 import type { RuleSet } from "./rule-set.js";
-import { keyOfRuns, type WantedRoutes } from "./wanted-routes.js";
+import { keyOfRun, keyOfRuns, waitsIf, type Idle, type Slice } from "./slicer.js";
 
 export type Progress = (step: string, done: number, total: number) => void;
 
@@ -21,6 +21,7 @@ export class Side {
   readonly surfaces = new Set<string>();
   private readonly analysed = new Map<Unit, Analysis>();
   private readonly reported = new Map<Unit, Map<Rule, Candidate[]>>();
+  private readonly rows = new Map<string, readonly MappedEntry[]>();
   private fileFlaws: Candidate[] | undefined;
 
   constructor(
@@ -33,34 +34,52 @@ export class Side {
     private readonly progress?: Progress,
     /** Runs that an earlier review of the same tree left, by unit. */
     private readonly kept?: Map<string, Analysis>,
-    private readonly wanted?: WantedRoutes,
+    private readonly idleIn: (unit: Unit) => Idle = () => new Set(),
   ) {}
 
+  /** The rows of the runs that are not idle. */
   entriesOf(unit: Unit): readonly MappedEntry[] {
-    const wanted = this.wanted?.(unit);
-    const rows = this.maps.entriesOf(unit, () => this.analysisOf(unit));
-    // An earlier review may have left the rows of every route.
-    return rows.filter(({ kind, label }) => kind !== "http" || !wanted?.others.has(label));
+    const idle = this.idleIn(unit);
+    const key = keyOfRuns(unit, idle);
+    const rows =
+      this.rows.get(key) ??
+      (idle.size === 0
+        ? this.maps.entriesOf(unit, () => this.analysisOf(unit))
+        : this.maps.rowsOf(unit, this.analysisOf(unit), (run) => !idle.has(keyOfRun(run))));
+    this.rows.set(key, rows);
+    return rows;
   }
 
   analysisOf(unit: Unit): Analysis {
-    let analysis = this.analysed.get(unit);
-    if (analysis) return analysis;
+    const known = this.analysed.get(unit);
+    if (known) return known;
     this.progress?.("Following flows", this.units.indexOf(unit), this.units.length);
-    const wanted = this.wanted?.(unit);
-    const key = keyOfRuns(unit, wanted);
-    this.analysed.set(
-      unit,
-      (analysis = this.kept?.get(key) ?? analyse(this.program, unit, this.ruleSet.models, wanted?.labels)),
-    );
+    const idle = this.idleIn(unit);
+    const key = keyOfRuns(unit, idle);
+    const analysis = this.kept?.get(key) ?? analyse(this.program, unit, this.ruleSet.models, waitsIf(idle));
     this.kept?.set(key, analysis);
+    this.noteGapsIn(analysis);
+    return this.keep(unit, analysis);
+  }
+
+  /** Takes over the runs that were made to slice a unit, if the base will make the same. */
+  adopt(unit: Unit, { trial, meets, ranIdle }: Slice): void {
+    this.noteGapsIn(trial);
+    if (meets && !ranIdle) this.keep(unit, trial);
+  }
+
+  private keep(unit: Unit, analysis: Analysis): Analysis {
+    this.analysed.set(unit, analysis);
     if (unit.platform === "roblox") surveyOf(analysis, this.ruleSet.settings.economy.valuables);
+    return analysis;
+  }
+
+  private noteGapsIn(analysis: Analysis): void {
     for (const end of looseEndsOf(analysis)) this.looseEnds.push(end);
     for (const { entry, complete, file, functions } of analysis.runs) {
       if (entry) this.surfaces.add(entry.surface);
       if (!complete) for (const { path } of [file, ...functions.values()]) this.unfinished.add(path);
     }
-    return analysis;
   }
 
   /** Lets go of a unit's runs, which take most of the memory. */

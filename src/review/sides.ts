@@ -1,6 +1,6 @@
 import type { Rule } from "../../checks/rule.js";
 import type { Change } from "../analysis/change.js";
-import type { Unit } from "../analysis/flow/analyse.js";
+import { keyOfUnit, type Unit } from "../analysis/flow/analyse.js";
 import type { Program } from "../analysis/program.js";
 import { isGameLayout, selectUnits } from "../analysis/units.js";
 import { languageOf } from "../languages/index.js";
@@ -9,11 +9,10 @@ import { flawOf, onePerWay, type Flaw } from "./candidate.js";
 import { sha256 } from "./finding.js";
 import { Maps } from "./maps.js";
 import type { ReviewOptions } from "./options.js";
-import { unitsMeeting } from "./reach.js";
 import { relinkedBy } from "./relinked.js";
 import type { RuleSet } from "./rule-set.js";
 import { Side } from "./side.js";
-import { keyOfRuns, wantedRoutes } from "./wanted-routes.js";
+import { keyOfRuns, Slicer, type Idle } from "./slicer.js";
 
 const rootsOf = (units: readonly Unit[]): Set<string> => new Set(units.flatMap(({ roots }) => roots));
 
@@ -33,7 +32,7 @@ export interface Sides {
 export async function sidesOf(
   change: Change,
   ruleSet: RuleSet,
-  { exhaustive: everything, progress, cache }: ReviewOptions,
+  { exhaustive: everything, eager, progress, cache }: ReviewOptions,
 ): Promise<Sides> {
   const { base, head, files } = change;
   const touched = [...files.flatMap(({ path, oldPath = path }) => [path, oldPath]), ...relinkedBy(change)];
@@ -44,9 +43,12 @@ export async function sidesOf(
   // A file that is gone has importers only in the base.
   const someGone = touched.some((path) => languageOf(path) && !head.has(path));
   const also = someGone ? rootsOf(selectUnits(base, ruleSet.models, { changed })) : undefined;
-  const headUnits = selectUnits(head, ruleSet.models, { changed, everything, also });
+  const slicer = everything ? undefined : new Slicer(change, ruleSet.models, eager);
+  const unmet = slicer?.unmetFiles(changed);
+  const headUnits = selectUnits(head, ruleSet.models, { changed, everything, also, unmet });
 
-  const wanted = everything ? undefined : wantedRoutes(change, ruleSet.models);
+  const idle = new Map<string, Idle>();
+  const idleIn = (unit: Unit): Idle => idle.get(keyOfUnit(unit)) ?? new Set();
   const sideOf = (program: Program, units: readonly Unit[], known?: KnownBase): Side =>
     new Side(
       program,
@@ -56,19 +58,19 @@ export async function sidesOf(
       new Maps(program, ruleSet, everything, known?.rows),
       progress,
       known?.runs,
-      wanted,
+      idleIn,
     );
   let baseSide: Side | undefined;
   const openBase = (): Side =>
     (baseSide ??= sideOf(
       base,
-      selectUnits(base, ruleSet.models, { changed, everything, also: rootsOf(headUnits) }),
+      selectUnits(base, ruleSet.models, { changed, everything, unmet, also: rootsOf(headUnits) }),
       cache?.of(base, ruleSet.settings),
     ));
   const oldFlaws: Sides["oldFlaws"] = (units, rules) => {
     const known: KnownFlaws | undefined = units.length > 0 ? cache?.of(base, ruleSet.settings).flaws : undefined;
     const inUnits = units.flatMap((unit) => {
-      const name = sha256(keyOfRuns(unit, wanted?.(unit)));
+      const name = sha256(keyOfRuns(unit, idleIn(unit)));
       return rules.flatMap((rule) => {
         const flaws = known?.get(rule.id + name) ?? openBase().flawsIn(unit, [rule]).map(flawOf);
         // A file that could not be read this time may be readable the next.
@@ -79,8 +81,15 @@ export async function sidesOf(
     return onePerWay([...inUnits, ...openBase().flawsInFiles()]);
   };
   const headSide = sideOf(head, headUnits);
-  const met = everything ? headUnits : unitsMeeting(change, headSide);
-  const alike = new Set(headUnits.filter((unit) => !met.includes(unit)).map(({ roots }) => roots.join()));
-  const baseMet = (): Unit[] => openBase().units.filter(({ roots }) => !alike.has(roots.join()));
+  const met = headUnits.filter((unit, index) => {
+    if (!slicer) return true;
+    progress?.("Following flows", index, headUnits.length);
+    const slice = slicer.slice(unit, headUnits.length);
+    idle.set(keyOfUnit(unit), slice.idle);
+    headSide.adopt(unit, slice);
+    return slice.meets;
+  });
+  const alike = new Set(headUnits.filter((unit) => !met.includes(unit)).map(keyOfUnit));
+  const baseMet = (): Unit[] => openBase().units.filter((unit) => !alike.has(keyOfUnit(unit)));
   return { head: headSide, base: openBase, met, baseMet, oldFlaws };
 }

@@ -140,6 +140,7 @@ describe("the difference between base and head", () => {
       const options = { settings: { ...DEFAULT_SETTINGS, ...settings } };
       const full = await review(...trees, { ...options, exhaustive: true });
       expect((await review(...trees, { ...options, cache })).findings, name).toEqual(full.findings);
+      expect.soft((await review(...trees, { ...options, eager: true })).findings, name).toEqual(full.findings);
     }
   });
 });

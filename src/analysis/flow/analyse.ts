@@ -1,5 +1,6 @@
 import { isTest } from "../file-roles.js";
 import { modelsFor } from "../library/index.js";
+import { memoized } from "../memoized.js";
 import type { Program } from "../program.js";
 import { unknownArguments, unknownSelf } from "./classes.js";
 import { evaluate } from "./evaluate.js";
@@ -20,21 +21,29 @@ export interface Unit {
   readonly roots: readonly string[];
 }
 
+/** Whether an entry point is left until it is asked for. */
+export type Waits = (entry: Entry) => boolean;
+
+/** Equal for the same unit on either side of a change. */
+export const keyOfUnit = ({ roots }: Unit): string => roots.join("\0");
+
 export interface Postponed {
   readonly entry: Entry;
   readonly run: () => readonly Run[];
 }
 
-/** An app of no more routes than this is always run whole. */
-const FEW_ROUTES = 40;
+/** A unit's entry points hold on to all that it loaded, so they are kept only where they are many. */
+const MANY_ENTRIES = 40;
 
 /** All that happened when a unit was run. */
 export interface Analysis {
   readonly program: Program;
   readonly platform: Platform;
   readonly runs: readonly Run[];
-  /** The routes that were not wanted. Each is run when it is asked for, and is not among `runs`. */
+  /** The entry points that were not wanted. Each is run when it is asked for, and is not among `runs`. */
   readonly postponed?: readonly Postponed[];
+  /** The entry points whose runs registered others. */
+  readonly registering?: ReadonlySet<Entry>;
   /** What a model kept with `machine.stateOf(create)`. */
   readonly stateOf: Machine["stateOf"];
 }
@@ -88,10 +97,23 @@ function keyOf(entry: Entry, handler: FunctionValue): string {
   );
 }
 
-function runEntries(machine: Machine, done: Set<string>, isRunElsewhere: (entry: Entry, key: string) => boolean): void {
+interface Agenda {
+  readonly done: Set<string>;
+  readonly registering: Set<Entry>;
+  readonly isRunElsewhere: (entry: Entry, key: string) => boolean;
+}
+
+/** Gives the entry points that wait. */
+function runEntries(machine: Machine, { done, registering, isRunElsewhere }: Agenda, waits?: Waits): Entry[] {
+  const waiting: Entry[] = [];
   // Running one entry point can register another.
   for (let next = machine.entries.shift(); next; next = machine.entries.shift()) {
     const entry = next;
+    const known = machine.entries.length;
+    if (waits?.(entry)) {
+      waiting.push(entry);
+      continue;
+    }
     for (const handler of handlersOf(machine, entry)) {
       const key = keyOf(entry, handler);
       if (done.has(key) || isRunElsewhere(entry, key)) continue;
@@ -102,7 +124,9 @@ function runEntries(machine: Machine, done: Set<string>, isRunElsewhere: (entry:
         invoke(machine, started.handler, started.args, entry.site, entry.self ?? unknownSelf(machine, handler));
       });
     }
+    if (machine.entries.length > known) registering.add(entry);
   }
+  return waiting;
 }
 
 /** Loads a unit's roots, and finds the entry points by following function values. */
@@ -126,8 +150,8 @@ interface Loaded {
   /** The entry points that it is sure to run itself. */
   readonly keys: ReadonlySet<string>;
   readonly mountings: Mountings;
-  /** Its routes, if they are many. */
-  readonly routes: readonly Entry[];
+  /** Its entry points, if they are many. */
+  readonly many: readonly Entry[];
   /** Kept until its unit's turn comes, if another unit asked first. */
   machine: Machine | undefined;
 }
@@ -141,9 +165,8 @@ function loadRoot(program: Program, root: string, models: Models): Loaded {
     const keys = machine.entries
       .filter((entry) => !machine.rivals.get(entry)?.length)
       .flatMap((entry) => functionsOf(entry.handler).map((handler) => keyOf(entry, handler)));
-    const all = machine.entries.filter(({ kind, route }) => kind === "http" && route !== undefined);
-    const routes = all.length > FEW_ROUTES ? all : [];
-    loaded = { models, keys: new Set(keys), mountings: mountingsOf(machine.entries), routes, machine };
+    const many = machine.entries.length > MANY_ENTRIES ? [...machine.entries] : [];
+    loaded = { models, keys: new Set(keys), mountings: mountingsOf(machine.entries), many, machine };
     program.once(loadedRoots).set(root, loaded);
   }
   return loaded;
@@ -157,53 +180,48 @@ function takeLoaded(program: Program, unit: Unit, models: Models): Machine {
   return machine;
 }
 
-/** The routes of a large app, without running them. None for any other unit. */
-export function routesOf(
-  program: Program,
-  { platform, roots: [root] }: Unit,
-  packModels: readonly Model[],
-): readonly Entry[] {
-  const isApp = platform === "host" && root !== undefined && program.has(root);
-  return isApp ? loadRoot(program, root, modelsFor(platform, packModels)).routes : [];
+/** The entry points that loading a host's unit registers, without running them. */
+export function entriesOf(program: Program, unit: Unit, packModels: readonly Model[]): readonly Entry[] {
+  const [root] = unit.roots;
+  if (unit.platform !== "host" || root === undefined || !program.has(root)) return [];
+  const models = modelsFor("host", packModels);
+  const loaded = loadRoot(program, root, models);
+  return loaded.many.length > 0 ? loaded.many : [...(loaded.machine ??= load(program, unit, models)).entries];
 }
 
-/** Loads a unit, and runs its entry points with untrusted arguments. Of a large app's routes, only the `wanted` ones. */
-export function analyse(
-  program: Program,
-  unit: Unit,
-  packModels: readonly Model[],
-  wanted?: ReadonlySet<string>,
-): Analysis {
+/** Loads a unit, and runs its entry points with untrusted arguments. */
+export function analyse(program: Program, unit: Unit, packModels: readonly Model[], waits?: Waits): Analysis {
   const { platform } = unit;
   const models = modelsFor(platform, packModels);
   const machine = takeLoaded(program, unit, models);
-  const isRunElsewhere = (entry: Entry, key: string): boolean =>
-    isMountedElsewhere(machine, entry, (root) => loadRoot(program, root, models).mountings) ||
-    (machine.rivals.get(entry) ?? []).some((root) => loadRoot(program, root, models).keys.has(key));
+  const agenda: Agenda = {
+    done: new Set(),
+    registering: new Set(),
+    isRunElsewhere: (entry, key) =>
+      isMountedElsewhere(machine, entry, (root) => loadRoot(program, root, models).mountings) ||
+      (machine.rivals.get(entry) ?? []).some((root) => loadRoot(program, root, models).keys.has(key)),
+  };
   const [loading] = machine.runs;
-  const mayWait = wanted !== undefined && routesOf(program, unit, packModels).length > 0;
-  const waits = ({ kind, route }: Entry): boolean =>
-    mayWait && kind === "http" && route !== undefined && !wanted.has(route);
-  const waiting = machine.entries.filter(waits);
-  machine.entries.push(...machine.entries.splice(0).filter((entry) => !waits(entry)));
-  const done = new Set<string>();
+  const waiting: Entry[] = [];
   if (loading) {
     machine.isolate({ kind: "function", file: loading.file }, () => {
-      runEntries(machine, done, isRunElsewhere);
+      waiting.push(...runEntries(machine, agenda, waits));
       for (const model of models.all) model.onEntriesRun?.(machine);
-      runEntries(machine, done, isRunElsewhere);
+      waiting.push(...runEntries(machine, agenda, waits));
     });
   }
-  const postponed = waiting.map((entry) => ({
-    entry,
-    run(): readonly Run[] {
-      const known = machine.runs.length;
-      machine.entries.push(entry);
-      machine.isolate({ kind: "function", file: entry.site.file }, () => {
-        runEntries(machine, done, isRunElsewhere);
-      });
-      return machine.runs.splice(known).filter((run) => run.entry);
-    },
-  }));
-  return { program, platform, runs: machine.runs, postponed, stateOf: (create) => machine.stateOf(create) };
+  const runLate = memoized((entry: Entry): readonly Run[] => {
+    const known = machine.runs.length;
+    machine.entries.push(entry);
+    machine.isolate({ kind: "function", file: entry.site.file }, () => runEntries(machine, agenda));
+    return machine.runs.splice(known).filter((run) => run.entry);
+  });
+  return {
+    program,
+    platform,
+    runs: machine.runs,
+    postponed: waiting.map((entry) => ({ entry, run: () => runLate(entry) })),
+    registering: agenda.registering,
+    stateOf: (create) => machine.stateOf(create),
+  };
 }

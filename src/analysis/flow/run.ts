@@ -93,6 +93,8 @@ export interface Mounting {
   readonly address: string | undefined;
   /** Its routers, mounts and middleware, and the calls that registered it. */
   readonly sites: ReadonlySet<string>;
+  /** What `handler` and `sites` name. */
+  readonly places: readonly Site[];
   /** Middleware that is run by itself: a unit that knows routes behind it has no such entry point. */
   readonly isLast?: boolean;
   /** The files that place it, outermost first. */

@@ -42,7 +42,7 @@ const fieldsIn = memoized((atom: Atom): ReadonlyMap<string, readonly Stored[]> =
   for (const term of sidesOf(atom).flatMap((side) => (has(side, isOfRow) ? partsIn(side) : []))) {
     if (term.kind !== "stored") continue;
     for (const resource of term.row.isCaller ? ["caller", term.row.resource] : [term.row.resource]) {
-      const name = `${resource} ${fieldKey(term.field)}`;
+      const name: string = `${resource} ${fieldKey(term.field)}`;
       if (!fields.get(name)?.push(term)) fields.set(name, [term]);
     }
   }

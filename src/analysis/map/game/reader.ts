@@ -383,7 +383,3 @@ export function gameMapper(analysis: Analysis, economy: Economy): (run: Run) => 
     ];
   };
 }
-
-export function mapOfGame(analysis: Analysis, economy: Economy): GameEntry[] {
-  return analysis.runs.some(({ entry }) => entry) ? analysis.runs.flatMap(gameMapper(analysis, economy)) : [];
-}

@@ -129,6 +129,7 @@ function entryOf({ route, callers }: Placed, path: string, before: readonly Step
   const places = [...above, ...callers, site];
   const sites = new Set(route.presumed ? [] : [...places, ...steps.map((step) => step.site)].map(nameOfSite));
   const files = route.presumed ? [] : [...new Set(places.map(({ file }) => file.path))];
+  const handlerSite = originalOf(handler)?.site ?? site;
   const whole = `${verb} ${path}`.trim();
   return {
     kind,
@@ -137,9 +138,10 @@ function entryOf({ route, callers }: Placed, path: string, before: readonly Step
     route: whole,
     variant: [whole, ...sites].join(),
     mounting: {
-      handler: nameOfSite(originalOf(handler)?.site ?? site),
+      handler: nameOfSite(handlerSite),
       address: route.presumed ? undefined : `${verb} ${route.path}`,
       sites,
+      places: [handlerSite, ...(route.presumed ? [] : [...places, ...steps.map((step) => step.site)])],
       files,
       isLast: route.label === "" && verb === "USE",
     },

@@ -1,0 +1,172 @@
+import type { FunctionExpr, Module } from "../../languages/form.js";
+import { functionsOf } from "../flow/resolve.js";
+import type { Entry } from "../flow/run.js";
+import type { Program } from "../program.js";
+import { contains, overlaps, siteOf, textOf, type Site, type SourceFile } from "../source-file.js";
+import { classesIn, writtenFunctionsIn } from "../symbols.js";
+import { isCode, lastWordOf, mentionsOf, stemOf } from "./mentions.js";
+
+/** Past this many names, the change is taken to reach everything. */
+const MAX_NAMES = 400;
+/** A framework calls these, and every library has methods of the same names. */
+const VERBS = /^(?:get|post|put|patch|delete|head|options)$/;
+const CONSTRUCTS = /^(?:constructor|__\w+__)$/;
+const KEYWORDS = /^(?:exports|module|default|await|if|for|try|)$/;
+
+interface Place extends Site {
+  readonly entry: Entry;
+  /** It is where the entry point is registered, and not its handler or its middleware. */
+  readonly registers: boolean;
+}
+
+function placesByFile(entries: readonly Entry[]): Map<SourceFile, Place[]> {
+  const places = new Map<SourceFile, Place[]>();
+  for (const entry of entries) {
+    const others = [...functionsOf(entry.handler).map(({ site }) => site), ...(entry.mounting?.places ?? [])];
+    for (const [at, { file, start, end }] of [entry.site, ...others].entries()) {
+      const place = { file, start, end, entry, registers: at === 0 };
+      if (!places.get(file)?.push(place)) places.set(file, [place]);
+    }
+  }
+  return places;
+}
+
+/** Of a function that ran while the program loaded, the names of what it stored. Nothing for one that did not run then. */
+export type Loading = (form: FunctionExpr) => readonly string[] | undefined;
+
+/**
+ * How far a change may be felt. It goes by names, and errs on the side of more: whatever spells the name of something
+ * that may behave otherwise may behave otherwise too.
+ */
+export class Spread {
+  /** The entry points whose handler, registration or middleware it reached. */
+  readonly met = new Set<Entry>();
+  readonly names = new Set<string>();
+  /** The functions that may behave otherwise, with the top level of a file among them. */
+  readonly functions = new Set<FunctionExpr>();
+  /** The files in which it reached something. */
+  readonly files = new Set<SourceFile>();
+  /** Those of them in which it reached what runs as they load. */
+  readonly topLevels = new Set<SourceFile>();
+  readonly places: ReadonlyMap<SourceFile, readonly Place[]>;
+  /** Settings that only a framework reads may be among these. */
+  private readonly variables = new Set<string>();
+
+  /** With `loading`, it stops at a function that only entry points run: a run shows whether it went through that. */
+  constructor(
+    private readonly program: Program,
+    entries: readonly Entry[] = [],
+    private readonly loading: Loading = () => [],
+  ) {
+    this.places = placesByFile(entries);
+  }
+
+  /** Follows the names through these files. False if the change may reach anything. */
+  through(files: readonly SourceFile[]): boolean {
+    for (const name of this.names) {
+      if (this.names.size > MAX_NAMES) return false;
+      if (CONSTRUCTS.test(name) || KEYWORDS.test(name)) continue;
+      const sites = files.flatMap((file) => mentionsOf(name, file, this.program));
+      if (this.variables.has(name) && sites.every(({ file }) => /settings|conf/.test(file.path))) return false;
+      for (const site of sites) this.from(site, name);
+    }
+    return true;
+  }
+
+  /** Takes note of a place where lines were taken out. */
+  fromGap(site: Site): void {
+    const module = this.program.module(site.file.path);
+    if (module && writtenFunctionsIn(module).some((form) => overlaps(form, site))) this.from(site);
+  }
+
+  /** Takes note of a stretch of code that may behave otherwise. */
+  from(site: Site, word?: string): void {
+    const { file } = site;
+    const module = this.program.module(file.path);
+    if (!module) return;
+    const around = writtenFunctionsIn(module)
+      .filter((form) => overlaps(form, site))
+      .reverse();
+    if (word === undefined && around.length === 0 && !isCode(module, site)) return;
+    this.files.add(file);
+    for (const form of around) this.functions.add(form);
+    const near = this.places.get(file) ?? [];
+    const hit = near.filter((place) => overlaps(place, site));
+    for (const { entry } of hit) this.met.add(entry);
+    const inner = around.find((form) => contains(siteOf(file, form), site));
+    const stored = inner ? this.loading(inner) : [];
+    if (!stored) return;
+    for (const name of stored) this.names.add(name);
+    // Its closures hold what it worked out.
+    if (inner) this.fromFunctionsIn(module, siteOf(file, inner));
+    const setUp = around.find((form) =>
+      near.some((place) => place.registers && form.start < place.start && contains(siteOf(file, form), place)),
+    );
+    const own = setUp ? around.slice(0, around.indexOf(setUp)) : around;
+    for (const { name } of own) if (!VERBS.test(lastWordOf(name)) || hit.length === 0) this.names.add(lastWordOf(name));
+    if (!setUp) this.fromClass(module, site, own);
+    if (!inner && word === undefined) this.functions.add(module.main);
+    if (hit.length > 0) return;
+    // A local of the function that sets routes up can be in any of them.
+    if (setUp) for (const place of near) if (contains(siteOf(file, setUp), place)) this.met.add(place.entry);
+    if (!setUp && !(inner && own.at(-1)?.name)) this.fromTopLevel(module, site, word);
+    if (own.length > 0) this.fromExport(file, own.at(-1) as FunctionExpr);
+  }
+
+  private fromFunctionsIn(module: Module, site: Site): void {
+    for (const form of writtenFunctionsIn(module)) if (overlaps(form, site)) this.functions.add(form);
+  }
+
+  /** A library calls the methods of its subclasses, and a constructor is called by its class's name. */
+  private fromClass(module: Module, site: Site, own: readonly FunctionExpr[]): void {
+    for (const type of classesIn(module).filter((each) => overlaps(each, site))) {
+      const method = own.findLast((form) => contains(siteOf(site.file, type), siteOf(site.file, form)));
+      const name = lastWordOf(method?.name ?? "");
+      const isHook =
+        module.language === "python"
+          ? type.bases.length > 0
+          : /^(?:canActivate|use|intercept|transform|validate)$/.test(name);
+      if (method && !CONSTRUCTS.test(name) && !isHook) continue;
+      this.names.add(lastWordOf(type.name));
+      for (const place of this.places.get(site.file) ?? []) if (overlaps(type, place)) this.met.add(place.entry);
+    }
+  }
+
+  /** A default export is imported by its file's name. */
+  private fromExport(file: SourceFile, { name }: Pick<FunctionExpr, "name">): void {
+    const isDefault = new RegExp(
+      `(?:export default|module\\.exports\\s*=)\\s*(?:async )?(?:function ?)?(?:${lastWordOf(name).replaceAll("$", "\\$")}\\b|\\()`,
+    );
+    if (isDefault.test(file.text)) this.names.add(stemOf(file));
+  }
+
+  private fromTopLevel(module: Module, site: Site, word: string | undefined): void {
+    const { file } = site;
+    for (const statement of module.main.body.filter((each) => overlaps(each, site))) {
+      if (statement.kind === "import") {
+        if (word === undefined || statement.name === word || !statement.name || statement.name === "default")
+          this.names.add(statement.variable.name);
+        continue;
+      }
+      const text = textOf(siteOf(file, statement));
+      if (word !== undefined && /^(?:module\.exports\s*=\s*|export\s*)\{/.test(text)) continue;
+      const targets = statement.kind === "assign" ? statement.targets : [];
+      this.topLevels.add(file);
+      this.functions.add(module.main);
+      // The functions of a table can be reached without its name, and be judged by what stands beside them.
+      if (word === undefined) this.fromFunctionsIn(module, siteOf(file, statement));
+      const spelled = targets.map((target) => lastWordOf(textOf(siteOf(file, target))));
+      const first = statement.kind === "return" ? stemOf(file) : (/[\w$]+/.exec(text)?.[0] ?? "");
+      // What is put into a table changes the table too, unless it is a method, which is called by its name.
+      const isEntry =
+        statement.kind === "assign" &&
+        targets.some(({ kind }) => kind === "member") &&
+        statement.values.some(({ value }) => value.kind !== "function");
+      for (const name of targets.length === 0 || isEntry ? [...spelled, first] : spelled) {
+        this.names.add(name);
+        if (module.language === "python" && /^[A-Z_]+$/.test(name)) this.variables.add(name);
+      }
+      this.fromExport(file, { name: spelled[0] ?? "" });
+    }
+  }
+}

@@ -1,0 +1,151 @@
+import type { Change } from "../analysis/change.js";
+import { entriesMeeting, filesMeeting, runsMeeting } from "../analysis/changes/slice.js";
+import { analyse, entriesOf, keyOfUnit, type Analysis, type Unit, type Waits } from "../analysis/flow/analyse.js";
+import type { Model } from "../analysis/flow/model.js";
+import type { Entry, Run } from "../analysis/flow/run.js";
+import { modelsFor } from "../analysis/library/index.js";
+import { rootsIn, type Roots } from "../analysis/roots.js";
+import { languageOf } from "../languages/index.js";
+import { changesLinking, meetsChange } from "./reach.js";
+import { relinkedBy } from "./relinked.js";
+
+/** Up to these sizes all is run and compared, which costs little and rests on no names. */
+const SMALL = { dependents: 30, units: 8, entries: 40, events: 10_000 };
+const NOTHING_IS_SMALL: typeof SMALL = { dependents: 0, units: 0, entries: 0, events: 0 };
+
+/** So many of the nearest roots that import a changed file are run in any case, since they may be all that loads it. */
+const NEAREST_ROOTS = 3;
+
+/** The runs of a unit that would be the same on both sides, by `keyOfRun`. */
+export type Idle = ReadonlySet<string>;
+
+const keyOfEntry = ({ kind, route, label }: Entry): string => `${kind} ${route ?? label}`;
+
+export const keyOfRun = ({ entry, handler, file }: Run): string =>
+  entry ? keyOfEntry(entry) : `${file.path} ${handler?.form.name ?? ""}`;
+
+/** A game's rules need all of its runs, and a handler for any address may be what serves a table of routes. */
+export const mayWait = ({ kind, route, label }: Entry): boolean =>
+  kind === "tool" ? label !== "" : kind === "http" && route?.endsWith("*") === false;
+
+export const waitsIf =
+  (idle: Idle): Waits =>
+  (entry) =>
+    mayWait(entry) && idle.has(keyOfEntry(entry));
+
+const eventsIn = (runs: readonly Run[]): number => runs.reduce((sum, { events }) => sum + events.length, 0);
+
+export interface Slice {
+  /** Whether the unit may run otherwise than on the base. */
+  readonly meets: boolean;
+  readonly idle: Idle;
+  /** The run of the head that showed it. */
+  readonly trial: Analysis;
+  /** The trial ran entry points that are idle, and what they spent bears on the budgets of the others. */
+  readonly ranIdle: boolean;
+}
+
+/** Narrows a review to what its change may meet: first by names alone, and then by what the head's runs went through. */
+export class Slicer {
+  private readonly small: typeof SMALL;
+  private readonly relinks: boolean;
+  /** The changed files whose top level is compared in some unit already. */
+  private readonly compared = new Set<string>();
+
+  constructor(
+    private readonly change: Change,
+    private readonly models: readonly Model[],
+    isEager = false,
+  ) {
+    this.small = isEager ? NOTHING_IS_SMALL : SMALL;
+    this.relinks = changesLinking(change, this.rootsOf("base")) || relinkedBy(change).length > 0;
+  }
+
+  /** The files that import changed ones, and that are no roots worth running for this change. */
+  unmetFiles(changed: ReadonlySet<string>): ReadonlySet<string> {
+    const roots = this.rootsOf("head");
+    const languages = this.relinks ? [] : [...new Set([...changed].flatMap((path) => languageOf(path) ?? []))];
+    const unmet = languages.flatMap((language) => {
+      const dependents = language === "luau" ? new Set<string>() : roots.dependentsOf(changed, language);
+      const met = dependents.size > this.small.dependents ? filesMeeting(this.change, dependents) : undefined;
+      if (!met) return [];
+      for (const path of changed) {
+        met.add(path);
+        for (const root of this.nearestRoots(path, language)) met.add(root);
+      }
+      return [...dependents].filter((path) => ![path, ...roots.impliedBy(path)].some((each) => met.has(each)));
+    });
+    return new Set(unmet);
+  }
+
+  /** Runs a unit of the head, which is one of `units`. */
+  slice(unit: Unit, units: number): Slice {
+    const { change, small } = this;
+    const unmet = this.relinks ? new Set<string>() : this.unmetEntries(unit);
+    const trial = analyse(change.head, unit, this.models, waitsIf(unmet));
+    const whole = { idle: unmet, trial, ranIdle: false };
+    if (this.relinks || trial.runs.some(({ file }) => change.fileAt(file.path)?.status === "renamed"))
+      return { ...whole, meets: true };
+    if (!meetsChange(change, trial)) return { ...whole, meets: false };
+    const implied = unit.platform === "host" ? unit.roots.flatMap((root) => this.rootsOf("head").impliedBy(root)) : [];
+    const meeting =
+      units > small.units || eventsIn(trial.runs) > small.events
+        ? runsMeeting(change, trial, implied, () => entriesOf(change.base, unit, this.models))
+        : undefined;
+    if (!meeting) return { ...whole, meets: true };
+
+    const met = new Set([...meeting.oldEntries].map(keyOfEntry));
+    let [meets, loader] = [
+      met.size > 0 || unit.roots.some((root) => change.fileAt(root)),
+      undefined as Run | undefined,
+    ];
+    for (const run of trial.runs) {
+      if (run.entry) loader = run;
+      if (!meeting.runs.has(run)) continue;
+      // Every unit that loads a file runs its top level alike.
+      if (run.kind === "module" && !unit.roots.includes(run.file.path)) {
+        if (this.compared.has(run.file.path)) continue;
+        this.compared.add(run.file.path);
+        if (loader) met.add(keyOfRun(loader));
+      }
+      meets = true;
+      met.add(keyOfRun(run));
+    }
+    for (const entry of trial.registering ?? []) met.add(keyOfEntry(entry));
+    const idle = new Set([...unmet, ...trial.runs.map(keyOfRun)].filter((key) => !met.has(key)));
+    const waits = waitsIf(idle);
+    const ranIdle =
+      trial.runs.some(({ entry }) => entry && waits(entry)) ||
+      (trial.postponed ?? []).some(({ entry }) => !waits(entry));
+    return { meets, idle, trial, ranIdle };
+  }
+
+  private rootsOf(side: "base" | "head"): Roots {
+    return rootsIn(this.change[side], modelsFor("host", this.models));
+  }
+
+  private nearestRoots(path: string, language: string): string[] {
+    const roots = this.rootsOf("head");
+    const nearest: string[] = [];
+    for (const dependent of languageOf(path) === language ? roots.dependentsOf([path], language) : [])
+      if (roots.isRoot(dependent) && (nearest.push(dependent) === NEAREST_ROOTS || dependent === path)) break;
+    return nearest;
+  }
+
+  /** An entry point that the change may meet on either side, or that only one side has, is run on both. */
+  private unmetEntries(unit: Unit): Idle {
+    const { change, models } = this;
+    const now = entriesOf(change.head, unit, models);
+    if (now.filter(mayWait).length <= this.small.entries) return new Set();
+    const met = entriesMeeting(change, "head", now, unit.roots, this.rootsOf("head"));
+    const before = met ? entriesOf(change.base, unit, models) : [];
+    const oldMet = met && entriesMeeting(change, "base", before, unit.roots, this.rootsOf("base"));
+    if (!met || !oldMet) return new Set();
+    const [chosen, paired] = [new Set([...met, ...oldMet].map(keyOfEntry)), new Set(before.map(keyOfEntry))];
+    const keys = now.filter(mayWait).map(keyOfEntry);
+    return new Set(keys.filter((key) => paired.has(key) && !chosen.has(key)));
+  }
+}
+
+/** Equal where the same runs are made and mapped. */
+export const keyOfRuns = (unit: Unit, idle: Idle): string => JSON.stringify([keyOfUnit(unit), [...idle].sort()]);
