@@ -52,7 +52,7 @@ export const incompleteApproval: Rule = {
       for (const { event } of accessesIn(run).filter((access) => approves(access, settings))) {
         const writes = accessesIn(run).filter((other) => areCompatible(event, other.event));
         const missing = RECORDED.filter(([concept]) => !records(writes, concept, settings));
-        if (missing.length === 0 || writes.some(({ open, verb }) => open && verb !== "select")) continue;
+        if (missing.length === 0 || writes.some(({ open, verb }) => open && verb !== "read")) continue;
         if (!hasHumanApproval(program, settings)) continue;
         // Code that compares the stored hash is renewing an approval, and rightly keeps its record.
         const isStoredHash = meaning(settings, "approvedHash");

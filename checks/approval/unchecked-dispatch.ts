@@ -1,4 +1,5 @@
 import type { Event, Run } from "../../src/analysis/flow/run.js";
+import type { Compare } from "../../src/analysis/models/stores/query.js";
 import type { Program } from "../../src/analysis/program.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Concept } from "../../src/settings/settings.js";
@@ -7,7 +8,7 @@ import { callsTo, traceTo } from "../trace.js";
 import { comparisonsIn, namesChecked, outermostRuns } from "../workflow/evidence.js";
 import { functionNamesAt, meaning, namesIn, type NameTest } from "../workflow/names.js";
 import { hasHumanApproval, hasName, ownSources, uses } from "../workflow/project.js";
-import { accessesIn } from "../workflow/records.js";
+import { accessesIn, namesOfOperand } from "../workflow/records.js";
 import { isApprovedState, stateWrittenBy, wordsOf } from "./states.js";
 
 const RUNS_WORK = /\bto (?:run|execute)$|\b(?:run|execute|start|launch) (?:all |next )?approved\b/;
@@ -45,10 +46,11 @@ function needsOf(program: Program, settings: Settings): Need[] {
 /** Where a run picks items because they are approved: in a query, or in a test of their state. */
 function selectionsIn(run: Run, settings: Settings): Event[] {
   const isApproved = (word: string): boolean => isApprovedState(word, settings);
-  const queries = accessesIn(run).filter(({ verb, where }) => {
-    const wanted = /\b(?:state|status)["']?\s*(?:==?|:|,)\s*([\w."']+)/i.exec(where)?.[1] ?? "";
-    return verb === "select" && namesIn(wanted).some(isApproved);
-  });
+  const wantsApproved = ({ operator, left, right }: Compare): boolean =>
+    operator === "==" &&
+    namesOfOperand(left).some((name) => /^(?:state|status)$/i.test(name)) &&
+    namesOfOperand(right).flatMap(namesIn).some(isApproved);
+  const queries = accessesIn(run).filter(({ verb, tests }) => verb === "read" && tests.some(wantsApproved));
   const tests = run.events.filter((event) =>
     comparisonsIn(event.kind === "call" ? event.result : event.kind === "test" ? event.value : undefined).some(
       ({ operator, operands }) =>

@@ -24,10 +24,10 @@ const comesFrom = (value: Value | undefined, read: Event): boolean =>
 
 function* rowSwaps(run: Run, settings: Settings): Generator<Swap> {
   const isGeneration = (name: string): boolean => meaning(settings, "generation")(name) && name !== "etag";
-  for (const access of accessesIn(run).filter(({ verb }) => verb === "update")) {
+  for (const access of accessesIn(run).filter(({ verb }) => verb === "write")) {
     const next = writtenTo(access, isGeneration);
     if (next?.kind !== "operation" || next.operator !== "+") continue;
-    const read = accessesIn(run).find(({ verb, event }) => verb === "select" && comesFrom(next, event));
+    const read = accessesIn(run).find(({ verb, event }) => verb === "read" && comesFrom(next, event));
     if (!read || namesChecked(run).some(isGeneration)) continue;
     const fix = "Add the generation that was read to the `WHERE`, and retry or fail if no row changes.";
     yield { read: read.event, write: access.event, fix };

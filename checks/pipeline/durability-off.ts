@@ -1,8 +1,8 @@
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
+import { sqlOf } from "../../src/analysis/models/stores/statements.js";
 import type { Rule } from "../rule.js";
 import { outermostRuns } from "../workflow/evidence.js";
-import { sqlOf } from "../workflow/records.js";
 
 const SWITCH =
   /\b(?:synchronous\s*=\s*(?:off|0)|journal_mode\s*=\s*(?:off|memory)|synchronous_commit\s*(?:=|to)\s*'?off)\b/i;
@@ -25,7 +25,7 @@ export const durabilityOff: Rule = {
   *checkRuns(analysis) {
     for (const run of outermostRuns(analysis)) {
       for (const call of libraryCalls(run)) {
-        const [setting] = SWITCH.exec(sqlOf(call)?.sql ?? "") ?? [];
+        const [setting] = SWITCH.exec(sqlOf(call)) ?? [];
         const opened = call.receiver?.kind === "result" ? stringOf(call.receiver.call.args[0]) : undefined;
         if (setting === undefined || opened === ":memory:") continue;
         yield {

@@ -50,7 +50,7 @@ export const earlyPointer: Rule = {
               .slice(1)
               .some((piece) => typeof piece === "object" && content.includes(piece)),
         );
-        const log = accessesIn(run).filter(({ verb, table }) => verb === "insert" && LOG_TABLE.test(table));
+        const log = accessesIn(run).filter(({ verb, table }) => verb === "create" && LOG_TABLE.test(table));
         const [late] = [data.map((write) => write.call), log.map(({ event }) => event)]
           .flatMap((events) => events.slice(0, 1))
           .filter((first) => first.index > call.index && areCompatible(call, first));

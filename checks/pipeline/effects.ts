@@ -66,7 +66,7 @@ function effectOf(call: Call): Effect | undefined {
 
 export function effectsIn(run: Run): Effect[] {
   const messages = accessesIn(run).flatMap(({ verb, table, event }): Effect[] =>
-    verb === "insert" && /outbox/i.test(table) && event.kind === "call"
+    verb === "create" && /outbox/i.test(table) && event.kind === "call"
       ? [{ kind: "outbox", target: table, call: event }]
       : [],
   );

@@ -1,9 +1,10 @@
 import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
+import { sqlOf } from "../../src/analysis/models/stores/statements.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { areCompatible, mayBeCheckedByCaller, outermostRuns, runsAround } from "../workflow/evidence.js";
-import { accessesIn, sqlOf } from "../workflow/records.js";
+import { accessesIn } from "../workflow/records.js";
 
 const TRANSACTION = /transaction|^(?:begin|commit|atomic|batch)$/i;
 /** A connection used in `with`, or one that the caller hands over inside its own transaction. */
@@ -13,8 +14,7 @@ function hasTransaction(analysis: Analysis, run: Run): boolean {
   return [run, ...runsAround(analysis, run)].some(
     ({ events, functions }) =>
       events.some(
-        (event) =>
-          event.kind === "call" && (TRANSACTION.test(event.method) || /^\s*begin\b/i.test(sqlOf(event)?.sql ?? "")),
+        (event) => event.kind === "call" && (TRANSACTION.test(event.method) || /^\s*begin\b/i.test(sqlOf(event))),
       ) || [...functions].some(([{ start, end }, { text }]) => HELD.test(text.slice(start, end))),
   );
 }
@@ -37,8 +37,8 @@ export const splitTransaction: Rule = {
   },
   *checkRuns(analysis) {
     for (const run of outermostRuns(analysis)) {
-      const writes = accessesIn(run).filter(({ verb }) => verb === "insert" || verb === "update");
-      const message = writes.find(({ verb, table }) => verb === "insert" && /outbox/i.test(table));
+      const writes = accessesIn(run).filter(({ verb }) => verb === "create" || verb === "write");
+      const message = writes.find(({ verb, table }) => verb === "create" && /outbox/i.test(table));
       const change =
         message && writes.find(({ table, event }) => table !== message.table && areCompatible(event, message.event));
       if (

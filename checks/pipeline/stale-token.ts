@@ -42,7 +42,7 @@ export const staleToken: Rule = {
     for (const run of outermostRuns(analysis)) {
       const writes = accessesIn(run).filter(({ verb, table, event }) => {
         const name = callsTo(event).at(-1)?.function.form.name ?? "";
-        return verb === "update" && acquires(meaning(settings, "lease")(table) ? `${name} lease` : name, settings);
+        return verb === "write" && acquires(meaning(settings, "lease")(table) ? `${name} lease` : name, settings);
       });
       const takeover = writes.find((write) => !write.open && !isNil(writtenTo(write, isOwner) ?? NIL));
       if (!takeover || !hasFencing(analysis.program, settings)) continue;

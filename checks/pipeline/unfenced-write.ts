@@ -52,7 +52,7 @@ export const unfencedWrite: Rule = {
         event.index >= start &&
         !callsTo(event).some(({ function: { form } }) => acquires(form.name, settings) || LETS_GO.test(form.name));
       const [write] = [
-        ...accessesIn(run).flatMap(({ verb, event }) => (verb === "update" || verb === "delete" ? [event] : [])),
+        ...accessesIn(run).flatMap(({ verb, event }) => (verb === "write" || verb === "delete" ? [event] : [])),
         ...[...renamesIn(run), ...writesIn(run)].map(({ call }) => call),
       ].filter(isUnderLease);
       if (!write || !hasFencing(analysis.program, settings)) continue;

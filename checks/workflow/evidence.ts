@@ -10,7 +10,7 @@ import { functionsAround } from "../../src/analysis/symbols.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import { namesIn, type NameTest } from "./names.js";
 import { ownSources } from "./project.js";
-import { accessesIn } from "./records.js";
+import { accessesIn, namesFiltered } from "./records.js";
 
 /**
  * Whether code checks a concept at all. A flaw here is a check that is absent; one that is there but has been made too
@@ -70,10 +70,10 @@ const rememberedNames = memoized(namesCheckedBy);
 
 /** The names in the tests, guard calls and row filters among some events of a run. */
 export function namesChecked(run: Run, include: (event: Event) => boolean = () => true): string[] {
-  const filters = accessesIn(run).filter(({ event, where }) => where && include(event));
+  const filters = accessesIn(run).filter(({ event }) => include(event));
   const returned = run.returns.flatMap(({ value }) => comparisonsIn(value)).flatMap(({ site }) => namesAt(site));
   const tested = run.events.filter(include).flatMap(rememberedNames);
-  return [...new Set([...tested, ...filters.flatMap(({ where }) => namesIn(where)), ...returned])];
+  return [...new Set([...tested, ...filters.flatMap(namesFiltered), ...returned])];
 }
 
 /** A callback that a library calls is run by itself. These are the runs of the function that it is written in. */
@@ -104,7 +104,7 @@ export function isCheckedBefore(analysis: Analysis, event: Event, isWanted: Name
   return (
     namesChecked(run, () => false).some(isWanted) ||
     run.events.findLast((other) => isBefore(other) && checks(other, rememberedNames(other))) !== undefined ||
-    accessesIn(run).some(({ event: other, where }) => isBefore(other) && checks(other, namesIn(where))) ||
+    accessesIn(run).some((access) => isBefore(access.event) && checks(access.event, namesFiltered(access))) ||
     runsAround(analysis, run).some((outer) => namesChecked(outer).some(isWanted)) ||
     mayBeCheckedByCaller(analysis, run, isWanted)
   );

@@ -5,7 +5,7 @@ import { constantOf, contentsOf, stringOf } from "../flow/resolve.js";
 import type { Call, Event, Run, Store } from "../flow/run.js";
 import { isInput, isNil, type Value } from "../flow/values.js";
 import { isSession, issuesCredential } from "../models/callers.js";
-import { queriesMadeBy } from "../models/stores/queries.js";
+import { queriesIn, queriesMadeBy } from "../models/stores/queries.js";
 import type { Query } from "../models/stores/query.js";
 import { fieldsOf } from "../models/stores/records.js";
 import { namesLogger } from "../names.js";
@@ -60,10 +60,8 @@ export class EffectReader {
 
   read(): Effect[] {
     const calls = this.run.events.filter((event) => event.kind === "call");
-    const queries = calls.flatMap(queriesMadeBy);
-    const builtOn = new Set(queries.flatMap((query) => (query.verb === "read" ? [] : query.after)));
-    const changes = queries
-      .filter((query) => query.verb !== "read" && !builtOn.has(query))
+    const changes = queriesIn(this.run)
+      .filter((query) => query.verb !== "read")
       .flatMap((query) => this.ofQuery(query));
     const stores = this.run.events.flatMap((event) => (event.kind === "store" ? this.ofStore(event) : []));
     const outside = calls.filter((call) => call.targets.length === 0);

@@ -79,7 +79,7 @@ export const RUNNERS = new Set("execute exec scalars scalar stream paginate firs
 
 /** Clients whose members are tables, and whose `create`, `update` and `delete` are therefore a store's. */
 export const CLIENTS =
-  /prisma|^(?:mongodb|pymongo|motor|mongoose|sequelize|typeorm|drizzle-orm|knex|kysely|@supabase|supabase|firebase|@google-cloud\/firestore)\b|^\?(?:.*\.)?(?:db|tx|trx|knex|supabase|models)\b|(?:repo|repository|model)\.\w+$/i;
+  /prisma|^(?:mongodb|pymongo|motor|mongoose|sequelize|typeorm|drizzle-orm|knex|kysely|@supabase|supabase|firebase|@google-cloud\/firestore)\b|^(?:\?(?:.*\.)?)?(?:db|tx|trx|knex|supabase|models)\b|(?:repo|repository|model)\.\w+$/i;
 
 export const BUILDERS = /^(?:knex|kysely|drizzle-orm|typeorm|@supabase|sqlalchemy|sqlmodel)\b|\.objects\./;
 

@@ -3,22 +3,13 @@ import type { Call, Run } from "../../flow/run.js";
 import { ANY_ELEMENT, isInput, type ChoiceValue, type MemberValue, type Value } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
 import { callerPathOf } from "../callers.js";
-import {
-  BUILDERS,
-  CLIENTS,
-  KEY_VALUE_CLIENTS,
-  KEY_VALUE_METHODS,
-  LOOKUPS,
-  METHODS,
-  RUNNERS,
-  STARTS,
-} from "./methods.js";
+import { BUILDERS, CLIENTS, KEY_VALUE_CLIENTS, KEY_VALUE_METHODS, LOOKUPS, METHODS, RUNNERS, STARTS } from "./methods.js";
 import { allOf, anyOf, byPath, column, compare, noneOf, queryOn, type Predicate, type Query } from "./query.js";
 import { fieldsOf } from "./records.js";
 import { textsOf } from "./sql-text.js";
 import { statementsRunBy } from "./statements.js";
 import { withFields, withMethod, withStep } from "./steps.js";
-import { columnOf, isModelClass, tableOf } from "./tables.js";
+import { columnOf, isModelClass, tableOf, type Table } from "./tables.js";
 
 /** The one catalogue of what calls do to stores: `queriesMadeBy` a call, and `queryBehind` a value. */
 
@@ -45,7 +36,7 @@ function ofChoice({ options }: ChoiceValue): Query | undefined {
 
 function ofMember({ object, key, site }: MemberValue): Query | undefined {
   const name = stringOf(key);
-  const table = name !== undefined && MANAGERS.has(name) ? tableOf(object, true) : undefined;
+  const table = name !== undefined && MANAGERS.has(name) ? (tableOf(object, true) ?? unreadTable(object)) : undefined;
   if (table) return queryOn(table.name, site, table.model);
   const isElement = key === ANY_ELEMENT || (key.kind === "constant" && typeof key.value === "number");
   const query = isElement || ENVELOPES.has(name ?? "") ? queryBehind(object) : undefined;
@@ -127,6 +118,9 @@ function countAt({ method, args: [first], site }: Call): Query | undefined {
   return table === undefined ? undefined : { ...queryOn(table, site), answer: inner ? "distinct" : "count" };
 }
 
+const unreadTable = (value: Value): Table | undefined =>
+  value.kind === "external" && /^\w+$/.test(value.name) ? { name: value.name } : undefined;
+
 /** A call that is given its table: `select(Item)`, `knex("items")`, `session.get(Item, id)`, `session.delete(item)`. */
 function startAt(call: Call): Query | undefined {
   const counted = countAt(call);
@@ -135,8 +129,10 @@ function startAt(call: Call): Query | undefined {
   const [first, ...rest] = args;
   const text = CLIENTS.test(name) || /(?:From|Into|Table)$/.test(method) ? stringOf(first)?.split(/\s/)[0] : undefined;
   const ofColumn = first?.kind === "member" && /^(?:select|query)$/.test(method) ? tableOf(first.object) : undefined;
+  // A table's declaration may be in a file that is not there.
+  const unread = first && CLIENTS.test(name) && Object.hasOwn(STARTS, method) ? unreadTable(first) : undefined;
   const table =
-    tableOf(first, /^(?:sqlalchemy|sqlmodel|django)/.test(name)) ?? ofColumn ?? (text ? { name: text } : undefined);
+    tableOf(first, /^(?:sqlalchemy|sqlmodel|django)/.test(name)) ?? ofColumn ?? (text ? { name: text } : unread);
   const query = table ? queryOn(table.name, site, table.model) : queryBehind(first);
   if (!query) return undefined;
   if (Object.hasOwn(LOOKUPS, method) && (table ?? method !== "get"))
@@ -233,4 +229,11 @@ export const queriesMadeBy = memoized((call: Call): readonly Query[] => {
   if (statements.length > 0) return statements;
   const query = call.targets.length === 0 ? stepAt(call) : undefined;
   return query ? [{ ...query, call }] : [];
+});
+
+/** A run's queries, without the changes that a later step of the same chain completes. */
+export const queriesIn = memoized(({ events }: Run): readonly Query[] => {
+  const queries = events.flatMap((event) => (event.kind === "call" ? queriesMadeBy(event) : []));
+  const builtOn = new Set(queries.flatMap((query) => (query.verb === "read" ? [] : query.after)));
+  return queries.filter((query) => !builtOn.has(query));
 });

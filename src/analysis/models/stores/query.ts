@@ -58,6 +58,8 @@ export interface Query {
   readonly joined: readonly string[];
   readonly where: Predicate;
   readonly values: ReadonlyMap<string, Operand>;
+  /** For an insert that may meet a row which exists: what it then writes in place of `values`. */
+  readonly overwrites?: ReadonlyMap<string, Operand>;
   /** Records whose every field is written, whatever its name. */
   readonly spread: readonly Value[];
   readonly selected: readonly Selected[];

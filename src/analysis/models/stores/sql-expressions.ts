@@ -12,7 +12,7 @@ import {
   type Predicate,
   type Query,
 } from "./query.js";
-import { isGroup, split, wordOf, type Token, type Word } from "./sql-tokens.js";
+import { columnIn, isGroup, split, wordOf, type Token, type Word } from "./sql-tokens.js";
 
 /** Reads SQL's conditions as the database does: `or` binds loosest, then `and`, then `not`. */
 
@@ -55,8 +55,8 @@ export function operandOf(tokens: readonly Token[], scope: Scope): Operand {
     return computed(first.word, operandOf(tokens.slice(1), scope));
   if (isGroup(second)) return computed(first.word, ...split(second, ",").map((part) => operandOf(part, scope)));
   if (first.word.startsWith("current_")) return computed("now");
-  const [name = "", owner] = first.word.split(".").reverse();
-  return column(name, owner === undefined ? scope.table : (scope.tables.get(owner) ?? owner));
+  const owner = first.word.split(".").at(-2);
+  return column(columnIn(first), owner === undefined ? scope.table : (scope.tables.get(owner) ?? owner));
 }
 
 function membership(left: Operand, list: readonly Token[], scope: Scope, { site }: Word): Predicate {

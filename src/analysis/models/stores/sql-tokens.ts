@@ -12,6 +12,8 @@ const TOKEN =
 export interface Word {
   /** In lower case, and without quotes. */
   readonly word: string;
+  /** In its own case, which shows the words in a column's name. */
+  readonly spelled: string;
   /** For a literal or a placeholder. */
   readonly value?: Value;
   readonly site: Site | undefined;
@@ -25,6 +27,8 @@ export type Bindings = (key: number | string) => Value;
 
 export const isGroup = (token: Token | undefined): token is readonly Token[] => Array.isArray(token);
 export const wordOf = (token: Token | undefined): string => (!token || isGroup(token) ? "" : token.word);
+export const columnIn = (token: Token | undefined): string =>
+  !token || isGroup(token) ? "" : token.spelled.replace(/^.*\./, "");
 
 export function tokenize(pieces: readonly Piece[], bindings: Bindings): Token[] {
   const texts = pieces.map(({ part }) => (typeof part === "string" ? part : HOLE));
@@ -55,7 +59,8 @@ export function tokenize(pieces: readonly Piece[], bindings: Bindings): Token[] 
       open.push(group);
     } else if (text !== ")") {
       const value = valueOf(text, index);
-      open.at(-1)?.push({ word: value ? "?" : text.replace(/["`]/g, "").toLowerCase(), value, site, when });
+      const spelled = value ? "?" : text.replace(/["`]/g, "");
+      open.at(-1)?.push({ word: spelled.toLowerCase(), spelled, value, site, when });
     } else if (open.length > 1) open.pop();
   }
   return open[0] ?? [];

@@ -1,6 +1,6 @@
 import { allOf, comparisonsIn, queryOn, type Operand, type Predicate, type Query, type Selected } from "./query.js";
 import { conditionOf, operandOf, type Scope } from "./sql-expressions.js";
-import { isGroup, split, wordOf, type Token, type Word } from "./sql-tokens.js";
+import { columnIn, isGroup, split, wordOf, type Token, type Word } from "./sql-tokens.js";
 
 /**
  * Reads which rows a statement takes and what it writes. The parsers on npm each need the dialect, and refuse the
@@ -79,16 +79,34 @@ function selectedIn(tokens: readonly Token[], scope: Scope): Selected[] {
   });
 }
 
-function valuesOf(clauses: readonly Clause[], scope: Scope): Map<string, Operand> {
-  const tokensOf = (name: string): Token[] | undefined => clauses.find(({ keyword }) => keyword === name)?.tokens;
-  const names = split(tokensOf("into")?.find(isGroup) ?? [], ",").map(([name]) => wordOf(name));
-  const row = split(tokensOf("values")?.find(isGroup) ?? tokensOf("select") ?? [], ",");
-  const inserted = names.map((name, index) => [name, row[index] ?? []] as const);
-  const assigned = split(tokensOf("set") ?? [], ",").map(([name, , ...value]) => [wordOf(name), value] as const);
+const tokensOf = (clauses: readonly Clause[], name: string): Token[] | undefined =>
+  clauses.find(({ keyword }) => keyword === name)?.tokens;
+
+function byColumn(
+  pairs: readonly (readonly [Token | undefined, readonly Token[]])[],
+  scope: Scope,
+): Map<string, Operand> {
   return new Map(
-    [...assigned, ...inserted]
-      .filter(([name]) => name !== "" && name !== "?")
-      .map(([name, value]) => [name.replace(/^.*\./, ""), operandOf(value, scope)]),
+    pairs
+      .filter(([name]) => !["", "?"].includes(columnIn(name)))
+      .map(([name, value]) => [columnIn(name), operandOf(value, scope)]),
+  );
+}
+
+function insertedBy(clauses: readonly Clause[], scope: Scope): Map<string, Operand> {
+  const names = split(tokensOf(clauses, "into")?.find(isGroup) ?? [], ",");
+  const row = split(tokensOf(clauses, "values")?.find(isGroup) ?? tokensOf(clauses, "select") ?? [], ",");
+  return byColumn(
+    names.map(([name], index) => [name, row[index] ?? []]),
+    scope,
+  );
+}
+
+function assignedBy(clauses: readonly Clause[], scope: Scope): Map<string, Operand> {
+  const assignments = tokensOf(clauses, "set") ?? tokensOf(clauses.slice(1), "update") ?? [];
+  return byColumn(
+    split(assignments, ",").map(([name, , ...value]) => [name, value]),
+    scope,
   );
 }
 
@@ -119,7 +137,11 @@ export function statementsIn(all: readonly Token[], outer?: Scope): Query[] {
     verb,
     joined: clauses.filter(({ keyword }) => keyword === "join").flatMap((join) => tablesIn(join).map(([name]) => name)),
     where: filterOf(clauses, scope),
-    values: verb === "read" ? new Map() : valuesOf(clauses, scope),
+    values: verb === "read" ? new Map() : new Map([...assignedBy(clauses, scope), ...insertedBy(clauses, scope)]),
+    overwrites:
+      verb === "create" && all.some((token) => /^(?:replace|update)$/.test(wordOf(token)))
+        ? assignedBy(clauses, scope)
+        : undefined,
     // `set ?` and `set ${sql(record)}` write a whole record.
     spread: written.flatMap((token, index) =>
       !isGroup(token) &&

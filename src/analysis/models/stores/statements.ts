@@ -16,11 +16,17 @@ const ONLY_BUILDS = new Set(
   "prepare bind text raw sql SQL pluck trim strip dedent replace format push append".split(" "),
 );
 const RUNS_PREPARED = new Set("run get all first iterate execute raw".split(" "));
+const RUNS_TEXT = /^(?:run|get|all|iterate|exec|execute\w*|query|raw|fetch\w*|sql|\$\w+Raw\w*|pragma)$/;
 const ONE_ROW = /^(?:get|first|one|oneOrNone|fetchrow|fetch_one|getRow)$/;
 const UNBOUND = external("?parameter");
 
-const isStatement = ({ pieces }: Text): boolean =>
-  STATEMENT.test(pieces.map(({ part }) => (typeof part === "string" ? part : "?")).join(""));
+const spell = ({ pieces }: Text): string => pieces.map(({ part }) => (typeof part === "string" ? part : "?")).join("");
+
+/** The text that a call would run if it were a database's, such as a `PRAGMA` or a `BEGIN`. */
+export const sqlOf = (call: Call): string =>
+  call.targets.length === 0 && (call.style === "tag" || RUNS_TEXT.test(call.method))
+    ? (textsRunBy(call)?.texts.map(spell).join("\n") ?? "")
+    : "";
 
 function tokensOf(text: Text, given: readonly Value[], call: Call): Token[] {
   const values = boundTo(text, given);
@@ -63,7 +69,7 @@ function textsRunBy(call: Call): { texts: Text[]; given: readonly Value[] } | un
 export function statementsRunBy(call: Call): Query[] {
   const { texts = [], given = [] } = textsRunBy(call) ?? {};
   const variants = texts
-    .filter(isStatement)
+    .filter((text) => STATEMENT.test(spell(text)))
     .flatMap((text) => statementsIn(tokensOf(text, given, call)).map((query) => ({ query, paths: text.paths })));
   const kinds = new Map<string, typeof variants>();
   for (const variant of variants) {
