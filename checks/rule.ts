@@ -1,5 +1,5 @@
+import type { Analysis } from "../src/analysis/analyse.js";
 import type { Change } from "../src/analysis/change.js";
-import type { Analysis } from "../src/analysis/flow/analyse.js";
 import type { Flow } from "../src/analysis/flow/flows.js";
 import type { Model, Platform } from "../src/analysis/flow/model.js";
 import type { Event, Run } from "../src/analysis/flow/run.js";

@@ -1,3 +1,4 @@
+import { callsTo } from "../src/analysis/flow/events.js";
 import type { Flow } from "../src/analysis/flow/flows.js";
 import type { Event, Stack } from "../src/analysis/flow/run.js";
 import { labelOf } from "../src/analysis/flow/terms.js";
@@ -6,13 +7,6 @@ import { contains, type Site } from "../src/analysis/source-file.js";
 import type { Step } from "./rule.js";
 
 const MAX_DATA_STEPS = 8;
-
-/** The calls that led to an event, outermost first. */
-export function callsTo({ stack }: Pick<Event, "stack">): Stack[] {
-  const calls: Stack[] = [];
-  for (let call = stack; call; call = call.parent) calls.unshift(call);
-  return calls;
-}
 
 /** What came in as `...` has the label of the first function that saw it, which may be a logger on another path. */
 function forwardedName(input: Value, event: Event): string | undefined {

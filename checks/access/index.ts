@@ -1,6 +1,6 @@
+import { sourceModels } from "../../src/analysis/models/index.js";
 import { storesModel } from "../../src/analysis/models/stores/model.js";
 import type { Pack } from "../rule.js";
-import { sourceModels } from "../sources/index.js";
 import { callerDecides } from "./caller-decides.js";
 import { claimedOwner } from "./claimed-owner.js";
 import { fallbackKey } from "./fallback-key.js";

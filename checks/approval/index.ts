@@ -1,6 +1,6 @@
+import { sourceModels } from "../../src/analysis/models/index.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Pack } from "../rule.js";
-import { sourceModels } from "../sources/index.js";
 import { meaning, startingFrom } from "../workflow/names.js";
 import { surfacesNamed } from "../workflow/surfaces.js";
 import { incompleteApproval } from "./incomplete-approval.js";

@@ -1,10 +1,11 @@
+import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import type { Compare } from "../../src/analysis/models/stores/query.js";
 import type { Program } from "../../src/analysis/program.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
-import { callsTo, traceTo } from "../trace.js";
+import { traceTo } from "../trace.js";
 import { comparisonsIn, namesChecked, outermostRuns } from "../workflow/evidence.js";
 import { functionNamesAt, meaning, namesIn, type NameTest } from "../workflow/names.js";
 import { hasHumanApproval, hasName, ownSources, uses } from "../workflow/project.js";

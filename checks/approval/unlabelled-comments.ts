@@ -1,10 +1,10 @@
+import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Event } from "../../src/analysis/flow/run.js";
 import { labelOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import { textOf, type Site } from "../../src/analysis/source-file.js";
 import { isListed, phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
-import { callsTo } from "../trace.js";
 import { namesChecked, outermostRuns } from "../workflow/evidence.js";
 import { meaning, namesIn } from "../workflow/names.js";
 import { hasHumanApproval, uses } from "../workflow/project.js";

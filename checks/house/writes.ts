@@ -1,4 +1,4 @@
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { changesState, type Effect } from "../../src/analysis/index.js";
 import { mapOf } from "../../src/analysis/map/entry-map.js";

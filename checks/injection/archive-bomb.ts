@@ -1,10 +1,10 @@
 import { flowsInto } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { optionOf, sinksIn } from "../../src/analysis/models/sinks/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { testOf } from "./judges/archives.js";
-import { optionOf, sinksIn } from "./sinks.js";
 
 const SIZES = /^(?:size|file_size|uncompressedSize)$/;
 

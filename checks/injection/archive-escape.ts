@@ -1,10 +1,10 @@
 import type { Call } from "../../src/analysis/flow/run.js";
+import { optionOf, sinksIn } from "../../src/analysis/models/sinks/index.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { isPython } from "./exposure.js";
 import { testOf, trustsEntries } from "./judges/archives.js";
-import { optionOf, sinksIn } from "./sinks.js";
 import { pathEscapes } from "./path-escape.js";
 
 const LINK_TESTS = /^(?:issym|islnk|isfile|isreg|linkname|data_filter)$/;

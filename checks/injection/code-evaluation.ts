@@ -1,13 +1,13 @@
 import type { Flow } from "../../src/analysis/flow/flows.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Call } from "../../src/analysis/flow/run.js";
+import { termsOf } from "../../src/analysis/flow/terms.js";
+import { originOf } from "../../src/analysis/models/origin.js";
+import { sinksIn, type Sink } from "../../src/analysis/models/sinks/index.js";
+import { canHold, filterOn } from "../../src/analysis/models/text/characters.js";
+import { surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
 import type { Report, Rule } from "../rule.js";
 import { eventsLeadingTo, isPython, passesThrough, reportOf, textFlows, type Exposure } from "./exposure.js";
-import { originOf } from "./origin.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
-import { sinksIn, type Sink } from "./sinks.js";
-import { canHold, filterOn } from "./text/characters.js";
-import { surroundingsOf } from "./text/surroundings.js";
 
 /** Arithmetic alone is harmless, and so is a value written out as a literal. */
 const canBeCode = (flow: Flow): boolean =>

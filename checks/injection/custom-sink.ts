@@ -1,6 +1,6 @@
 import type { Call } from "../../src/analysis/flow/run.js";
+import { isCallTo } from "../../src/analysis/models/custom.js";
 import type { Report, Rule, Settings } from "../rule.js";
-import { isCallTo } from "../sources/index.js";
 import { reportOf, textFlows } from "./exposure.js";
 
 function* reportsAt(

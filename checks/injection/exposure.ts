@@ -1,20 +1,20 @@
-import { memoized } from "../../src/analysis/memoized.js";
-import { SEVERITIES } from "../../src/settings/settings.js";
 import { isTest } from "../../src/analysis/file-roles.js";
-import { isInput } from "../../src/analysis/flow/values.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
+import { callsTo } from "../../src/analysis/flow/events.js";
 import { combineFacts } from "../../src/analysis/flow/facts.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
-import type { Value } from "../../src/analysis/flow/values.js";
+import { isInput, type Value } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
+import { originNameOf, originOf } from "../../src/analysis/models/origin.js";
+import { sinksAt } from "../../src/analysis/models/sinks/index.js";
+import { callsOn } from "../../src/analysis/models/text/characters.js";
+import { FOREIGN, sampleOf } from "../../src/analysis/models/text/surroundings.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import type { Site } from "../../src/analysis/source-file.js";
+import { SEVERITIES } from "../../src/settings/settings.js";
 import type { Report, Severity, Step } from "../rule.js";
-import { toolAt } from "../sources/index.js";
-import { callsTo, traceTo } from "../trace.js";
-import { originNameOf, originOf } from "./origin.js";
-import { sinksAt } from "./sinks.js";
-import { callsOn } from "./text/characters.js";
-import { FOREIGN, sampleOf } from "./text/surroundings.js";
+import { traceTo } from "../trace.js";
 
 /** What the rules of this pack share: which flows count, how sure a finding is, and how it is put. */
 

@@ -1,10 +1,10 @@
 import type { Call } from "../../src/analysis/flow/run.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { sinksIn } from "../../src/analysis/models/sinks/index.js";
+import { canHoldBare } from "../../src/analysis/models/text/characters.js";
+import { sampleOf } from "../../src/analysis/models/text/surroundings.js";
 import type { Rule } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
-import { sinksIn } from "./sinks.js";
-import { canHoldBare } from "./text/characters.js";
-import { sampleOf } from "./text/surroundings.js";
 
 const BOUND_MATCH = /\bMATCH\s+(?:\?|[:@$](\w+))/i;
 

@@ -1,12 +1,12 @@
 import type { Flow } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { eventsBefore } from "../../src/analysis/flow/terms.js";
+import { callsOn, canHold, canStartWith, factsAbout } from "../../src/analysis/models/text/characters.js";
+import { surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
 import type { Report, Rule } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
 import { commandsIn, interpreterOf, programOf, wordsBefore, type Command } from "./judges/commands.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
-import { callsOn, canHold, canStartWith, factsAbout } from "./text/characters.js";
-import { surroundingsOf } from "./text/surroundings.js";
 
 /** Programs with an option that runs code, writes a file or sends credentials elsewhere. */
 const DANGEROUS_OPTIONS: readonly (readonly [command: RegExp, option: string])[] = [

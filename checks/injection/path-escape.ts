@@ -1,17 +1,17 @@
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../src/analysis/analyse.js";
+import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { contentsAt, type Flow } from "../../src/analysis/flow/flows.js";
-import { operandsOf } from "../../src/analysis/flow/derive.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { partsOf } from "../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
+import { originNameOf, originOf } from "../../src/analysis/models/origin.js";
+import { optionOf, sinksIn, type Sink } from "../../src/analysis/models/sinks/index.js";
+import { sampleOf } from "../../src/analysis/models/text/surroundings.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
 import { CHECK_FAULTS, escapeOf, isRooted, type Escape } from "./judges/paths.js";
-import { originNameOf, originOf } from "./origin.js";
-import { optionOf, sinksIn, type Sink } from "./sinks.js";
-import { sampleOf } from "./text/surroundings.js";
 
 const PAYLOADS: Readonly<Partial<Record<Escape["how"], string>>> = {
   "no-root": "/etc/passwd",

@@ -1,13 +1,13 @@
+import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Flow } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
+import { originNameOf } from "../../src/analysis/models/origin.js";
+import { sinksAt } from "../../src/analysis/models/sinks/index.js";
+import { dispatchOf } from "../../src/analysis/models/tools/dispatch.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import { lineOf, siteOfLine } from "../../src/analysis/source-file.js";
 import type { Report } from "../rule.js";
-import { toolAt } from "../sources/index.js";
-import { dispatchOf } from "../sources/tools/dispatch.js";
-import { callsTo } from "../trace.js";
 import { describeSource } from "./exposure.js";
-import { originNameOf } from "./origin.js";
-import { sinksAt } from "./sinks.js";
 
 /** Tools that exist to run what their caller writes. */
 

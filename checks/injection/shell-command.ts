@@ -1,10 +1,10 @@
 import type { Flow } from "../../src/analysis/flow/flows.js";
+import { callsOn, canHold, canHoldBare, filterOn, rewriteOf } from "../../src/analysis/models/text/characters.js";
+import { openQuote, surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
 import type { Report, Rule } from "../rule.js";
 import { passesThrough, reportOf, textFlows, type Exposure } from "./exposure.js";
 import { commandsIn, interpreterOf, type Command } from "./judges/commands.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
-import { callsOn, canHold, canHoldBare, filterOn, rewriteOf } from "./text/characters.js";
-import { openQuote, surroundingsOf } from "./text/surroundings.js";
 
 /** Each attack, and the characters that it needs. */
 const SUBSTITUTIONS = [

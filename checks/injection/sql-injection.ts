@@ -1,13 +1,13 @@
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { conditionsOf, eventsBefore } from "../../src/analysis/flow/terms.js";
+import { originNameOf, originOf } from "../../src/analysis/models/origin.js";
+import { sinksIn } from "../../src/analysis/models/sinks/index.js";
+import { canHold, filterOn, patternsOf, rewriteOf } from "../../src/analysis/models/text/characters.js";
+import { FOREIGN, openQuote, sampleOf, surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
 import type { Rule } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
-import { originNameOf, originOf } from "./origin.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
-import { sinksIn } from "./sinks.js";
-import { canHold, filterOn, patternsOf, rewriteOf } from "./text/characters.js";
-import { FOREIGN, openQuote, sampleOf, surroundingsOf } from "./text/surroundings.js";
 
 const STATEMENT =
   /^[\s(\uE000]*(?:select\s|insert\s+(?:into|or)\s|update\s[\s\S]*\sset\s|delete\s+from\s|(?:create|drop|alter|truncate)\s+(?:or|temp\w*|unique|table|index|view|database|schema|user|role|constraint|\()|(?:optional\s+)?(?:match|merge)\s*\(|with\s[\s\S]*\sas\b|unwind\s|pragma\s)/i;

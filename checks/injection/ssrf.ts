@@ -1,7 +1,7 @@
+import { sinksAt, sinksIn } from "../../src/analysis/models/sinks/index.js";
 import type { Rule } from "../rule.js";
 import { isFromKnownServer, reportOf, textFlows } from "./exposure.js";
 import { choosesHost, destinationFaultOf, type DestinationFault } from "./judges/destinations.js";
-import { sinksAt, sinksIn } from "./sinks.js";
 
 const FAULTS: Readonly<Record<DestinationFault, { readonly fails?: string; readonly payload: string }>> = {
   unchecked: { payload: "http://localhost:8080/admin" },

@@ -4,11 +4,11 @@ import { constantOf, nameOf } from "../../src/analysis/flow/resolve.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { descendsFrom } from "../../src/analysis/models/schemas/python.js";
+import { optionOf, sinksAt, sinksIn, type Sink } from "../../src/analysis/models/sinks/index.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import type { Report, Rule } from "../rule.js";
-import { descendsFrom } from "../sources/schemas/python.js";
 import { isPython, reportOf, textFlows, type Exposure } from "./exposure.js";
-import { optionOf, sinksAt, sinksIn, type Sink } from "./sinks.js";
 
 type Hazard = Pick<Exposure, "severity" | "problem" | "payload" | "impact" | "fix" | "replacement">;
 

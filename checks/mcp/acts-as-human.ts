@@ -4,10 +4,10 @@ import type { Call } from "../../src/analysis/flow/run.js";
 import { conditionsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import { itemsOf } from "../../src/analysis/models/literals.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import { means } from "../../src/analysis/names.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
 import type { Rule } from "../rule.js";
-import { toolAt } from "../sources/index.js";
 import { traceTo } from "../trace.js";
 import { callsIn, namedOperandsOf, namesAChange, siteInHandler, toolNameAt, toolRuns } from "./calls.js";
 

@@ -1,18 +1,18 @@
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../src/analysis/analyse.js";
+import { callsTo } from "../../src/analysis/flow/events.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
 import { constantOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import { itemsOf, optionOf } from "../../src/analysis/models/literals.js";
+import { originalOf } from "../../src/analysis/models/schemas/signature.js";
+import { caseAt, toolAt } from "../../src/analysis/models/tools/identify.js";
+import type { Tool } from "../../src/analysis/models/tools/tool.js";
 import { contains, type Site } from "../../src/analysis/source-file.js";
 import { anyWord, phraseOf } from "../../src/analysis/words.js";
 import type { Expr, Span, Variable } from "../../src/languages/form.js";
 import { walk } from "../../src/languages/walk.js";
-import { toolAt, type Tool } from "../sources/index.js";
-import { originalOf } from "../sources/signature.js";
-import { caseAt } from "../sources/tools/identify.js";
-import { callsTo } from "../trace.js";
 
 /** Questions about what a tool does, which several rules ask. */
 

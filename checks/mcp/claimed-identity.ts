@@ -2,13 +2,13 @@ import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
+import { originNameOf } from "../../src/analysis/models/origin.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import { means } from "../../src/analysis/names.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import { anyWord, phraseOf } from "../../src/analysis/words.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
-import { originNameOf } from "../injection/origin.js";
 import type { Report, Rule } from "../rule.js";
-import { toolAt } from "../sources/index.js";
 import { traceTo } from "../trace.js";
 import {
   callsIn,

@@ -3,10 +3,10 @@ import { nameOf } from "../../src/analysis/flow/resolve.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
+import { callsOn, patternIn, textsOf } from "../../src/analysis/models/text/characters.js";
+import { detects } from "../../src/analysis/models/text/pattern.js";
 import type { Program } from "../../src/analysis/program.js";
 import { languageOf } from "../../src/languages/index.js";
-import { callsOn, patternIn, textsOf } from "../injection/text/characters.js";
-import { detects } from "../injection/text/pattern.js";
 import { isSecretVariable } from "./secrets.js";
 
 /** Which secrets are left in a filtered copy of the environment. */

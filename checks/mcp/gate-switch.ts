@@ -3,10 +3,10 @@ import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Run, Store } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput } from "../../src/analysis/flow/values.js";
-import { originNameOf } from "../injection/origin.js";
-import type { Rule } from "../rule.js";
-import { toolAt } from "../sources/index.js";
 import { itemsOf } from "../../src/analysis/models/literals.js";
+import { originNameOf } from "../../src/analysis/models/origin.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
+import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { toolNameAt, toolRuns } from "./calls.js";
 

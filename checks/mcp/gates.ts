@@ -2,12 +2,13 @@ import { isTest } from "../../src/analysis/file-roles.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { entriesOf } from "../../src/analysis/models/literals.js";
+import { originalOf } from "../../src/analysis/models/schemas/signature.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
+import type { Tool } from "../../src/analysis/models/tools/tool.js";
 import type { Program } from "../../src/analysis/program.js";
 import type { SourceFile } from "../../src/analysis/source-file.js";
 import { anyWord, isListed, phraseOf } from "../../src/analysis/words.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
-import { toolAt, type Tool } from "../sources/index.js";
-import { originalOf } from "../sources/signature.js";
 
 /** Finds the checks that stand between a tool's caller and its effect. */
 

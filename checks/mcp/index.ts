@@ -1,5 +1,5 @@
+import { sourceModels } from "../../src/analysis/models/index.js";
 import type { Pack } from "../rule.js";
-import { sourceModels } from "../sources/index.js";
 import { actsAsHuman } from "./acts-as-human.js";
 import { claimedIdentity } from "./claimed-identity.js";
 import { gateSwitch } from "./gate-switch.js";

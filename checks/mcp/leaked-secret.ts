@@ -1,6 +1,6 @@
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
-import { toolAt } from "../sources/index.js";
 import { headOf, toolNameAt } from "./calls.js";
 import { shownBy } from "./replies.js";
 import { secretShown } from "./secret-values.js";

@@ -1,14 +1,14 @@
+import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Change } from "../../src/analysis/change.js";
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
+import { shapeAppliedBy } from "../../src/analysis/models/schemas/parsing.js";
+import { shapesIn, type Shape } from "../../src/analysis/models/schemas/shape.js";
+import { toolAt, toolsOf } from "../../src/analysis/models/tools/identify.js";
 import { textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
 import type { Report, Rule } from "../rule.js";
-import { toolAt, toolsOf } from "../sources/index.js";
-import { shapeAppliedBy } from "../sources/schemas/parsing.js";
-import { shapesIn, type Shape } from "../sources/schemas/shape.js";
 import { callsIn, headOf, siteInHandler, toolRuns } from "./calls.js";
 import { looseningOf } from "./loosening.js";
 import { uncheckedUses } from "./unenforced-schema.js";

@@ -1,5 +1,5 @@
 import type { PatternValue } from "../../src/analysis/flow/values.js";
-import type { Shape } from "../sources/schemas/shape.js";
+import type { Shape } from "../../src/analysis/models/schemas/shape.js";
 
 /** A bound raised by less than this is ordinary tuning. */
 const MUCH_LARGER = 10;

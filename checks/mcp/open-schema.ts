@@ -1,6 +1,6 @@
+import { shapesIn } from "../../src/analysis/models/schemas/shape.js";
+import { toolsOf } from "../../src/analysis/models/tools/identify.js";
 import type { Rule } from "../rule.js";
-import { toolsOf } from "../sources/index.js";
-import { shapesIn } from "../sources/schemas/shape.js";
 import { headOf, toolRuns } from "./calls.js";
 
 export const openSchema: Rule = {

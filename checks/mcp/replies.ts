@@ -7,8 +7,8 @@ import type { Event, Run } from "../../src/analysis/flow/run.js";
 import type { Option, Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
 import { numberOf } from "../../src/analysis/models/literals.js";
+import { sinksAt } from "../../src/analysis/models/sinks/index.js";
 import { contains, type Site } from "../../src/analysis/source-file.js";
-import { sinksAt } from "../injection/sinks.js";
 import { SHOWS_WHOLE } from "./secrets.js";
 
 const CONSTRUCTS = /^(?:constructor|__init__|__post_init__)$/;

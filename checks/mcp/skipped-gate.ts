@@ -1,13 +1,13 @@
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { flowsInto } from "../../src/analysis/flow/flows.js";
 import type { Run } from "../../src/analysis/flow/run.js";
+import { sinksIn } from "../../src/analysis/models/sinks/index.js";
 import { queriesMadeBy } from "../../src/analysis/models/stores/queries.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import { namesLogger } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
-import { sinksIn } from "../injection/sinks.js";
 import type { Report, Rule } from "../rule.js";
-import { toolAt } from "../sources/index.js";
 import { callsIn, changesState, headOf, toolRuns } from "./calls.js";
 import { gatedTools, gatesNamedIn, siblingsOf, type Gated } from "./gates.js";
 

@@ -2,11 +2,12 @@ import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { isInput } from "../../src/analysis/flow/values.js";
-import { originNameOf } from "../injection/origin.js";
+import { originNameOf } from "../../src/analysis/models/origin.js";
+import { shapeAppliedBy } from "../../src/analysis/models/schemas/parsing.js";
+import { dispatchOf } from "../../src/analysis/models/tools/dispatch.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
+import type { Tool } from "../../src/analysis/models/tools/tool.js";
 import type { Rule } from "../rule.js";
-import { toolAt, type Tool } from "../sources/index.js";
-import { shapeAppliedBy } from "../sources/schemas/parsing.js";
-import { dispatchOf } from "../sources/tools/dispatch.js";
 import { traceTo } from "../trace.js";
 import { callsIn, siteInHandler, toolRuns } from "./calls.js";
 

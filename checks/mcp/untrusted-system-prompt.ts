@@ -6,11 +6,11 @@ import type { Call } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
 import { itemsOf } from "../../src/analysis/models/literals.js";
+import { originNameOf } from "../../src/analysis/models/origin.js";
+import { surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
+import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import { phraseOf } from "../../src/analysis/words.js";
-import { originNameOf } from "../injection/origin.js";
-import { surroundingsOf } from "../injection/text/surroundings.js";
 import type { Rule } from "../rule.js";
-import { toolAt } from "../sources/index.js";
 import { traceTo } from "../trace.js";
 import { namedOperandsOf } from "./calls.js";
 

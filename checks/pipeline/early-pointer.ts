@@ -1,9 +1,9 @@
-import { libraryCalls } from "../../src/analysis/flow/events.js";
+import { callsTo, libraryCalls } from "../../src/analysis/flow/events.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import type { Rule, Settings } from "../rule.js";
-import { callsTo, traceTo } from "../trace.js";
+import { traceTo } from "../trace.js";
 import { areCompatible, outermostRuns } from "../workflow/evidence.js";
 import { piecesOf } from "../workflow/names.js";
 import { accessesIn } from "../workflow/records.js";

@@ -1,8 +1,9 @@
 import picomatch from "picomatch";
+import { analyse } from "../../src/analysis/analyse.js";
 import type { Change } from "../../src/analysis/change.js";
 import { isTest } from "../../src/analysis/file-roles.js";
-import { analyse } from "../../src/analysis/flow/analyse.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
+import { callsTo } from "../../src/analysis/flow/events.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { partsOf } from "../../src/analysis/flow/terms.js";
@@ -14,7 +15,7 @@ import { contains, lineOf, type Site } from "../../src/analysis/source-file.js";
 import { functionsIn } from "../../src/analysis/symbols.js";
 import { languageOf } from "../../src/languages/index.js";
 import type { Rule } from "../rule.js";
-import { callsTo, traceTo } from "../trace.js";
+import { traceTo } from "../trace.js";
 import { effectsIn, UNKNOWN, type Effect } from "./effects.js";
 
 /** Text on an added line that makes its file worth running. */

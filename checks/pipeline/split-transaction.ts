@@ -1,4 +1,4 @@
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { sqlOf } from "../../src/analysis/models/stores/statements.js";
 import type { Rule } from "../rule.js";

@@ -1,7 +1,7 @@
+import { callsTo } from "../../src/analysis/flow/events.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { isNil, NIL, type Value } from "../../src/analysis/flow/values.js";
 import type { Rule } from "../rule.js";
-import { callsTo } from "../trace.js";
 import { outermostRuns } from "../workflow/evidence.js";
 import { meaning } from "../workflow/names.js";
 import { hasFencing } from "../workflow/project.js";

@@ -1,7 +1,8 @@
+import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule, Settings } from "../rule.js";
-import { callsTo, traceTo } from "../trace.js";
+import { traceTo } from "../trace.js";
 import { mayBeCheckedByCaller, namesChecked, outermostRuns, runsAround } from "../workflow/evidence.js";
 import { meaning, type NameTest } from "../workflow/names.js";
 import { hasFencing } from "../workflow/project.js";

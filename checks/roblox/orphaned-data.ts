@@ -1,9 +1,9 @@
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../src/analysis/analyse.js";
+import type { Change, ChangedFile } from "../../src/analysis/change.js";
 import { candidatesOf, fieldOf } from "../../src/analysis/flow/resolve.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { isNil, type Value } from "../../src/analysis/flow/values.js";
-import type { Change, ChangedFile } from "../../src/analysis/change.js";
 import { platformOf } from "../../src/analysis/linking/realm.js";
 import { lineOf, type Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";

@@ -1,10 +1,10 @@
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../src/analysis/analyse.js";
+import { carriesOperands } from "../../src/analysis/flow/derive.js";
 import type { Flow } from "../../src/analysis/flow/flows.js";
+import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Run, Store } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
-import { carriesOperands } from "../../src/analysis/flow/derive.js";
 import { ANY_ELEMENT, type Value } from "../../src/analysis/flow/values.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Report, Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";

@@ -1,5 +1,5 @@
+import type { Analysis } from "../../src/analysis/analyse.js";
 import { findCredentials, type Credential } from "../../src/analysis/credentials.js";
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import { alternativesOf, contentsAt } from "../../src/analysis/flow/flows.js";
 import { candidatesOf } from "../../src/analysis/flow/resolve.js";
 import type { Event } from "../../src/analysis/flow/run.js";

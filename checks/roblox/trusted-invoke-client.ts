@@ -1,10 +1,10 @@
+import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
-import { guardsOf } from "./client/guards.js";
 import { CHOSEN, INPUT } from "../../src/analysis/flow/values.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { exposuresIn } from "./client/exposures.js";
+import { guardsOf } from "./client/guards.js";
 import { inLanguage } from "./client/requests.js";
 import { changesIn, isGrant } from "./models/state.js";
 

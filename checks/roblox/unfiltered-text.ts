@@ -1,4 +1,4 @@
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Flow } from "../../src/analysis/flow/flows.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event, Store } from "../../src/analysis/flow/run.js";

@@ -1,8 +1,8 @@
+import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Model } from "../../src/analysis/flow/model.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import type { Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
-import { callsTo } from "../trace.js";
 import { accessesOf } from "./data/stores.js";
 import { headOf } from "./data/values.js";
 

@@ -1,10 +1,10 @@
-import { sameSite } from "../../src/analysis/source-file.js";
+import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import type { Program } from "../../src/analysis/program.js";
+import { sameSite } from "../../src/analysis/source-file.js";
 import type { Expr, LoopStmt, Node, Variable } from "../../src/languages/form.js";
 import { walk } from "../../src/languages/walk.js";
 import type { Report, Rule } from "../rule.js";
-import { callsTo } from "../trace.js";
 import { accessesOf, isWrite, type Access } from "./data/stores.js";
 import { eventsOf, headOf } from "./data/values.js";
 import { changesIn, isGrant } from "./models/state.js";

@@ -1,7 +1,7 @@
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
+import { isCallTo } from "../../src/analysis/models/custom.js";
 import type { Report, Rule, Settings } from "../rule.js";
-import { isCallTo } from "../sources/index.js";
 import { sourceOf } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
 import { exposuresIn, type Exposure } from "./client/exposures.js";

@@ -1,14 +1,14 @@
+import type { Analysis } from "../../src/analysis/analyse.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import { contentsOf, nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { CALLER, isInput, type Value } from "../../src/analysis/flow/values.js";
+import { memoized } from "../../src/analysis/memoized.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { sourceOf } from "../trace.js";
 import { authorityAt, clientRuns } from "./client/authority.js";
 import { examines, guardsOf } from "./client/guards.js";
 import { callFor, describeRequest, located, reproduction, requestOf, worstOfEach } from "./client/requests.js";
-import { memoized } from "../../src/analysis/memoized.js";
 import { isTiedToCaller } from "./client/targets.js";
 import { isCleared } from "./client/values.js";
 import { locationOf, slotOf } from "./models/locations.js";

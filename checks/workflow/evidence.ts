@@ -1,5 +1,5 @@
+import type { Analysis } from "../../src/analysis/analyse.js";
 import { isTest } from "../../src/analysis/file-roles.js";
-import type { Analysis } from "../../src/analysis/flow/analyse.js";
 import { combineFacts } from "../../src/analysis/flow/facts.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { partsOf } from "../../src/analysis/flow/terms.js";

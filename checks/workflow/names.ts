@@ -1,3 +1,4 @@
+import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Model } from "../../src/analysis/flow/model.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Event } from "../../src/analysis/flow/run.js";
@@ -7,7 +8,6 @@ import { memoized, memoizedText } from "../../src/analysis/memoized.js";
 import { means } from "../../src/analysis/names.js";
 import type { Concept } from "../../src/settings/settings.js";
 import type { Settings } from "../rule.js";
-import { callsTo } from "../trace.js";
 
 /** Approvals, leases and pointers are known by what a project calls them. These find what things are called. */
 

@@ -1,10 +1,10 @@
 import { languageOf, placeFileAround } from "../languages/index.js";
+import type { Unit } from "./analyse.js";
 import { isGenerated, isTest, isVendored } from "./file-roles.js";
-import type { Unit } from "./flow/analyse.js";
 import type { Model, Models } from "./flow/model.js";
-import { modelsFor } from "./library/index.js";
 import { isInLibrary } from "./linking/luau.js";
 import { platformOf, realmOf } from "./linking/realm.js";
+import { modelsFor } from "./models/languages/index.js";
 import type { Program } from "./program.js";
 import { rootsIn } from "./roots.js";
 

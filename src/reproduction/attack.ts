@@ -1,5 +1,5 @@
-import { filterOn } from "../../checks/injection/text/characters.js";
 import { changesState, knowsCaller } from "../analysis/index.js";
+import { filterOn } from "../analysis/models/text/characters.js";
 import type { Subject } from "../review/options.js";
 import { Marked, Spelled, type Data } from "./data.js";
 import type { WayIn } from "./way-in.js";

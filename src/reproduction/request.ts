@@ -1,7 +1,7 @@
 import { triggerOf } from "../../checks/roblox/entries/entry.js";
-import { toolAt } from "../../checks/sources/index.js";
 import type { Flow } from "../analysis/flow/flows.js";
 import { isInput, type Value } from "../analysis/flow/values.js";
+import { toolAt } from "../analysis/models/tools/identify.js";
 import { textOf } from "../analysis/source-file.js";
 import { NOTHING, type Attack } from "./attack.js";
 import { isFields, plain, spell, type Data, type Fields } from "./data.js";

@@ -1,5 +1,5 @@
+import type { Unit } from "../analysis/analyse.js";
 import type { Change } from "../analysis/change.js";
-import type { Unit } from "../analysis/flow/analyse.js";
 import { onePerWay, withoutRepeats, type Candidate } from "./candidate.js";
 import { newFlaws } from "./difference.js";
 import type { Sides } from "./sides.js";

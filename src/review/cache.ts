@@ -1,4 +1,4 @@
-import type { Analysis } from "../analysis/flow/analyse.js";
+import type { Analysis } from "../analysis/analyse.js";
 import { BlobCache, type Program } from "../analysis/program.js";
 import type { Settings } from "../settings/settings.js";
 import type { Flaw } from "./candidate.js";

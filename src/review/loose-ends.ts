@@ -1,5 +1,5 @@
+import type { Analysis } from "../analysis/analyse.js";
 import type { Change } from "../analysis/change.js";
-import type { Analysis } from "../analysis/flow/analyse.js";
 import { MAX_CALL_DEPTH } from "../analysis/flow/budget.js";
 import { declinedCalls, type Declined } from "../analysis/flow/carried.js";
 import type { Run } from "../analysis/flow/run.js";

@@ -1,5 +1,5 @@
+import { analyse } from "../analysis/analyse.js";
 import { Mask } from "../analysis/credentials/mask.js";
-import { analyse } from "../analysis/flow/analyse.js";
 import { mapOf } from "../analysis/map/entry-map.js";
 import { gameMapper } from "../analysis/map/game/reader.js";
 import type { Tree } from "../analysis/tree.js";

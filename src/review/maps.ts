@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import type { Rule } from "../../checks/rule.js";
-import { analyse, entriesOf, keyOfUnit, type Analysis, type Unit } from "../analysis/flow/analyse.js";
+import { analyse, entriesOf, keyOfUnit, type Analysis, type Unit } from "../analysis/analyse.js";
 import type { Run } from "../analysis/flow/run.js";
-import { modelsFor } from "../analysis/library/index.js";
 import type { MappedEntry } from "../analysis/map/entry-map.js";
 import { isGameEntry } from "../analysis/map/game/entry.js";
 import { ProjectMap } from "../analysis/map/project-map.js";
+import { modelsFor } from "../analysis/models/languages/index.js";
 import type { Program } from "../analysis/program.js";
 import { rootsIn } from "../analysis/roots.js";
 import { selectUnits } from "../analysis/units.js";

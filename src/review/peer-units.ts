@@ -1,4 +1,4 @@
-import type { Unit } from "../analysis/flow/analyse.js";
+import type { Unit } from "../analysis/analyse.js";
 import { memoized } from "../analysis/memoized.js";
 import type { Program } from "../analysis/program.js";
 import type { Roots } from "../analysis/roots.js";

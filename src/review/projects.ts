@@ -1,6 +1,6 @@
+import type { Unit } from "../analysis/analyse.js";
 import type { Change } from "../analysis/change.js";
 import { isVendored } from "../analysis/file-roles.js";
-import type { Unit } from "../analysis/flow/analyse.js";
 import { isProjectFile } from "../analysis/linking/paths.js";
 import { NO_TREE, problemWithProject } from "../analysis/linking/rojo.js";
 import type { Problem, Program } from "../analysis/program.js";

@@ -1,5 +1,5 @@
+import type { Analysis } from "../analysis/analyse.js";
 import type { Change } from "../analysis/change.js";
-import type { Analysis } from "../analysis/flow/analyse.js";
 import type { Hunk } from "../analysis/hunks.js";
 import { platformOf } from "../analysis/linking/realm.js";
 import type { Roots } from "../analysis/roots.js";

@@ -1,7 +1,7 @@
+import type { Unit } from "../analysis/analyse.js";
 import { isGenerated, isVendored } from "../analysis/file-roles.js";
-import type { Unit } from "../analysis/flow/analyse.js";
 import type { MappedEntry } from "../analysis/index.js";
-import { modelsFor } from "../analysis/library/index.js";
+import { modelsFor } from "../analysis/models/languages/index.js";
 import { rootsIn } from "../analysis/roots.js";
 import type { Tree } from "../analysis/tree.js";
 import { selectUnits } from "../analysis/units.js";

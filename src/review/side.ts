@@ -1,5 +1,5 @@
 import type { Rule } from "../../checks/rule.js";
-import { analyse, type Analysis, type Unit } from "../analysis/flow/analyse.js";
+import { analyse, type Analysis, type Unit } from "../analysis/analyse.js";
 import type { MappedEntry } from "../analysis/index.js";
 import { surveyOf } from "../analysis/map/game/survey.js";
 import type { Program } from "../analysis/program.js";

@@ -1,6 +1,6 @@
 import type { Rule } from "../../checks/rule.js";
+import { keyOfUnit, type Unit } from "../analysis/analyse.js";
 import type { Change } from "../analysis/change.js";
-import { keyOfUnit, type Unit } from "../analysis/flow/analyse.js";
 import type { Program } from "../analysis/program.js";
 import { isGameLayout, selectUnits } from "../analysis/units.js";
 import { languageOf } from "../languages/index.js";

@@ -1,9 +1,9 @@
+import { analyse, entriesOf, keyOfUnit, type Analysis, type Unit, type Waits } from "../analysis/analyse.js";
 import type { Change } from "../analysis/change.js";
 import { entriesMeeting, filesMeeting, runsMeeting } from "../analysis/changes/slice.js";
-import { analyse, entriesOf, keyOfUnit, type Analysis, type Unit, type Waits } from "../analysis/flow/analyse.js";
 import type { Model } from "../analysis/flow/model.js";
 import type { Entry, Run } from "../analysis/flow/run.js";
-import { modelsFor } from "../analysis/library/index.js";
+import { modelsFor } from "../analysis/models/languages/index.js";
 import { rootsIn, type Roots } from "../analysis/roots.js";
 import { languageOf } from "../languages/index.js";
 import { changesLinking, meetsChange } from "./reach.js";

@@ -1,4 +1,4 @@
-import type { Analysis, Postponed } from "../analysis/flow/analyse.js";
+import type { Analysis, Postponed } from "../analysis/analyse.js";
 import { functionsOf } from "../analysis/flow/resolve.js";
 import type { Run } from "../analysis/flow/run.js";
 import { mapOf, type MappedEntry } from "../analysis/map/entry-map.js";

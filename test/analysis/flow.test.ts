@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { analyse } from "../../src/analysis/flow/analyse.js";
+import { analyse } from "../../src/analysis/analyse.js";
 import { flowsInto } from "../../src/analysis/flow/flows.js";
 import type { Model } from "../../src/analysis/flow/model.js";
 import { input, NIL } from "../../src/analysis/flow/values.js";

@@ -6,10 +6,10 @@ import type { Call, Run } from "../../../src/analysis/flow/run.js";
 import { partsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, constant, isInput, type Value, type Write } from "../../../src/analysis/flow/values.js";
 import { memoized } from "../../../src/analysis/memoized.js";
+import { optionOf, sinksIn, type Sink } from "../../../src/analysis/models/sinks/index.js";
+import { sampleOf } from "../../../src/analysis/models/text/surroundings.js";
 import { textOf } from "../../../src/analysis/source-file.js";
 import { phraseOf } from "../../../src/analysis/words.js";
-import { optionOf, sinksIn, type Sink } from "../sinks.js";
-import { sampleOf } from "../text/surroundings.js";
 
 /** Every way of starting a process, as a list of words. */
 

@@ -5,12 +5,19 @@ import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
+import { fieldsOn, originNameOf, originOf } from "../../../src/analysis/models/origin.js";
+import { optionOf } from "../../../src/analysis/models/sinks/index.js";
+import {
+  callsOn,
+  canHold,
+  canStartWith,
+  factsAbout,
+  patternsOf,
+  textsOf,
+} from "../../../src/analysis/models/text/characters.js";
+import { surroundingsOf } from "../../../src/analysis/models/text/surroundings.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { eventsLeadingTo } from "../exposure.js";
-import { fieldsOn, originNameOf, originOf } from "../origin.js";
-import { optionOf } from "../sinks.js";
-import { callsOn, canHold, canStartWith, factsAbout, patternsOf, textsOf } from "../text/characters.js";
-import { surroundingsOf } from "../text/surroundings.js";
 
 /** Whether untrusted data picks the host of a request, and what the checks before it are worth. */
 

@@ -1,4 +1,5 @@
-import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../../src/analysis/analyse.js";
+import { callsTo } from "../../../src/analysis/flow/events.js";
 import { findFact, noFacts, withFact, type Facts } from "../../../src/analysis/flow/facts.js";
 import { candidatesOf, constantOf, contentsOf, functionsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../../src/analysis/flow/run.js";
@@ -13,12 +14,11 @@ import {
   type OperationValue,
   type Value,
 } from "../../../src/analysis/flow/values.js";
+import { memoized } from "../../../src/analysis/memoized.js";
 import { contains, sameSite } from "../../../src/analysis/source-file.js";
-import { callsTo } from "../../trace.js";
 import { isSpeaker, vocabulary, wordsOf } from "../models/locations.js";
 import { guardsOf, lastNameOf } from "./guards.js";
 import { unfailedTerms, type Check } from "./outcomes.js";
-import { memoized } from "../../../src/analysis/memoized.js";
 
 /** What the server has established about who is calling. */
 

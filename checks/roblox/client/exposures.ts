@@ -1,16 +1,16 @@
-import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../../src/analysis/analyse.js";
 import { flowsInto, type Flow } from "../../../src/analysis/flow/flows.js";
 import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../../src/analysis/flow/run.js";
 import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { isInput } from "../../../src/analysis/flow/values.js";
+import { memoized } from "../../../src/analysis/memoized.js";
 import type { Severity } from "../../rule.js";
+import { isSavedValue } from "../data/saved-values.js";
 import { ANY, locationOf, namesOf, slotOf, vocabulary, type Location } from "../models/locations.js";
 import { isSaved, stakeOfName } from "../models/stakes.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
-import { isSavedValue } from "../data/saved-values.js";
 import { guardsOf, isOrdering } from "./guards.js";
-import { memoized } from "../../../src/analysis/memoized.js";
 import { requestOf } from "./requests.js";
 import { clientFlows, isExamined, isQuantity, missingFrom, subjectOf, type NumberFact } from "./values.js";
 

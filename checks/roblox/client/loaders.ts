@@ -1,4 +1,4 @@
-import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../../src/analysis/analyse.js";
 import type { Event } from "../../../src/analysis/flow/run.js";
 import { conditionsOf } from "../../../src/analysis/flow/terms.js";
 import { memoized } from "../../../src/analysis/memoized.js";

@@ -1,11 +1,11 @@
-import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../../src/analysis/analyse.js";
+import { callsTo } from "../../../src/analysis/flow/events.js";
 import { constantOf, fieldOf, nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Event, Run } from "../../../src/analysis/flow/run.js";
 import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { CALLER, CHOSEN, INPUT, isInput, type Value } from "../../../src/analysis/flow/values.js";
 import { memoized } from "../../../src/analysis/memoized.js";
 import type { Severity } from "../../rule.js";
-import { callsTo } from "../../trace.js";
 import { sendOf } from "../entries/sends.js";
 import { vocabulary } from "../models/locations.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";

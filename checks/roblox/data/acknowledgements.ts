@@ -1,11 +1,11 @@
-import { sameSite } from "../../../src/analysis/source-file.js";
+import { callsTo } from "../../../src/analysis/flow/events.js";
 import { combineFacts, findFact } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
 import type { Call, Event } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, eventsBefore, termsOf } from "../../../src/analysis/flow/terms.js";
 import { isNil } from "../../../src/analysis/flow/values.js";
+import { sameSite } from "../../../src/analysis/source-file.js";
 import type { Severity } from "../../rule.js";
-import { callsTo } from "../../trace.js";
 import { happened, isSuccessFlag, wasCaught } from "./outcome.js";
 import { outlivesServer, type Acknowledgement, type Receipt } from "./receipts.js";
 import { accessesIn, isWrite } from "./stores.js";

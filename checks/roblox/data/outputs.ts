@@ -1,4 +1,4 @@
-import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../../src/analysis/analyse.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
 import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { CALLER, type Value } from "../../../src/analysis/flow/values.js";

@@ -1,6 +1,6 @@
+import { callsTo } from "../../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
 import { sameSite } from "../../../src/analysis/source-file.js";
-import { callsTo } from "../../trace.js";
 import { guardsOf } from "../client/guards.js";
 import { changesIn, isGrant, type StateChange } from "../models/state.js";
 

@@ -1,4 +1,4 @@
-import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../../src/analysis/analyse.js";
 import { memoized } from "../../../src/analysis/memoized.js";
 import { locationOf, slotOf } from "../models/locations.js";
 import type { StateChange } from "../models/state.js";

@@ -1,4 +1,4 @@
-import type { Analysis } from "../../../src/analysis/flow/analyse.js";
+import type { Analysis } from "../../../src/analysis/analyse.js";
 import { callValue } from "../../../src/analysis/flow/call.js";
 import { resultOf } from "../../../src/analysis/flow/derive.js";
 import type { Facts } from "../../../src/analysis/flow/facts.js";

@@ -5,7 +5,7 @@ import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, eventsBefore } from "../../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/library/rows.js";
+import { rows } from "../../../src/analysis/models/rows.js";
 import { sourceOf } from "../../trace.js";
 import { wordsOf } from "../models/locations.js";
 

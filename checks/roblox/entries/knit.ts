@@ -3,7 +3,7 @@ import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { candidatesOf, contentsOf, fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import { object, type ObjectValue, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/library/rows.js";
+import { rows } from "../../../src/analysis/models/rows.js";
 import { addRemote, type Remote } from "./entry.js";
 import { proveMiddleware } from "./middleware.js";
 import { originOf } from "./origin.js";

@@ -3,7 +3,7 @@ import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { candidatesOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Entry } from "../../../src/analysis/flow/run.js";
 import { CALLER, constant, external, input, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/library/rows.js";
+import { rows } from "../../../src/analysis/models/rows.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { addRemote, caller, register } from "./entry.js";
 import { packetRemote } from "./luau-libraries.js";

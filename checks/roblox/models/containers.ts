@@ -14,8 +14,8 @@ import {
   openObject,
   type Value,
 } from "../../../src/analysis/flow/values.js";
-import { merge } from "../../../src/analysis/library/collections.js";
-import { callBack, rows } from "../../../src/analysis/library/rows.js";
+import { merge } from "../../../src/analysis/models/languages/collections.js";
+import { callBack, rows } from "../../../src/analysis/models/rows.js";
 
 /** Reflex, Rodux and Charm replace their state with a changed copy. Here that is a plain write of what changed. */
 

@@ -5,7 +5,7 @@ import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { candidatesOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
 import { CALLER, CHOSEN, constant, isInput, NIL, type Value } from "../../../src/analysis/flow/values.js";
-import { callBack, rows } from "../../../src/analysis/library/rows.js";
+import { callBack, rows } from "../../../src/analysis/models/rows.js";
 
 /** Libraries that keep a player's data behind accessors (DataStore2, Lapis, Replica), as plain reads and writes. */
 

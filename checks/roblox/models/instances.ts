@@ -3,7 +3,7 @@ import { proveAmong, proveOf } from "../../../src/analysis/flow/guards.js";
 import { read, write } from "../../../src/analysis/flow/heap.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { input, isInput, NIL } from "../../../src/analysis/flow/values.js";
-import { answer, only, passThrough, rows } from "../../../src/analysis/library/rows.js";
+import { answer, only, passThrough, rows } from "../../../src/analysis/models/rows.js";
 
 /** The origin of what a client answers to `InvokeClient`. */
 export const CLIENT_ANSWER = "invoke-client";

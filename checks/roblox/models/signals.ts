@@ -3,7 +3,7 @@ import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { Model } from "../../../src/analysis/flow/model.js";
 import { candidatesOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import { NIL, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/library/rows.js";
+import { rows } from "../../../src/analysis/models/rows.js";
 
 /** BindableEvents, BindableFunctions and signal libraries: firing one runs its listeners with the same values. */
 

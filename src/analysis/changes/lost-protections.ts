@@ -1,5 +1,6 @@
 import ms from "ms";
-import type { Analysis } from "../flow/analyse.js";
+import type { Analysis } from "../analyse.js";
+import type { Change } from "../change.js";
 import { libraryCalls } from "../flow/events.js";
 import { candidatesOf, constantOf, contentsOf, fieldOf } from "../flow/resolve.js";
 import type { Call } from "../flow/run.js";
@@ -8,11 +9,10 @@ import { Conditions } from "../map/conditions.js";
 import { offsetOf } from "../map/relations.js";
 import { skipsVerification } from "../map/term-reader.js";
 import { LIFETIMES, PROTECTIONS, type Protection } from "../models/protections.js";
+import { namesCredential, namesExpiry } from "../names.js";
 import type { Site } from "../source-file.js";
 import { functionsAround } from "../symbols.js";
-import type { Change } from "../change.js";
 import { counterpartsOf, type EntryPair } from "./pairing.js";
-import { namesCredential, namesExpiry } from "../names.js";
 
 /** Compares the guards that a library keeps on the program's behalf: its options, and how long a credential lasts. */
 

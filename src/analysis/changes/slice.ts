@@ -1,6 +1,6 @@
 import type { FunctionExpr } from "../../languages/form.js";
+import type { Analysis } from "../analyse.js";
 import type { Change } from "../change.js";
-import type { Analysis } from "../flow/analyse.js";
 import { stringOf } from "../flow/resolve.js";
 import type { Entry, Run } from "../flow/run.js";
 import type { Program } from "../program.js";

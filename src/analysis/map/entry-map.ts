@@ -1,5 +1,5 @@
+import type { Analysis } from "../analyse.js";
 import { operandsOf } from "../flow/derive.js";
-import type { Analysis } from "../flow/analyse.js";
 import type { Call, Run } from "../flow/run.js";
 import { prismaFields, type Declared } from "../models/stores/prisma-schema.js";
 import { queriesMadeBy } from "../models/stores/queries.js";
@@ -8,8 +8,8 @@ import type { Program } from "../program.js";
 import { siteOf, type Site } from "../source-file.js";
 import { Conditions } from "./conditions.js";
 import { withinBudget } from "./diagram.js";
-import { EffectReader, type Dangers } from "./effect-reader.js";
 import type { Effect } from "./effect.js";
+import { EffectReader, type Dangers } from "./effect-reader.js";
 import { shareDiagram } from "./guards.js";
 import { has, isCaller, isStored } from "./terms.js";
 

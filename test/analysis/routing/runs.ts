@@ -1,9 +1,9 @@
-import { sourceModels } from "../../../checks/sources/index.js";
-import { analyse } from "../../../src/analysis/flow/analyse.js";
+import { analyse } from "../../../src/analysis/analyse.js";
 import { listFacts } from "../../../src/analysis/flow/facts.js";
 import { flowsInto } from "../../../src/analysis/flow/flows.js";
 import { nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../../src/analysis/flow/run.js";
+import { sourceModels } from "../../../src/analysis/models/index.js";
 import { textOf } from "../../../src/analysis/source-file.js";
 import { selectUnits } from "../../../src/analysis/units.js";
 import { openProgram } from "../../../src/review/options.js";

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { triggerOf } from "../../../checks/roblox/entries/entry.js";
 import { entryModels } from "../../../checks/roblox/entries/index.js";
 import { parseSchemas } from "../../../checks/roblox/entries/schema-parser.js";
-import { analyse } from "../../../src/analysis/flow/analyse.js";
+import { analyse } from "../../../src/analysis/analyse.js";
 import { findFact } from "../../../src/analysis/flow/facts.js";
 import { flowsInto } from "../../../src/analysis/flow/flows.js";
 import { CALLER } from "../../../src/analysis/flow/values.js";

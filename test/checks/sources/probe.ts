@@ -1,6 +1,7 @@
-import { sourceModels, toolAt } from "../../../checks/sources/index.js";
-import { analyse } from "../../../src/analysis/flow/analyse.js";
+import { analyse } from "../../../src/analysis/analyse.js";
 import { flowsInto } from "../../../src/analysis/flow/flows.js";
+import { sourceModels } from "../../../src/analysis/models/index.js";
+import { toolAt } from "../../../src/analysis/models/tools/identify.js";
 import { selectUnits } from "../../../src/analysis/units.js";
 import { openProgram } from "../../../src/review/options.js";
 import { DEFAULT_SETTINGS } from "../../../src/settings/settings.js";

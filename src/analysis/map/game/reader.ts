@@ -1,5 +1,5 @@
 import type { Settings } from "../../../settings/settings.js";
-import type { Analysis } from "../../flow/analyse.js";
+import type { Analysis } from "../../analyse.js";
 import { alternativesOf } from "../../flow/flows.js";
 import { candidatesOf, contentsOf, nameOf } from "../../flow/resolve.js";
 import type { Call, Event, Run } from "../../flow/run.js";

@@ -1,6 +1,5 @@
-import type { Analysis } from "../../flow/analyse.js";
+import type { Analysis } from "../../analyse.js";
 import type { Event, Run } from "../../flow/run.js";
-
 import { MoveReader } from "./moves.js";
 import { itemKeysOf } from "./slots.js";
 import { GameState } from "./state.js";

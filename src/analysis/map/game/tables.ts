@@ -1,4 +1,4 @@
-import type { Analysis } from "../../flow/analyse.js";
+import type { Analysis } from "../../analyse.js";
 import { contentsOf, stringOf } from "../../flow/resolve.js";
 import type { Store } from "../../flow/run.js";
 import { ANY_ELEMENT, type ObjectValue, type Value } from "../../flow/values.js";

@@ -12,7 +12,7 @@ import { pathOf } from "../routing/paths.js";
 import { decoratorSteps } from "../routing/steps.js";
 import { addMount, newRouter, type Router } from "../routing/tree.js";
 import { addMethod, ANSWERS, classIn, memberNamesOf, withVariables } from "../routing/views.js";
-import { falcon } from "./small-python.js";
+import { falcon } from "./falcon.js";
 
 /** Libraries that publish a tree of objects, as CherryPy does: an attribute is a folder, and an exposed method a page. */
 

@@ -7,7 +7,6 @@ import type { CallModel, Model } from "../../flow/model.js";
 import { fieldOf, functionsOf, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Call, Run } from "../../flow/run.js";
 import { external, NIL, type FunctionValue, type ObjectValue, type Value } from "../../flow/values.js";
-import { rows } from "../../library/rows.js";
 import { someIn } from "../../outline.js";
 import type { Site } from "../../source-file.js";
 import { decoratorsOf } from "../decorators.js";
@@ -26,6 +25,7 @@ import {
 } from "../routing/steps.js";
 import { addMount, addRoute, addUse, newRouter, type Router, type Use } from "../routing/tree.js";
 import { classIn, memberNamesOf } from "../routing/views.js";
+import { rows } from "../rows.js";
 import { socketOf } from "./sockets.js";
 
 /** NestJS, and the other libraries whose controllers are classes under decorators. */

@@ -1,11 +1,9 @@
-import { isProcedure } from "./trpc.js";
 import type { FunctionExpr, Module } from "../../../languages/form.js";
 import type { Machine } from "../../flow/machine.js";
 import type { Model } from "../../flow/model.js";
 import { loadModule } from "../../flow/modules.js";
 import { fieldOf, functionsOf, nameOf, stringOf } from "../../flow/resolve.js";
 import { input, isNil, NIL } from "../../flow/values.js";
-import { only, rows } from "../../library/rows.js";
 import { foldersAbove, joinPath } from "../../linking/paths.js";
 import { textIn } from "../../outline.js";
 import type { Program } from "../../program.js";
@@ -18,7 +16,9 @@ import { covers } from "../routing/paths.js";
 import { contextOf, requestOf, requestPart } from "../routing/request.js";
 import { untilReturn, type Hand, type Outcome } from "../routing/steps.js";
 import { addRoute, addUse, emptyHandler, newRouter, type Route, type Router } from "../routing/tree.js";
+import { only, rows } from "../rows.js";
 import { requestAndResponse } from "./express.js";
+import { isProcedure } from "./trpc.js";
 
 /** Next.js: route handlers, API pages, pages, server actions, and the middleware before them. */
 

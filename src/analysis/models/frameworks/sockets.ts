@@ -1,5 +1,5 @@
-import type { Facts } from "../../flow/facts.js";
 import { callValue } from "../../flow/call.js";
+import type { Facts } from "../../flow/facts.js";
 import { read } from "../../flow/heap.js";
 import { detached, invoke } from "../../flow/invoke.js";
 import type { Machine } from "../../flow/machine.js";
@@ -7,7 +7,6 @@ import type { CallModel, Model } from "../../flow/model.js";
 import { constantOf, functionsOf, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Call, Run } from "../../flow/run.js";
 import { constant, external, input, NIL, type FunctionValue, type Value } from "../../flow/values.js";
-import { rows } from "../../library/rows.js";
 import { sameSite, type Site } from "../../source-file.js";
 import { leading, recordOf } from "../arguments.js";
 import { originalOf } from "../decorators.js";
@@ -27,6 +26,7 @@ import { pathOf } from "../routing/paths.js";
 import { perRun, requestOf, requestPart } from "../routing/request.js";
 import { untilNext, untilReturn, type Hand, type Step } from "../routing/steps.js";
 import { addMount, addRoute, addUse, newRouter } from "../routing/tree.js";
+import { rows } from "../rows.js";
 
 /** Socket.IO and `ws`. A message's handler is made by its connection's, so that one runs first, as a step. */
 

@@ -5,7 +5,6 @@ import type { CallModel, Model } from "../../flow/model.js";
 import { functionsOf } from "../../flow/resolve.js";
 import type { Call } from "../../flow/run.js";
 import { NIL, type Value } from "../../flow/values.js";
-import { rows } from "../../library/rows.js";
 import { lastNameIn } from "../../outline.js";
 import type { Site } from "../../source-file.js";
 import { recordOf } from "../arguments.js";
@@ -15,6 +14,7 @@ import { isHandler } from "../routing/methods.js";
 import { contextOf, requestPart } from "../routing/request.js";
 import { makesContext, untilNext, type Hand, type Step } from "../routing/steps.js";
 import { addLoneRoute, addMount, addRoute, addUse, newRouter, type Route, type Router } from "../routing/tree.js";
+import { rows } from "../rows.js";
 
 /** tRPC, and the libraries that build a procedure as it does: `base.use(…).input(schema).query(handler)`. */
 

@@ -8,8 +8,8 @@ import type { Arguments, Call } from "../../flow/run.js";
 import { external, isNil, NIL, withSelf, type FunctionValue, type Option, type Value } from "../../flow/values.js";
 import type { Site } from "../../source-file.js";
 import { decoratorsOf } from "../decorators.js";
-import { resolved } from "../literals.js";
-import { contextOf, requestOf, responseOf } from "./request.js";
+import { optionOf, resolved } from "../literals.js";
+import { contextOf, partNamed, requestOf, requestPart, responseOf } from "./request.js";
 
 /** What stands before a handler, and the ways in which it lets a request go on. */
 
@@ -187,3 +187,9 @@ export const makesContext = untilReturn(
   (machine, { site }) => ({ args: [contextOf(machine, site, "headers"), responseOf(machine, site)] }),
   ({ value }, machine, site) => contextOf(machine, site).bases.unshift(value) > 0,
 );
+
+/** A literal with a schema for each part of the request. */
+export const validatesParts: Step["pass"] = (machine, { value, site }) => {
+  for (const part of ["body", "payload", "query", "params", "headers"])
+    machine.models.schemas?.prove(machine, requestPart(machine, partNamed(part), site), optionOf(value, part), site);
+};

@@ -3,7 +3,16 @@ import type { Call, Run } from "../../flow/run.js";
 import { ANY_ELEMENT, isInput, type ChoiceValue, type MemberValue, type Value } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
 import { callerPathOf } from "../callers.js";
-import { BUILDERS, CLIENTS, KEY_VALUE_CLIENTS, KEY_VALUE_METHODS, LOOKUPS, METHODS, RUNNERS, STARTS } from "./methods.js";
+import {
+  BUILDERS,
+  CLIENTS,
+  KEY_VALUE_CLIENTS,
+  KEY_VALUE_METHODS,
+  LOOKUPS,
+  METHODS,
+  RUNNERS,
+  STARTS,
+} from "./methods.js";
 import { allOf, anyOf, byPath, column, compare, noneOf, queryOn, type Predicate, type Query } from "./query.js";
 import { fieldsOf } from "./records.js";
 import { textsOf } from "./sql-text.js";

@@ -1,0 +1,32 @@
+import { Models, type Model, type Platform } from "../../flow/model.js";
+import { collectionsModel } from "./collections.js";
+import { javascriptModel } from "./javascript.js";
+import { luauModel } from "./luau.js";
+import { luauPromiseModel } from "./luau-promise.js";
+import { numbersModel } from "./numbers.js";
+import { promisesModel } from "./promises.js";
+import { pythonModel } from "./python.js";
+import { stringsModel } from "./strings.js";
+
+/** The languages' own libraries, most specific first. A pack's models come before all of them. */
+const libraryModels: readonly Model[] = [
+  luauModel,
+  luauPromiseModel,
+  promisesModel,
+  pythonModel,
+  javascriptModel,
+  numbersModel,
+  collectionsModel,
+  stringsModel,
+];
+
+const indexed = new WeakMap<readonly Model[], Partial<Record<Platform, Models>>>();
+
+/** The packs' models and the languages' own that apply on a platform. */
+export function modelsFor(platform: Platform, packModels: readonly Model[]): Models {
+  const byPlatform = indexed.get(packModels) ?? {};
+  indexed.set(packModels, byPlatform);
+  return (byPlatform[platform] ??= new Models(
+    [...packModels, ...libraryModels].filter((model) => (model.platform ?? platform) === platform),
+  ));
+}
