@@ -1,7 +1,12 @@
 import type { Entry, Expr, Node } from "./form.js";
 
 function ofEntries(entries: readonly Entry[]): Expr[] {
-  return entries.flatMap(({ key, value }) => (key ? [key, value] : [value]));
+  const nodes: Expr[] = [];
+  for (const { key, value } of entries) {
+    if (key) nodes.push(key);
+    nodes.push(value);
+  }
+  return nodes;
 }
 
 function present(nodes: readonly (Node | undefined)[]): Node[] {

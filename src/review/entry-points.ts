@@ -62,13 +62,13 @@ export function entryPointOf(entry: MappedEntry, pathOf: (path: string) => strin
       ({ shape }) => shape !== "confinement" || effect.kind === "danger" || entry.kind === "remote",
     );
   const guards = distinct((known.length > 0 ? known : entry.effects).flatMap(shownOf), demandOf);
-  const demands = guards.map(demandOf);
+  const places = new Map(guards.map((guard, at) => [demandOf(guard), at]));
   const effects = known.map((effect) => ({
     kind: effect.kind,
     resource: effect.name,
     ...(effect.kind === "danger" && { danger: effect.resource, fromCaller: has(effect.subject, isInputTerm) }),
     fields: effect.written.map(({ field }) => field),
-    guards: shownOf(effect).map((guard) => demands.indexOf(demandOf(guard))),
+    guards: shownOf(effect).map((guard) => places.get(demandOf(guard)) ?? -1),
     ...placeOf(effect.site),
   }));
   return {

@@ -1,5 +1,7 @@
+import type { ImportStmt } from "../../languages/form.js";
 import type { Change } from "../change.js";
 import { memoized } from "../memoized.js";
+import type { Program } from "../program.js";
 import type { Site, SourceFile } from "../source-file.js";
 
 /** Where a change lies in the source of its two sides. */
@@ -25,6 +27,18 @@ function gapBefore(file: SourceFile | undefined, line: number): Site[] {
   const start = file.lines.startOf(line);
   const before = Math.max(0, file.text.slice(0, start).trimEnd().length - 1);
   return [before, start].map((at) => ({ file, start: at, end: at }));
+}
+
+const bindingOf = ({ variable, specifier, name }: ImportStmt): string => `${variable.name} ${name ?? ""} ${specifier}`;
+
+const importsIn = (program: Program, path: string): ImportStmt[] =>
+  program.module(path)?.main.body.filter((statement) => statement.kind === "import") ?? [];
+
+/** Whether a side of a change binds a variable of a file as the other side does. One more name in a list leaves the rest. */
+export function isImportKept(change: Change, path: string, statement: ImportStmt): boolean {
+  return [change.base, change.head].every((side) =>
+    importsIn(side, path).some((other) => bindingOf(other) === bindingOf(statement)),
+  );
 }
 
 export const changedLinesOf = memoized((change: Change): ChangedLines => {

@@ -15,6 +15,10 @@ import { Spread, type Loading } from "./spread.js";
 const filesAt = (program: Program, paths: Iterable<string>): SourceFile[] =>
   [...paths].flatMap((path) => program.file(path) ?? []);
 
+function takeOver(change: Change, head: Spread, base: Spread): void {
+  for (const name of base.names.values()) head.add({ ...name, path: change.newPathOf(name.path) });
+}
+
 function spreadFrom(spread: Spread, lines: readonly Site[], paths: ReadonlySet<string>): Spread {
   for (const site of lines) if (paths.has(site.file.path)) spread.from(site);
   return spread;
@@ -23,14 +27,15 @@ function spreadFrom(spread: Spread, lines: readonly Site[], paths: ReadonlySet<s
 /** Of the head's files that import changed ones, those that the change may be felt in. Nothing is run to find out. */
 export function filesMeeting(change: Change, dependents: ReadonlySet<string>): Set<string> | undefined {
   const lines = changedLinesOf(change);
-  const spread = spreadFrom(new Spread(change.head), lines.head, dependents);
-  const old = spreadFrom(new Spread(change.base), lines.base, dependents);
-  for (const name of old.names) spread.names.add(name);
+  const spread = spreadFrom(new Spread(change, "head"), lines.head, dependents);
+  const old = spreadFrom(new Spread(change, "base"), lines.base, dependents);
+  takeOver(change, spread, old);
   const files = filesAt(change.head, dependents);
   // A file can be imported only for what it does as it loads.
   for (let known = -1; known < spread.names.size;) {
     known = spread.names.size;
-    for (const file of [...spread.topLevels, ...old.topLevels]) spread.names.add(stemOf(file));
+    for (const file of [...spread.topLevels, ...old.topLevels])
+      spread.add({ word: stemOf(file), path: file.path, scope: "shared" });
     if (!spread.through(files)) return undefined;
   }
   return new Set([...spread.files].map(({ path }) => path));
@@ -44,7 +49,7 @@ export function entriesMeeting(
   unitRoots: readonly string[],
   roots: Roots,
 ): Set<Entry> | undefined {
-  const spread = new Spread(change[side], entries);
+  const spread = new Spread(change, side, entries);
   const paths = new Set([...unitRoots, ...[...spread.places.keys()].map(({ path }) => path)]);
   for (const path of paths) for (const imported of roots.importsOf(path)) paths.add(imported);
   spreadFrom(spread, changedLinesOf(change)[side], paths);
@@ -87,14 +92,14 @@ export function runsMeeting(
   const entries = [...runs, ...postponed].flatMap(({ entry }) => entry ?? []);
   const files = runs.flatMap(({ kind, file }) => (kind === "module" ? file : []));
   const paths = new Set([...files.map(({ path }) => path), ...implied]);
-  const spread = spreadFrom(new Spread(change.head, entries, loadingIn(runs)), lines.head, paths);
+  const spread = spreadFrom(new Spread(change, "head", entries, loadingIn(runs)), lines.head, paths);
   for (const site of lines.gaps) if (paths.has(site.file.path)) spread.fromGap(site);
 
   // Only the base shows what was taken out of a top level.
   const registers = new Set([...spread.places.keys()].map(({ path }) => path));
   const mayBeRegistered = lines.base.some(({ file }) => registers.has(file.path));
-  const old = new Spread(change.base, mayBeRegistered ? oldEntries() : [], () => undefined);
-  for (const name of spreadFrom(old, lines.base, paths).names) spread.names.add(name);
+  const old = new Spread(change, "base", mayBeRegistered ? oldEntries() : [], () => undefined);
+  takeOver(change, spread, spreadFrom(old, lines.base, paths));
 
   if (!spread.through(files)) return undefined;
   const isModule = ({ path, language }: SourceFile): boolean =>

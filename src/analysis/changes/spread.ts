@@ -1,13 +1,17 @@
-import type { FunctionExpr, Module } from "../../languages/form.js";
+import type { FunctionExpr, ImportStmt, Module, Stmt } from "../../languages/form.js";
+import { walk } from "../../languages/walk.js";
+import type { Change } from "../change.js";
 import { functionsOf } from "../flow/resolve.js";
 import type { Entry } from "../flow/run.js";
 import type { Program } from "../program.js";
 import { contains, overlaps, siteOf, textOf, type Site, type SourceFile } from "../source-file.js";
 import { classesIn, writtenFunctionsIn } from "../symbols.js";
-import { isCode, lastWordOf, mentionsOf, stemOf } from "./mentions.js";
+import { usesOf, type AlteredName, type Scope } from "./altered-names.js";
+import { isImportKept } from "./changed-lines.js";
+import { isCode, lastWordOf, stemOf } from "./mentions.js";
 
 /** Past this many names, the change is taken to reach everything. */
-const MAX_NAMES = 400;
+const MAX_NAMES = 1_000;
 /** A framework calls these, and every library has methods of the same names. */
 const VERBS = /^(?:get|post|put|patch|delete|head|options)$/;
 const CONSTRUCTS = /^(?:constructor|__\w+__)$/;
@@ -31,6 +35,24 @@ function placesByFile(entries: readonly Entry[]): Map<SourceFile, Place[]> {
   return places;
 }
 
+/** The statements that run as a module loads where a stretch of it does: those it is in, and those that it decides on. */
+function statementsAt(body: readonly Stmt[], site: Site): Stmt[] {
+  return body
+    .filter((statement) => overlaps(statement, site))
+    .flatMap((statement) => {
+      if (!/^(?:branch|loop|try|block)$/.test(statement.kind)) return [statement];
+      const inner: Stmt[] = [];
+      walk(statement, (node) => {
+        const isSimple =
+          node.kind === "assign" || node.kind === "evaluate" || node.kind === "import" || node.kind === "exit";
+        if (isSimple) inner.push(node);
+        return !isSimple && node.kind !== "function";
+      });
+      const own = inner.filter((each) => overlaps(each, site));
+      return own.length > 0 ? own : inner;
+    });
+}
+
 /** Of a function that ran while the program loaded, the names of what it stored. Nothing for one that did not run then. */
 export type Loading = (form: FunctionExpr) => readonly string[] | undefined;
 
@@ -41,7 +63,7 @@ export type Loading = (form: FunctionExpr) => readonly string[] | undefined;
 export class Spread {
   /** The entry points whose handler, registration or middleware it reached. */
   readonly met = new Set<Entry>();
-  readonly names = new Set<string>();
+  readonly names = new Map<string, AlteredName>();
   /** The functions that may behave otherwise, with the top level of a file among them. */
   readonly functions = new Set<FunctionExpr>();
   /** The files in which it reached something. */
@@ -49,26 +71,41 @@ export class Spread {
   /** Those of them in which it reached what runs as they load. */
   readonly topLevels = new Set<SourceFile>();
   readonly places: ReadonlyMap<SourceFile, readonly Place[]>;
+  private readonly program: Program;
   /** Settings that only a framework reads may be among these. */
   private readonly variables = new Set<string>();
+  private readonly followed = new Set<AlteredName>();
+  private readonly visited = new Set<string>();
 
   /** With `loading`, it stops at a function that only entry points run: a run shows whether it went through that. */
   constructor(
-    private readonly program: Program,
+    private readonly change: Change,
+    side: "base" | "head",
     entries: readonly Entry[] = [],
     private readonly loading: Loading = () => [],
   ) {
+    this.program = change[side];
     this.places = placesByFile(entries);
+  }
+
+  add(name: AlteredName): void {
+    const key = `${name.scope} ${name.word} ${name.path}`;
+    if (!this.names.has(key) && !CONSTRUCTS.test(name.word) && !KEYWORDS.test(name.word)) this.names.set(key, name);
   }
 
   /** Follows the names through these files. False if the change may reach anything. */
   through(files: readonly SourceFile[]): boolean {
-    for (const name of this.names) {
+    for (const name of this.names.values()) {
       if (this.names.size > MAX_NAMES) return false;
-      if (CONSTRUCTS.test(name) || KEYWORDS.test(name)) continue;
-      const sites = files.flatMap((file) => mentionsOf(name, file, this.program));
-      if (this.variables.has(name) && sites.every(({ file }) => /settings|conf/.test(file.path))) return false;
-      for (const site of sites) this.from(site, name);
+      if (this.followed.has(name)) continue;
+      this.followed.add(name);
+      const sites = usesOf(name, files, this.program);
+      if (this.variables.has(name.word) && sites.every(({ file }) => /settings|conf/.test(file.path))) return false;
+      for (const site of sites) {
+        const key = `${site.start} ${name.word} ${site.file.path}`;
+        if (!this.visited.has(key)) this.from(site, name.word);
+        this.visited.add(key);
+      }
     }
     return true;
   }
@@ -96,14 +133,14 @@ export class Spread {
     const inner = around.find((form) => contains(siteOf(file, form), site));
     const stored = inner ? this.loading(inner) : [];
     if (!stored) return;
-    for (const name of stored) this.names.add(name);
+    for (const name of stored) this.note(name, file, "shared");
     // Its closures hold what it worked out.
     if (inner) this.fromFunctionsIn(module, siteOf(file, inner));
     const setUp = around.find((form) =>
       near.some((place) => place.registers && form.start < place.start && contains(siteOf(file, form), place)),
     );
     const own = setUp ? around.slice(0, around.indexOf(setUp)) : around;
-    for (const { name } of own) if (!VERBS.test(lastWordOf(name)) || hit.length === 0) this.names.add(lastWordOf(name));
+    for (const { name } of own) if (!VERBS.test(lastWordOf(name)) || hit.length === 0) this.note(name, file);
     if (!setUp) this.fromClass(module, site, own);
     if (!inner && word === undefined) this.functions.add(module.main);
     if (hit.length > 0) return;
@@ -111,6 +148,13 @@ export class Spread {
     if (setUp) for (const place of near) if (contains(siteOf(file, setUp), place)) this.met.add(place.entry);
     if (!setUp && !(inner && own.at(-1)?.name)) this.fromTopLevel(module, site, word);
     if (own.length > 0) this.fromExport(file, own.at(-1) as FunctionExpr);
+  }
+
+  private note(name: string, { path }: SourceFile, scope: Scope = "own"): void {
+    const word = lastWordOf(name);
+    this.add({ word, path, scope });
+    for (const [exported, variable] of this.program.module(path)?.exports ?? [])
+      if (variable.name === word) this.add({ word: exported, path, scope: "own" });
   }
 
   private fromFunctionsIn(module: Module, site: Site): void {
@@ -127,7 +171,7 @@ export class Spread {
           ? type.bases.length > 0
           : /^(?:canActivate|use|intercept|transform|validate)$/.test(name);
       if (method && !CONSTRUCTS.test(name) && !isHook) continue;
-      this.names.add(lastWordOf(type.name));
+      this.note(type.name, site.file);
       for (const place of this.places.get(site.file) ?? []) if (overlaps(type, place)) this.met.add(place.entry);
     }
   }
@@ -137,35 +181,46 @@ export class Spread {
     const isDefault = new RegExp(
       `(?:export default|module\\.exports\\s*=)\\s*(?:async )?(?:function ?)?(?:${lastWordOf(name).replaceAll("$", "\\$")}\\b|\\()`,
     );
-    if (isDefault.test(file.text)) this.names.add(stemOf(file));
+    if (isDefault.test(file.text)) this.note(stemOf(file), file, "shared");
+  }
+
+  private fromImport(statement: ImportStmt, file: SourceFile, word: string | undefined): void {
+    const { name, variable } = statement;
+    const isAltered =
+      word === undefined
+        ? !isImportKept(this.change, file.path, statement)
+        : name === word || !name || name === "default";
+    if (isAltered) this.note(variable.name, file, "local");
   }
 
   private fromTopLevel(module: Module, site: Site, word: string | undefined): void {
     const { file } = site;
-    for (const statement of module.main.body.filter((each) => overlaps(each, site))) {
+    for (const statement of statementsAt(module.main.body, site)) {
       if (statement.kind === "import") {
-        if (word === undefined || statement.name === word || !statement.name || statement.name === "default")
-          this.names.add(statement.variable.name);
+        this.fromImport(statement, file, word);
         continue;
       }
       const text = textOf(siteOf(file, statement));
       if (word !== undefined && /^(?:module\.exports\s*=\s*|export\s*)\{/.test(text)) continue;
-      const targets = statement.kind === "assign" ? statement.targets : [];
       this.topLevels.add(file);
       this.functions.add(module.main);
       // The functions of a table can be reached without its name, and be judged by what stands beside them.
       if (word === undefined) this.fromFunctionsIn(module, siteOf(file, statement));
-      const spelled = targets.map((target) => lastWordOf(textOf(siteOf(file, target))));
-      const first = statement.kind === "return" ? stemOf(file) : (/[\w$]+/.exec(text)?.[0] ?? "");
-      // What is put into a table changes the table too, unless it is a method, which is called by its name.
+      const targets = statement.kind === "assign" ? statement.targets : [];
+      const spelled = targets.map((target) =>
+        target.kind === "name" ? target.variable.name : lastWordOf(textOf(siteOf(file, target))),
+      );
+      for (const name of spelled) {
+        this.note(name, file);
+        if (module.language === "python" && /^[A-Z_]+$/.test(name)) this.variables.add(name);
+      }
+      // A call may change its receiver, and an entry changes its table. A method is reached by its own name.
       const isEntry =
         statement.kind === "assign" &&
         targets.some(({ kind }) => kind === "member") &&
         statement.values.some(({ value }) => value.kind !== "function");
-      for (const name of targets.length === 0 || isEntry ? [...spelled, first] : spelled) {
-        this.names.add(name);
-        if (module.language === "python" && /^[A-Z_]+$/.test(name)) this.variables.add(name);
-      }
+      if (statement.kind === "exit") this.note(stemOf(file), file, "shared");
+      else if (statement.kind === "evaluate" || isEntry) this.note(/[\w$]+/.exec(text)?.[0] ?? "", file, "shared");
       this.fromExport(file, { name: spelled[0] ?? "" });
     }
   }

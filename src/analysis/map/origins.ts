@@ -1,6 +1,8 @@
 import type { FunctionExpr } from "../../languages/form.js";
+import { libraryCalls } from "../flow/events.js";
+import { memoized } from "../memoized.js";
 import { candidatesOf, constantOf, functionsOf, stringOf } from "../flow/resolve.js";
-import type { Call, Event, Run, Stack } from "../flow/run.js";
+import type { Call, Event, Run } from "../flow/run.js";
 import type { Value } from "../flow/values.js";
 import { itemsOf, optionOf } from "../models/literals.js";
 import { ORIGIN_CHECKS } from "../models/protections.js";
@@ -21,8 +23,14 @@ const BOUNDED: Readonly<Record<string, readonly [verb: string, bounded: RegExp]>
   endswith: ["ends with", /^(?:\.|:\/\/|https?:)/],
 };
 
-const isUnder = (stack: Stack | undefined, forms: readonly FunctionExpr[]): boolean =>
-  stack !== undefined && (forms.includes(stack.function.form) || isUnder(stack.parent, forms));
+/** The tests of a text, under each function that was running when they were made. */
+const testsBy = memoized((runs: readonly Run[]) => {
+  const tests = new Map<FunctionExpr, Call[]>();
+  for (const call of runs.flatMap(libraryCalls).filter(({ method }) => Object.hasOwn(BOUNDED, method.toLowerCase())))
+    for (let stack = call.stack; stack; stack = stack.parent)
+      if (!tests.get(stack.function.form)?.push(call)) tests.set(stack.function.form, [call]);
+  return tests;
+});
 
 function looseTest(event: Event): OpenOrigin | undefined {
   if (event.kind !== "call" || !event.receiver || !Object.hasOwn(BOUNDED, event.method.toLowerCase())) return undefined;
@@ -47,6 +55,6 @@ export function openOriginAt(call: Call, runs: readonly Run[]): OpenOrigin | und
       return { site: one.site ?? call.site, which: " whose name starts with the trusted one" };
   }
   const forms = functionsOf(origin).map(({ form }) => form);
-  const events = runs.flatMap((run) => (forms.some((form) => run.functions.has(form)) ? run.events : []));
-  return events.map((event) => (isUnder(event.stack, forms) ? looseTest(event) : undefined)).find(Boolean);
+  const events = forms.flatMap((form) => testsBy(runs).get(form) ?? []);
+  return events.map(looseTest).find(Boolean);
 }

@@ -157,10 +157,19 @@ export function describe(term: Term): string {
     case "own":
       return term.name.replace(/^\?/, "");
     case "derived":
-      if (term.by === "at" && term.parts[1]?.kind === "constant")
-        return `${describe(term.parts[0] as Term)}.${String(term.parts[1].value)}`;
-      return /^\W+$/.test(term.by)
-        ? term.parts.map(describe).join(` ${term.by} `)
-        : `${term.by}(${term.parts.map(describe).join(", ")})`;
+      return describeDerived(term);
   }
 }
+
+/** Terms share their parts, so one that is spelled out whole can fill megabytes. */
+const MAX_DESCRIPTION = 1_000;
+
+const describeDerived = memoized(({ by, parts }: Derived): string => {
+  const words =
+    by === "at" && parts[1]?.kind === "constant"
+      ? `${describe(parts[0] as Term)}.${String(parts[1].value)}`
+      : /^\W+$/.test(by)
+        ? parts.map(describe).join(` ${by} `)
+        : `${by}(${parts.map(describe).join(", ")})`;
+  return words.slice(0, MAX_DESCRIPTION);
+});

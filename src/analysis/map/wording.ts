@@ -1,3 +1,4 @@
+import { memoized } from "../memoized.js";
 import { textOf } from "../source-file.js";
 import type { Effect } from "./effect.js";
 import type { Atom } from "./formula.js";
@@ -37,11 +38,12 @@ function spelled({ relation, left, right, bound }: Atom, holds: boolean): string
   return `${describe(left)} ${operator} ${describe(right ?? left)}`;
 }
 
+const cut = (words: string): string => (words.length > MAX_SPELLED ? `${words.slice(0, MAX_SPELLED)}…` : words);
+const toHold = memoized((atom: Atom) => cut(spelled(atom, true)));
+const toFail = memoized((atom: Atom) => cut(spelled(atom, false)));
+
 /** What a guard demands, in the map's words: `items.owner_id == caller.id`. */
-export function demandOf({ atom, holds }: Pick<Guard, "atom" | "holds">): string {
-  const words = spelled(atom, holds);
-  return words.length > MAX_SPELLED ? `${words.slice(0, MAX_SPELLED)}…` : words;
-}
+export const demandOf = ({ atom, holds }: Pick<Guard, "atom" | "holds">): string => (holds ? toHold : toFail)(atom);
 
 /** A guard as its author wrote it, where that is a short test of its own. */
 export function sourceOf(guard: Guard): string {
