@@ -3,7 +3,7 @@ import type { Change } from "../src/analysis/change.js";
 import type { Flow } from "../src/analysis/flow/flows.js";
 import type { Model, Platform } from "../src/analysis/flow/model.js";
 import type { Event, Run } from "../src/analysis/flow/run.js";
-import type { Dangers, Deviation, EntryPair, MappedEntry, ProjectMap } from "../src/analysis/index.js";
+import type { Deviation, EntryPair, MappedEntry, ProjectMap } from "../src/analysis/index.js";
 import type { Program } from "../src/analysis/program.js";
 import type { Site, SourceFile } from "../src/analysis/source-file.js";
 import type { Limits } from "../src/settings/limits.js";
@@ -125,8 +125,6 @@ export interface Pack {
   readonly rules: readonly Rule[];
   /** Packs may share a model by listing the same object. */
   readonly models?: (settings: Settings) => readonly Model[];
-  /** The calls that the map is to show as dangerous. */
-  readonly dangers?: Dangers;
   /** The surfaces that a change touches, beyond those of the entry points that reach it. */
   readonly surfaces?: (change: Change, context: ChangeContext) => Iterable<string>;
 }

@@ -2,9 +2,7 @@ import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { changesState, type Effect } from "../../src/analysis/index.js";
 import { mapOf } from "../../src/analysis/map/entry-map.js";
-import { fieldKey, resourceKey } from "../../src/analysis/names.js";
-import { injection } from "../injection/index.js";
-import { namesAChange } from "../mcp/calls.js";
+import { fieldKey, namesAChange, resourceKey } from "../../src/analysis/names.js";
 import { lastPart } from "./calls.js";
 
 export interface Write {
@@ -22,7 +20,7 @@ const isWrite = (effect: Effect): boolean =>
 
 /** What a run changes, as the map has it. */
 export function writesIn(analysis: Analysis, run: Run): Write[] {
-  return mapOf({ ...analysis, runs: [run] }, (call) => injection.dangers?.(call) ?? [])
+  return mapOf(analysis, run)
     .flatMap(({ effects }) => effects.filter(isWrite))
     .flatMap((effect) => {
       const event = run.events[effect.index];

@@ -1,7 +1,5 @@
-import { constantOf } from "../../src/analysis/flow/resolve.js";
 import { contentModels } from "../../src/analysis/models/content.js";
 import { sourceModels } from "../../src/analysis/models/index.js";
-import { optionOf, sinksAt } from "../../src/analysis/models/sinks/index.js";
 import { subclassesModel } from "../../src/analysis/models/subclasses.js";
 import { containmentModel } from "../../src/analysis/models/text/containment.js";
 import { locationsModel } from "../../src/analysis/models/text/locations.js";
@@ -22,10 +20,6 @@ import { weakenings } from "./weakenings.js";
 
 export const injection: Pack = {
   name: "injection",
-  dangers: (call) =>
-    sinksAt(call).map((sink) =>
-      sink.kind === "process" && constantOf(optionOf(call, "shell")) ? { ...sink, kind: "shell" } : sink,
-    ),
   rules: [
     shellCommand,
     optionInjection,

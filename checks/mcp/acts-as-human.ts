@@ -3,13 +3,14 @@ import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { conditionsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { namedOperandsOf } from "../../src/analysis/models/arguments.js";
 import { itemsOf } from "../../src/analysis/models/literals.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { means } from "../../src/analysis/names.js";
+import { means, namesAChange } from "../../src/analysis/names.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { callsIn, namedOperandsOf, namesAChange, siteInHandler, toolNameAt, toolRuns } from "./calls.js";
+import { callsIn, siteInHandler, toolNameAt, toolRuns } from "./calls.js";
 
 /** The value's text, or for a member of an enum its name. */
 function wordOf(value: Value): string {

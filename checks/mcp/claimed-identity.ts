@@ -2,24 +2,17 @@ import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
+import { namedOperandsOf } from "../../src/analysis/models/arguments.js";
 import { originNameOf } from "../../src/analysis/models/origin.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { means } from "../../src/analysis/names.js";
+import { saysItChanges } from "../../src/analysis/models/tools/tool.js";
+import { means, namesAChange } from "../../src/analysis/names.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import { anyWord, phraseOf } from "../../src/analysis/words.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import {
-  callsIn,
-  changesState,
-  isCompared,
-  namedOperandsOf,
-  namesAChange,
-  siteInHandler,
-  toolNameAt,
-  toolRuns,
-} from "./calls.js";
+import { callsIn, isCompared, siteInHandler, toolNameAt, toolRuns } from "./calls.js";
 
 const PRIVILEGE = anyWord(
   "^(?:is |as )?(?:admin|superuser|staff|human|privileged)$",
@@ -129,7 +122,7 @@ server.tool("create_item", (args) => items.insert(args.title, classifyActor("ass
       const recorded = callsIn(run).flatMap((call) => claimsAt(call, names));
       const inWriters = recorded.filter(({ event }) => {
         const tool = toolAt(event);
-        return tool !== undefined && changesState(tool);
+        return tool !== undefined && saysItChanges(tool);
       });
       // The worst claim of each tool stands for the rest.
       const worst = new Map<string | undefined, Claim>();

@@ -11,12 +11,11 @@ import { poisonedDescription } from "./poisoned-description.js";
 import { isInstructionFile, poisonedInstructions } from "./poisoned-instructions.js";
 import { skippedGate } from "./skipped-gate.js";
 import { unenforcedSchema } from "./unenforced-schema.js";
-import { systemPromptsAt, untrustedSystemPrompt } from "./untrusted-system-prompt.js";
+import { untrustedSystemPrompt } from "./untrusted-system-prompt.js";
 import { weakenings } from "./weakenings.js";
 
 export const mcp: Pack = {
   name: "mcp",
-  dangers: systemPromptsAt,
   rules: [
     unenforcedSchema,
     openSchema,

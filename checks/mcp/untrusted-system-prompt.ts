@@ -1,51 +1,24 @@
 import { operandsOf } from "../../src/analysis/flow/derive.js";
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import { fieldOf, stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import { isInput, type Value } from "../../src/analysis/flow/values.js";
-import { itemsOf } from "../../src/analysis/models/literals.js";
+import { isInput } from "../../src/analysis/flow/values.js";
+import { namedOperandsOf } from "../../src/analysis/models/arguments.js";
 import { originNameOf } from "../../src/analysis/models/origin.js";
+import { MODEL_CALL, systemTextsOf } from "../../src/analysis/models/sinks/prompts.js";
 import { surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { phraseOf } from "../../src/analysis/words.js";
+import { UNTRUSTED_LABEL } from "../../src/analysis/names.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { namedOperandsOf } from "./calls.js";
 
-const MODEL_CALL =
-  /(?:completions|messages|responses)\.(?:create|stream|parse)$|^(?:ai|litellm|ollama|agents|pydantic_ai|strands|claude_\w+|@anthropic-ai\/[\w-]+|@openai\/agents)\.|(?:createMessage|create_message|\.sample|generate_?[cC]ontent|GenerativeModel|\.converse|SystemMessage)$/;
-const SYSTEM_OPTION = /^(?:(?:append |custom )?system(?: prompt| instructions?| message)?|instructions)$/;
 /** The caller is meant to write the instructions. */
 const IS_INSTRUCTIONS = /system|instruction|prompt|persona|role|messages/i;
-const LABEL = /untrusted|not (?:as )?instructions|(?:do not|don't|never) (?:follow|obey)|as data\b/i;
 const HARMLESS = ["allow-listed", "number", "matches"];
-
-/** The parts of a call to a model that it takes as its operator's word. */
-function systemTextsOf(call: Call, operands: readonly [string, Value][]): Value[] {
-  if (call.method === "SystemMessage") return operandsOf(call);
-  const messages = operands
-    .filter(([name]) => name === "messages" || name === "input")
-    .flatMap(([, list]) => itemsOf(list));
-  const fromOperator = messages.filter((message) =>
-    /^(?:system|developer)$/.test(stringOf(fieldOf(message, "role")) ?? ""),
-  );
-  const options = operands.filter(([name]) => SYSTEM_OPTION.test(phraseOf(name))).map(([, value]) => value);
-  return [...options, ...fromOperator.flatMap((message) => fieldOf(message, "content") ?? [])];
-}
-
-/** The system prompts of a call whose own text does not label what is pasted into them. */
-export function systemPromptsAt(call: Call): { kind: string; value: Value }[] {
-  const texts = MODEL_CALL.test(call.name) ? systemTextsOf(call, namedOperandsOf(call)) : [];
-  const isLabelled = (text: Value): boolean => termsOf(text).some((part) => LABEL.test(stringOf(part) ?? ""));
-  return texts.filter((text) => !isLabelled(text)).map((value) => ({ kind: "prompt", value }));
-}
 
 function isUnlabelled(flow: Flow): boolean {
   if (HARMLESS.some((fact) => flow.proofs.has(fact)) || IS_INSTRUCTIONS.test(originNameOf(flow))) return false;
   const { before, after } = surroundingsOf(flow);
-  return !LABEL.test(before + after);
+  return !UNTRUSTED_LABEL.test(before + after);
 }
 
 const example = (options: string): string => `import { generateText } from "ai";

@@ -9,7 +9,7 @@ export type { EntryPair } from "./changes/pairing.js";
 export { libraryCalls } from "./flow/events.js";
 export { fallbackKeyOf, issuedIn, poisonedLinksIn } from "./map/credentials.js";
 export { changesState, type Effect } from "./map/effect.js";
-export type { Dangers } from "./map/effect-reader.js";
+export { gateSkippedBy } from "./map/missing-tool-gate.js";
 export type { MappedEntry } from "./map/entry-map.js";
 export { claimOf } from "./map/claims.js";
 export { overreachOf, type Overreach } from "./map/fields.js";

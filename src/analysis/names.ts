@@ -212,3 +212,37 @@ const USUAL_NAMES = {
 export function means(name: string, concept: Concept, names: Vocabulary): boolean {
   return USUAL_NAMES[concept].test(phraseOf(name)) || isListed(name, names[concept]);
 }
+
+/** Prose that tells a model not to obey what follows. */
+export const UNTRUSTED_LABEL = /untrusted|not (?:as )?instructions|(?:do not|don't|never) (?:follow|obey)|as data\b/i;
+
+const RIGHT =
+  "(?:auth|authori[sz]ed|authori[sz]ation|permissions?|permitted|scopes?|admin|access|writes?|writable|allowed|read ?only)";
+const GATE_FUNCTION = anyWord(
+  `(?:check|require|requires|assert|ensure|enforce|verify|guard|with|reject if|deny if|needs)(?: \\w+){0,2} ${RIGHT}`,
+  "(?:ask|get|request|require|requires|check|await|with|needs|prompt)(?: \\w+){0,2} (?:consent|confirm|confirmation|approval|user input)",
+  "^confirm(?: \\w+)?$|^elicit(?: input)?$|^authori[sz]e$|^can (?:write|access)$|write (?:gate|guard)",
+);
+/** A check of one argument, which a tool that takes no such argument has no use for. */
+const OF_ARGUMENT = anyWord("paths?|roots?|dirs?|director(?:y|ies)|folders?|files?|hosts?|urls?|domains?|extensions?");
+const GATE_SETTING = anyWord("read ?only", "(?:allow|enable)d? (?:writes?|destructive)", "writes? (?:enabled|allowed)");
+
+/** A function or an option that asks for consent or for the right to write. */
+export const namesGate = (name: string, names: Vocabulary): boolean =>
+  (GATE_FUNCTION.test(phraseOf(name)) && !OF_ARGUMENT.test(phraseOf(name))) || isListed(name, names.gate);
+/** A setting that switches writing off. */
+export const namesGateSetting = concept(GATE_SETTING);
+
+const CHANGING = anyWord(
+  "create|add|insert|update|edit|set|write|save|put|patch|post|append|upload|delete|remove|drop|purge|move|rename",
+  "approve|reject|cancel|merge|push|commit|assign|transition|change|grant|revoke|send|publish|deploy|install|kill|record",
+);
+
+const READING = /^(?:get|list|read|search|find|fetch|show|describe|check|query|view|count|download|is|has|can)\b/;
+
+export const namesReading = concept(READING);
+
+export function namesAChange(name: string): boolean {
+  const phrase = phraseOf(name);
+  return CHANGING.test(phrase) && !READING.test(phrase);
+}

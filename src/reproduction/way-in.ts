@@ -34,9 +34,7 @@ export function wayInTo(subject: Subject): WayIn | undefined {
   if (!run?.entry) return undefined;
   const last = trace?.at(-1)?.at;
   const isThere = ({ site }: { site: Site }): boolean => !!last && "file" in last && contains(last, site);
-  const effects = mapOf({ runs: [run], program: subject.program }, subject.ruleSet.dangers).flatMap(
-    (entry) => entry.effects,
-  );
+  const effects = mapOf({ runs: [run], program: subject.program }, run).flatMap((entry) => entry.effects);
   const there = effects.filter(isThere);
   const likeliest = there.length > 0 ? there : effects;
   const effect =

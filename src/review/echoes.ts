@@ -1,5 +1,6 @@
 import type { Change } from "../analysis/change.js";
 import type { Hunk } from "../analysis/hunks.js";
+import { isGameEntry } from "../analysis/map/game/entry.js";
 import { weightOf, type Candidate } from "./candidate.js";
 import { withoutGameEchoes } from "./game-echoes.js";
 import type { Finding } from "./result.js";
@@ -8,20 +9,20 @@ import type { Finding } from "./result.js";
 
 type Found = readonly [Candidate, Finding];
 
+/** The categories whose findings say that a caller gets past a check. */
+const WHO_MAY = ["access", "impersonation"];
+
 const isFromMap = ([{ report }]: Found): boolean => report.entries !== undefined;
 const isWeakening = ([{ report }]: Found): boolean => report.removed !== undefined;
 
 /** Of the map's findings about one entry point the first rule's stands, and a loss comes before all. */
 function onePerEntry(findings: readonly Found[], order: readonly string[]): Found[] {
-  const ranked = findings.filter((found) => isFromMap(found) && found[1].category === "access");
+  const ranked = findings.filter((found) => isFromMap(found) && WHO_MAY.includes(found[1].category));
   ranked.sort(([, a], [, b]) => weightOf(b) - weightOf(a) || order.indexOf(a.rule) - order.indexOf(b.rule));
-  const gateless = new Set(
-    findings.flatMap(([{ report }, { rule }]) => (rule === "mcp/skipped-gate" ? (report.identity ?? []) : [])),
-  );
   const seen = new Set<unknown>();
   const repeats = ranked.filter((found) => {
     const { entries = [] } = found[0].report;
-    const isRepeat = !isWeakening(found) && entries.every((entry) => seen.has(entry) || gateless.has(entry.label));
+    const isRepeat = !isWeakening(found) && entries.every((entry) => seen.has(entry));
     for (const entry of entries) seen.add(entry);
     return isRepeat;
   });
@@ -44,8 +45,11 @@ export function withoutEchoes(all: readonly Found[], order: readonly string[], c
     findings.some(
       (other) =>
         covers(other, found) &&
-        !isFromMap(other) &&
-        (isFromMap(found) || (!isWeakening(other) && other[1].category === found[1].category)),
+        (isFromMap(found)
+          ? !isFromMap(other)
+          : !isWeakening(other) &&
+            other[1].category === found[1].category &&
+            !other[0].report.entries?.some(isGameEntry)),
     );
   // A weakening keeps the rule and fingerprint that waivers know it by, and opens with the map's plainer words.
   return findings

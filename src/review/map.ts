@@ -41,7 +41,7 @@ export async function map(tree: Tree, options: MapOptions): Promise<MapReport> {
     );
     const mapped = unit.platform === "roblox" ? gameMapper(analysis, options.settings.economy) : undefined;
     return wanted.flatMap((run) =>
-      (mapped?.(run) ?? mapOf({ ...analysis, runs: [run] }, ruleSet.dangers)).map((entry) => ({
+      (mapped?.(run) ?? mapOf(analysis, run)).map((entry) => ({
         ...entryPointOf(entry, (path) => places.holderOf(path)),
         events: options.run === undefined ? undefined : eventsOf(run),
       })),

@@ -3,7 +3,6 @@ import { packs } from "../../checks/index.js";
 import type { Pack, Rule } from "../../checks/rule.js";
 import type { Model } from "../analysis/flow/model.js";
 import { placeFileAround } from "../languages/index.js";
-import type { Dangers } from "../analysis/index.js";
 import { pathMatcher } from "../settings/globs.js";
 import type { Settings, Severity } from "../settings/settings.js";
 
@@ -15,7 +14,6 @@ export class RuleSet {
   /** The rules that are on for at least some paths. */
   readonly rules: readonly Rule[];
   readonly models: readonly Model[];
-  readonly dangers: Dangers = (call) => packs.flatMap((pack) => pack.dangers?.(call) ?? []);
   readonly isIgnored: (path: string) => boolean;
   private readonly overrides: readonly (Choices & { readonly matches: (path: string) => boolean })[];
 

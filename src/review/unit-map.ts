@@ -13,8 +13,8 @@ export const FEW_PEERS = 40;
 /** In a larger one, this many are run for one question about peers. */
 const SAMPLED_PEERS = 16;
 
-function mapperOf(analysis: Analysis, { dangers, settings }: RuleSet): (run: Run) => readonly MappedEntry[] {
-  if (analysis.platform === "host") return (run) => mapOf({ ...analysis, runs: [run] }, dangers);
+function mapperOf(analysis: Analysis, { settings }: RuleSet): (run: Run) => readonly MappedEntry[] {
+  if (analysis.platform === "host") return (run) => mapOf(analysis, run, settings.names);
   return analysis.runs.some(({ entry }) => entry) ? gameMapper(analysis, settings.economy) : () => [];
 }
 

@@ -1,10 +1,12 @@
 import { operandsOf } from "../flow/derive.js";
+import { callsTo } from "../flow/events.js";
 import { listFacts } from "../flow/facts.js";
 import { flowsInto } from "../flow/flows.js";
 import { constantOf, contentsOf, stringOf } from "../flow/resolve.js";
 import type { Call, Event, Run, Store } from "../flow/run.js";
 import { isInput, isNil, type Value } from "../flow/values.js";
 import { isSession, issuesCredential } from "../models/callers.js";
+import { dangersAt } from "../models/sinks/index.js";
 import { queriesIn, queriesMadeBy } from "../models/stores/queries.js";
 import type { Query } from "../models/stores/query.js";
 import { fieldsOf } from "../models/stores/records.js";
@@ -22,16 +24,12 @@ const MAX_OTHER_CALLS = 60;
 /** What is proved of a value that can no longer be any text. */
 const CONFINING = ["allow-listed", "number", "integer", "matches"];
 
-/** The dangerous calls are a pack's rows. */
-export type Dangers = (call: Call) => readonly { readonly kind: string; readonly value: Value }[];
-
 type Details = Pick<Effect, "kind" | "resource" | "name"> & Partial<Effect>;
 
-function callsTo({ stack }: Event): Site[] {
-  const sites: Site[] = [];
-  for (let call = stack; call?.parent; call = call.parent) sites.unshift(call.site);
-  return sites;
-}
+const wayTo = (event: Event): Site[] =>
+  callsTo(event)
+    .slice(1)
+    .map(({ site }) => site);
 
 /** A method of some library's object, which may do anything. */
 function mayAct(call: Call): boolean {
@@ -55,7 +53,6 @@ export class EffectReader {
   constructor(
     private readonly run: Run,
     private readonly conditions: Conditions,
-    private readonly dangers: Dangers,
   ) {}
 
   read(): Effect[] {
@@ -81,7 +78,7 @@ export class EffectReader {
 
   private at(event: Event, details: Details, ...also: Formula[]): Effect {
     const when = and(this.conditions.pathTo(event.facts), details.row?.where ?? true, ...also);
-    return { site: event.site, via: callsTo(event), index: event.index, written: [], spread: [], when, ...details };
+    return { site: event.site, via: wayTo(event), index: event.index, written: [], spread: [], when, ...details };
   }
 
   private writtenAt(event: Event, field: string, value: Value): Written {
@@ -243,7 +240,7 @@ export class EffectReader {
 
   private ofCall(call: Call): Effect[] {
     if (issuesCredential(call)) return [this.signIn(call, call.args)];
-    const [danger] = this.dangers(call).filter(
+    const [danger] = dangersAt(call).filter(
       ({ kind, value }) => !/^(?:query|statement|fragment)$/.test(kind) || this.isPasted(value),
     );
     if (danger)
@@ -283,7 +280,7 @@ export class EffectReader {
     const computed: Effect[] = [];
     for (const reply of repliesOf(this.run)) {
       const { site, index, event } = reply;
-      const base = { via: event ? callsTo(event) : [], index, written: [], spread: [] };
+      const base = { via: event ? wayTo(event) : [], index, written: [], spread: [] };
       const shown = rowsShownBy(reply, this.run, this.conditions).filter(([row]) => row.resource !== "caller");
       const columns = shown.length > 0 && !this.trimsReplies() ? columnsShownBy(reply, this.run, this.conditions) : [];
       for (const [row, when, at] of shown) {

@@ -1,17 +1,18 @@
+import type { Vocabulary } from "../../settings/settings.js";
 import type { Analysis } from "../analyse.js";
 import { operandsOf } from "../flow/derive.js";
 import type { Call, Run } from "../flow/run.js";
 import { prismaFields, type Declared } from "../models/stores/prisma-schema.js";
 import { queriesMadeBy } from "../models/stores/queries.js";
 import { holdsCredential } from "../names.js";
-import type { Program } from "../program.js";
 import { siteOf, type Site } from "../source-file.js";
 import { Conditions } from "./conditions.js";
 import { withinBudget } from "./diagram.js";
 import type { Effect } from "./effect.js";
-import { EffectReader, type Dangers } from "./effect-reader.js";
+import { EffectReader } from "./effect-reader.js";
 import { shareDiagram } from "./guards.js";
 import { has, isCaller, isStored } from "./terms.js";
+import { toolsServedBy, type ServedTool } from "./tools.js";
 
 /** Where a guard or an effect may lie unseen. */
 export interface Unknown {
@@ -34,6 +35,8 @@ export interface MappedEntry {
   readonly functions: readonly Site[];
   readonly effects: readonly Effect[];
   readonly unknown: readonly Unknown[];
+  /** The agent tools that it serves: one, or all those of a handler that picks by name. */
+  readonly tools?: readonly ServedTool[];
   /** What the project's schema file declares. */
   readonly schema?: readonly Declared[];
   /** The columns that it shows to hold a credential. */
@@ -60,12 +63,17 @@ function unknownAt(call: Call, conditions: Conditions): Unknown[] {
   ];
 }
 
-function mapRun(run: Run, dangers: Dangers, program: Program): MappedEntry[] {
+/** The row of an entry point, or of a function that none reaches. */
+export function mapOf(
+  { program, runs }: Pick<Analysis, "runs" | "program">,
+  run: Run,
+  names: Vocabulary = {},
+): MappedEntry[] {
   const { entry, handler } = run;
   if (!handler || (!entry && !handler.form.name)) return [];
   const conditions = new Conditions(run);
   const read = withinBudget(() => ({
-    effects: new EffectReader(run, conditions, dangers).read(),
+    effects: new EffectReader(run, conditions).read(),
     unknown: run.events.flatMap((event) => (event.kind === "call" ? unknownAt(event, conditions) : [])),
   }));
   const site = entry?.site ?? handler.site;
@@ -82,6 +90,7 @@ function mapRun(run: Run, dangers: Dangers, program: Program): MappedEntry[] {
       functions: [...run.functions].map(([form, file]) => siteOf(file, form)),
       effects,
       unknown,
+      tools: entry?.kind === "tool" ? toolsServedBy(run, effects, runs[0]?.file.path ?? "", names) : undefined,
       schema: effects.some(({ shown, included }) => shown?.includes("") === true || Boolean(included?.length))
         ? program.once(prismaFields)
         : undefined,
@@ -91,9 +100,4 @@ function mapRun(run: Run, dangers: Dangers, program: Program): MappedEntry[] {
       ].filter(({ field }) => holdsCredential(field) && !field.includes(".")),
     },
   ];
-}
-
-/** The entry points of a unit, and the functions in it that none of them reaches. */
-export function mapOf({ runs, program }: Pick<Analysis, "runs" | "program">, dangers: Dangers): MappedEntry[] {
-  return runs.flatMap((run) => mapRun(run, dangers, program));
 }

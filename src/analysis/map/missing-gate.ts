@@ -1,8 +1,8 @@
 import { namesLogger } from "../names.js";
-import { changesState, type Effect } from "./effect.js";
+import type { Effect } from "./effect.js";
 import { gateOfAll, writtenTo } from "./gates.js";
 import { guardsOf, type Guard } from "./guards.js";
-import { agreed, besideOf, isSameEntry, peersOf, writeAlike, type Deviation } from "./peers.js";
+import { agreed, besideOf, fromOthers, peersOf, writeAlike, type Deviation } from "./peers.js";
 import type { Path, ProjectMap } from "./project-map.js";
 import { isOnRow, isOpenDoor, knowsCaller, ownsRow, privilegesOf, reachesEveryRow } from "./standing.js";
 import { has, isCaller, partsIn } from "./terms.js";
@@ -22,30 +22,15 @@ function actsUngated({ entry, effect }: Path, map: ProjectMap): Deviation | unde
     guardsOf(one).guards.find(
       ({ shape, required, holds, atom }) => shape === "state" && required && holds && atom.right?.kind === "constant",
     );
-  const peers = map.entries
-    .filter((other) => other.kind !== "function" && !isSameEntry(other, entry))
-    .flatMap((other) =>
-      other.effects
-        .filter((one) => one.kind === "danger" && actionOf(one) === actionOf(effect))
-        .map((one) => ({ entry: other, effect: one })),
-    );
+  const isAlike = (one: Effect): boolean => one.kind === "danger" && actionOf(one) === actionOf(effect);
+  const peers = fromOthers(
+    entry,
+    map,
+    ({ kind }) => kind !== "function",
+    ({ effects }) => effects.filter(isAlike),
+  );
   const needsState = effect.resource !== "write" && !stateOf(effect);
   return agreed(peers, (one) => privilegesOf(one)[0], 1, 1) ?? (needsState ? agreed(peers, stateOf, 1, 1) : undefined);
-}
-
-/** The other tools change nothing unless the operator has switched that on, as with a read-only mode. */
-function skipsSwitch({ entry, effect }: Path, map: ProjectMap): Deviation | undefined {
-  const switchOf = (one: Effect): Guard | undefined => guardsOf(one).switches?.[0];
-  if (switchOf(effect) || namesLogger(effect.name)) return undefined;
-  const peers = map.entries
-    .filter((other) => other.kind === entry.kind && !isSameEntry(other, entry))
-    .flatMap((other) =>
-      other.effects
-        .filter((one) => changesState(one) && !namesLogger(one.name))
-        .slice(0, 1)
-        .map((first) => ({ entry: other, effect: first })),
-    );
-  return agreed(peers, switchOf, 2, 1);
 }
 
 /** Two steps of a workflow start from two states, and someone with a higher privilege may override a state. */
@@ -61,8 +46,6 @@ function skipsState(effect: Effect, { guard, peers }: Deviation, map: ProjectMap
 export function lacksGate(path: Path, map: ProjectMap): Deviation | undefined {
   const { entry, effect } = path;
   if (effect.kind === "danger") return actsUngated(path, map);
-  const unswitched = entry.kind === "tool" && changesState(effect) ? skipsSwitch(path, map) : undefined;
-  if (unswitched) return unswitched;
   if (
     !effect.row ||
     effect.row.isCaller ||

@@ -5,7 +5,8 @@ import { someAtom } from "./formula.js";
 import { guardsOf, hasGuard, type Guard } from "./guards.js";
 import {
   agreed,
-  isSameEntry,
+  fromOthers,
+  isLike,
   peersOf,
   PROJECT_AGREEMENT,
   showsOnlyMarkedRows,
@@ -48,8 +49,8 @@ const isInAddress = (input: string, { label }: MappedEntry): boolean =>
   new RegExp(`[:{<[]${/\w*(?=>)/.exec(input)?.[0] ?? ""}\\b`, "i").test(label);
 
 /** An entry point's last effect of some kind on a row that its caller picks, if it has one. */
-const lastPicks = (counts: (effect: Effect) => boolean): ((entry: MappedEntry) => Path[]) =>
-  memoized((entry: MappedEntry): Path[] => {
+const lastPicks = (counts: (effect: Effect) => boolean): ((entry: MappedEntry) => Effect[]) =>
+  memoized((entry: MappedEntry): Effect[] => {
     const effect = entry.effects.findLast(
       (one) =>
         isPicked(one) &&
@@ -58,7 +59,7 @@ const lastPicks = (counts: (effect: Effect) => boolean): ((entry: MappedEntry) =
         hasPerson(one) &&
         (isScoped(one) || privilegesOf(one).length === 0),
     );
-    return effect ? [{ entry, effect }] : [];
+    return effect ? [effect] : [];
   });
 const lastPicksOf = lastPicks(() => true);
 const lastPickedChangesOf = lastPicks(changesState);
@@ -77,9 +78,7 @@ function unlikeProject({ entry, effect }: Path, map: ProjectMap): Deviation | un
     (effect.kind === "read" && !isNested)
   )
     return undefined;
-  const others = map.entries
-    .filter((other) => other.kind === entry.kind && !isSameEntry(other, entry) && !isOpenDoor(other))
-    .flatMap((other) => (isNested ? lastPicksOf : lastPickedChangesOf)(other));
+  const others = fromOthers(entry, map, isLike(entry), isNested ? lastPicksOf : lastPickedChangesOf);
   return agreed(others, scopeOf, isNested ? 1 : 2, PROJECT_AGREEMENT);
 }
 

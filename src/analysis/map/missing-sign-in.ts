@@ -5,7 +5,8 @@ import { guardsOf, hasGuard, isAboutCaller, type Guard } from "./guards.js";
 import {
   agreed,
   besideOf,
-  isSameEntry,
+  fromOthers,
+  isLike,
   peersOf,
   PROJECT_AGREEMENT,
   PROJECT_PEERS,
@@ -42,14 +43,7 @@ export function lacksSignIn(path: Path, map: ProjectMap): Deviation | undefined 
     effect.kind === "create" ? peer.effect.kind === "create" : changesState(peer.effect),
   );
   if (changes.length > 0 || effect.kind === "create") return agreed(changes, callerGuardOf);
-  const others = map.entries
-    .filter((other) => other.kind === entry.kind && !isSameEntry(other, entry) && !isOpenDoor(other))
-    .flatMap((other) =>
-      other.effects
-        .filter(changesState)
-        .slice(0, 1)
-        .map((first) => ({ entry: other, effect: first })),
-    );
+  const others = fromOthers(entry, map, isLike(entry), ({ effects }) => effects.filter(changesState).slice(0, 1));
   return changesState(effect) || effect.resource === "shell" || effect.resource === "process"
     ? agreed(others, callerGuardOf, PROJECT_PEERS, PROJECT_AGREEMENT)
     : undefined;

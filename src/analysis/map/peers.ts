@@ -35,8 +35,26 @@ export function peersOf({ entry, effect }: Path, map: ProjectMap): Path[] {
   return candidatesAmong(map.pathsTo(effect.resource)).filter((peer) => !isSameEntry(peer.entry, entry));
 }
 
-export const isSameEntry = (a: MappedEntry, b: MappedEntry): boolean =>
+const isSameEntry = (a: MappedEntry, b: MappedEntry): boolean =>
   a.label === b.label && a.site.file.path === b.site.file.path && a.site.start === b.site.start;
+
+/** What `pick` takes from each of the project's other entry points that `isPeer` accepts. */
+export function fromOthers(
+  entry: MappedEntry,
+  map: ProjectMap,
+  isPeer: (other: MappedEntry) => boolean,
+  pick: (other: MappedEntry) => readonly Effect[],
+): Path[] {
+  return map.entries
+    .filter((other) => isPeer(other) && !isSameEntry(other, entry))
+    .flatMap((other) => pick(other).map((effect) => ({ entry: other, effect })));
+}
+
+/** Accepts the entry points of the same kind that are not meant to be open. */
+export const isLike =
+  ({ kind }: MappedEntry) =>
+  (other: MappedEntry): boolean =>
+    other.kind === kind && !isOpenDoor(other);
 
 export const onePerEntry = (paths: readonly Path[]): Path[] =>
   [...new Map(paths.toReversed().map((path) => [path.entry, path])).values()].reverse();
@@ -97,14 +115,10 @@ const folderOf = memoizedText((label) => /^\S+ ((?:\/(?:api|v\d+))*\/[\w-]+)/.ex
 /** The other routes under an entry point's first folder, each by the last row that it takes. */
 export function besideOf(entry: MappedEntry, map: ProjectMap): Path[] {
   const folder = folderOf(entry.label);
-  return (folder === "" ? [] : map.entries)
-    .filter((other) => folderOf(other.label) === folder && !isSameEntry(other, entry))
-    .flatMap((other) =>
-      other.effects
-        .filter(({ row }) => row)
-        .slice(-1)
-        .map((last) => ({ entry: other, effect: last })),
-    );
+  const isBeside = ({ label }: MappedEntry): boolean => folderOf(label) === folder;
+  return folder === ""
+    ? []
+    : fromOthers(entry, map, isBeside, ({ effects }) => effects.filter(({ row }) => row).slice(-1));
 }
 
 /** Behind more alternatives than this, as in a sign-in with many methods, what ties a row to its caller is easily missed. */

@@ -1,7 +1,7 @@
 import { operandsOf } from "../../flow/derive.js";
 import { libraryCalls } from "../../flow/events.js";
 import { contentsAt } from "../../flow/flows.js";
-import { candidatesOf, contentsOf, fieldOf, stringOf } from "../../flow/resolve.js";
+import { candidatesOf, constantOf, contentsOf, fieldOf, stringOf } from "../../flow/resolve.js";
 import type { Call, Run } from "../../flow/run.js";
 import { isInput, type Value } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
@@ -11,6 +11,7 @@ import { keywordsOf } from "../stores/records.js";
 import { FILES } from "./files.js";
 import { LOADERS } from "./loaders.js";
 import { PROCESSES } from "./processes.js";
+import { systemPromptsAt } from "./prompts.js";
 import { DATABASE_LIBRARY, QUERIES } from "./queries.js";
 import { REQUESTS } from "./requests.js";
 import { ADDRESS, KEYWORDS, RECEIVER, type Row, type SinkKind, type Slot } from "./row.js";
@@ -120,4 +121,13 @@ const sinksOfRuns = memoized((runs: readonly Run[]) =>
 
 export function sinksIn(runs: readonly Run[], ...kinds: SinkKind[]): Sink[] {
   return sinksOfRuns(runs).filter(({ kind }) => kinds.includes(kind));
+}
+
+/** What the map shows as dangerous in a call. */
+export function dangersAt(call: Call): { readonly kind: string; readonly value: Value }[] {
+  const isShell = (kind: SinkKind): boolean => kind === "process" && Boolean(constantOf(optionOf(call, "shell")));
+  return [
+    ...systemPromptsAt(call),
+    ...sinksAt(call).map(({ kind, value }) => ({ kind: isShell(kind) ? "shell" : kind, value })),
+  ];
 }

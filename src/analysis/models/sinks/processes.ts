@@ -1,3 +1,4 @@
+import type { Call } from "../../flow/run.js";
 import { ANY, type Row } from "./row.js";
 
 export const PROCESSES: readonly Row[] = [
@@ -42,3 +43,7 @@ export const PROCESSES: readonly Row[] = [
   ["named-process", /^os$/, "spawnl spawnle spawnlp spawnlpe spawnv spawnve spawnvp spawnvpe", 1],
   ["applescript", /^run-applescript$/, "runAppleScript runAppleScriptSync", 0],
 ];
+
+/** Writes to a running program's standard input. */
+export const feedsProcess = ({ name }: Call): boolean =>
+  /^(?:subprocess|child_process)\..*\.(?:stdin\.write|communicate)$/.test(name);

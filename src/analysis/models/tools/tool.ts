@@ -1,11 +1,12 @@
 import { read } from "../../flow/heap.js";
 import type { Machine } from "../../flow/machine.js";
-import { stringOf } from "../../flow/resolve.js";
+import { constantOf, stringOf } from "../../flow/resolve.js";
 import type { Entry } from "../../flow/run.js";
 import { input, type Value } from "../../flow/values.js";
+import { namesAChange } from "../../names.js";
 import type { Site } from "../../source-file.js";
 import { leading } from "../arguments.js";
-import { optionOf, proseOf } from "../literals.js";
+import { itemsOf, optionOf, proseOf } from "../literals.js";
 import { readSchema } from "../schemas/read.js";
 import { proveShape, type Shape } from "../schemas/shape.js";
 import { bindKeywords, originalOf, parametersOf, shapeOfParameters } from "../schemas/signature.js";
@@ -84,4 +85,13 @@ export function functionEntry(machine: Machine, declared: Tool, handler: Value):
     schema,
   };
   return entryFor(tool, handler, (running) => bindKeywords(running, original, "tool", schema, tool.enforced));
+}
+
+/** Whether a tool changes state: by its own annotations where it has them, and otherwise by its name. */
+export function saysItChanges({ name, definition, role }: Tool): boolean {
+  const annotations = optionOf(definition, "annotations") ?? definition;
+  const readOnly = constantOf(optionOf(annotations, "readOnlyHint"));
+  const tags = itemsOf(optionOf(definition, "tags")).map(stringOf);
+  if (role !== "tool" || readOnly === true || tags.includes("read")) return false;
+  return tags.includes("write") || namesAChange(name);
 }
