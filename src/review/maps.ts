@@ -8,6 +8,7 @@ import { ProjectMap } from "../analysis/map/project-map.js";
 import { modelsFor } from "../analysis/models/languages/index.js";
 import type { Program } from "../analysis/program.js";
 import { rootsIn } from "../analysis/roots.js";
+import type { SourceFile } from "../analysis/source-file.js";
 import { selectUnits } from "../analysis/units.js";
 import { languageOf } from "../languages/index.js";
 import { candidateOf, type Candidate } from "./candidate.js";
@@ -128,13 +129,16 @@ export class Maps {
     let all: readonly MappedEntry[] | undefined;
     const map =
       this.projects.get(key) ??
-      new ProjectMap((resource) => {
-        const units = this.unitsOf(project);
-        if (this.isWhole) return (all ??= units.flatMap((each) => this.entriesOf(each)));
-        if (units.length > FEW_UNITS) return this.sample(nearestFirst(units, unit.roots[0] ?? ""), resource, entry);
-        const rows = all ?? units.flatMap((each) => this.peersIn(each, resource, entry));
-        return units.some((each) => this.isSampled(each)) ? rows : (all = rows);
-      });
+      new ProjectMap(
+        (resource) => {
+          const units = this.unitsOf(project);
+          if (this.isWhole) return (all ??= units.flatMap((each) => this.entriesOf(each)));
+          if (units.length > FEW_UNITS) return this.sample(nearestFirst(units, unit.roots[0] ?? ""), resource, entry);
+          const rows = all ?? units.flatMap((each) => this.peersIn(each, resource, entry));
+          return units.some((each) => this.isSampled(each)) ? rows : (all = rows);
+        },
+        (isWanted) => this.entriesFrom(project, isWanted, entry),
+      );
     this.projects.set(key, map);
     return map;
   }
@@ -162,6 +166,13 @@ export class Maps {
       found.push(this.peersIn(unit, resource, near));
     }
     return found.flat();
+  }
+
+  private entriesFrom(project: string, isWanted: (root: SourceFile) => boolean, near: MappedEntry): MappedEntry[] {
+    return this.unitsOf(project).flatMap((unit) => {
+      const root = this.program.file(unit.roots[0] ?? "");
+      return root && isWanted(root) ? this.peersIn(unit, undefined, near) : [];
+    });
   }
 
   private unitsOf(project: string): readonly Unit[] {

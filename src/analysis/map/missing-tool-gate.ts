@@ -1,4 +1,7 @@
 import { posix } from "node:path";
+import { importsLauncher } from "../models/sinks/processes.js";
+import { namesAChange } from "../names.js";
+import type { SourceFile } from "../source-file.js";
 import { changesState } from "./effect.js";
 import type { MappedEntry } from "./entry-map.js";
 import { sidesOf } from "./formula.js";
@@ -21,18 +24,15 @@ const toolsOf = (entries: readonly MappedEntry[]): ServedTool[] => [
   ...new Map(entries.flatMap(({ tools = [] }) => tools).map((tool) => [`${tool.server} ${tool.name}`, tool])).values(),
 ];
 
-const runsPrograms = ({ effects }: ServedTool): boolean => effects.some(({ resource }) => /^(?:shell|code)$|process$/.test(resource));
-
-/** The tools of its own server. Where each tool has a file to itself, those of its folder. */
-function siblingsOf(tool: ServedTool, map: ProjectMap): ServedTool[] {
-  const others = (resource?: string): ServedTool[] =>
-    map.once(toolsOf, resource).filter(({ name }) => name !== tool.name);
-  const served = tool.changes ? others().filter(({ server, changes }) => changes && server === tool.server) : [];
+/** The tools of its own server. Where each tool has a file to itself, those of its folder that do the same kind of thing. */
+function siblingsOf({ name, site, server, changes, runsText }: ServedTool, map: ProjectMap): ServedTool[] {
+  const toolsIn = (isWanted: (root: SourceFile) => boolean): ServedTool[] =>
+    toolsOf(map.entriesFrom(isWanted)).filter((other) => other.name !== name);
+  const served = changes ? toolsIn(({ path }) => path === server).filter((other) => other.changes) : [];
   if (served.length > 0) return served;
-  // In a large project, peers are looked for in the files that spell these.
-  const launchers = ["shell", tool.site.file.language === "python" ? "subprocess" : "childprocess"];
-  const alike = tool.runsText ? [...new Set(launchers.flatMap((name) => others(name)))].filter(runsPrograms) : others().filter(({ changes }) => changes);
-  return alike.filter(({ site }) => posix.dirname(site.file.path) === posix.dirname(tool.site.file.path));
+  const isAlike = ({ path, text }: SourceFile): boolean =>
+    runsText ? importsLauncher(text) : namesAChange(posix.basename(path));
+  return toolsIn((root) => posix.dirname(root.path) === posix.dirname(site.file.path) && isAlike(root));
 }
 
 /** The named gate that at least half of the siblings pass. */

@@ -1,3 +1,4 @@
+import type { SourceFile } from "../source-file.js";
 import type { Effect } from "./effect.js";
 import type { MappedEntry } from "./entry-map.js";
 
@@ -15,7 +16,11 @@ export class ProjectMap {
   private readonly parts = new Map<string | undefined, readonly MappedEntry[]>();
   private readonly answers = new Map<readonly MappedEntry[], Map<unknown, unknown>>();
 
-  constructor(private readonly neighbours: Neighbours) {}
+  constructor(
+    private readonly neighbours: Neighbours,
+    /** The entry points of every unit whose root is wanted, however large the project is. */
+    readonly entriesFrom: (isWanted: (root: SourceFile) => boolean) => readonly MappedEntry[] = () => [],
+  ) {}
 
   get entries(): readonly MappedEntry[] {
     return this.entriesOn();

@@ -47,3 +47,6 @@ export const PROCESSES: readonly Row[] = [
 /** Writes to a running program's standard input. */
 export const feedsProcess = ({ name }: Call): boolean =>
   /^(?:subprocess|child_process)\..*\.(?:stdin\.write|communicate)$/.test(name);
+
+export const importsLauncher = (source: string): boolean =>
+  /\bchild_process\b|\bexeca\b|^\s*import (?:subprocess|pty)\b/m.test(source);
