@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
-const SHELLS = ["app", "cli", "github", "git", "library", "mcp", "opinion"];
+const SHELLS = ["app", "cli", "disk-cache", "github", "git", "library", "mcp", "opinion"];
 const IO = ["node:fs", "node:fs/*", "node:child_process", "node:http", "node:https", "node:net"];
 
 /** Imports run one way: shells, report, review, checks, analysis, languages. Only the shells do I/O. */

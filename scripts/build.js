@@ -1,5 +1,6 @@
 // Bundles each program that Node starts: few files load faster than many, and dynamic imports stay lazy.
-import { readdirSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 
@@ -53,3 +54,8 @@ await build({
 
 await import("../dist/save-bytecode.js");
 for (const file of ["save-bytecode.js", "save-bytecode.js.map"]) rmSync(`dist/${file}`);
+
+// What is cached on disk is used only by the very code that wrote it.
+const digest = createHash("sha256").update(JSON.stringify(manifest));
+for (const file of readdirSync("dist").sort()) if (file.endsWith(".js")) digest.update(readFileSync(`dist/${file}`));
+writeFileSync("dist/build-id", digest.digest("hex"));

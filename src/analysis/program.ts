@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { FrontEnd, Language, Module } from "../languages/form.js";
 import { extensionOf, languageOf, loadFrontEnd } from "../languages/index.js";
 import { ParseError } from "../languages/parse-error.js";
@@ -6,6 +7,7 @@ import { decodePython } from "../languages/python/encoding.js";
 import { pythonOfNotebook } from "../languages/python/notebook.js";
 import { decodeText, isLfsPointer, looksBinary } from "../languages/text.js";
 import { SourceFile } from "./source-file.js";
+import type { Kind, Store } from "./store.js";
 import type { Tree } from "./tree.js";
 
 /** How many times the limit of size a file may be for its imports to be read. */
@@ -32,6 +34,9 @@ export class BlobCache {
   readonly blobs = new Map<string, Blob>();
   readonly frontEnds = new Map<Language, FrontEnd>();
 }
+
+/** By the text itself: a file on disk can change and keep its id. */
+const digestOfText = ({ path, text }: SourceFile): string => `${hash("sha256", text, "base64")}.${extensionOf(path)}`;
 
 function decode(path: string, bytes: Buffer): Blob {
   const language = languageOf(path);
@@ -62,6 +67,7 @@ export class Program {
   /** Whether some source file that was asked for could not be read. */
   lacksSource = false;
   private readonly files = new Map<string, SourceFile>();
+  private readonly blobs = new Map<string, Blob>();
   private readonly oversized = new Map<string, SourceFile | undefined>();
   private readonly modules = new Map<string, Module>();
   private readonly derived = new Map<unknown, unknown>();
@@ -70,6 +76,7 @@ export class Program {
     readonly tree: Tree,
     private readonly maxFileBytes: number,
     private readonly cache: BlobCache = new BlobCache(),
+    readonly store?: Store,
   ) {
     this.paths = [...tree.entries.keys()].filter((path) => this.has(path)).sort();
   }
@@ -163,13 +170,28 @@ export class Program {
   }
 
   /** Computes `derive(file)` once for the file's content, on whichever side it is asked. */
-  ofContent<T>(file: SourceFile, derive: (file: SourceFile) => T): T {
+  ofContent<T>(file: SourceFile, derive: (file: SourceFile, program: Program) => T): T {
     const blob =
       (this.files.get(file.path) ?? this.oversized.get(file.path)) === file ? this.blobOf(file.path) : undefined;
-    if (!blob) return derive(file);
+    if (!blob) return derive(file, this);
     blob.derived ??= new Map();
-    if (!blob.derived.has(derive)) blob.derived.set(derive, derive(file));
+    if (!blob.derived.has(derive)) blob.derived.set(derive, derive(file, this));
     return blob.derived.get(derive) as T;
+  }
+
+  /** Equal for files that are read alike. */
+  digestOf(file: SourceFile): string {
+    return this.ofContent(file, digestOfText);
+  }
+
+  /** What `derive` gives for a file's content, from the store if an earlier process left it there. */
+  stored<T>(kind: Kind, file: SourceFile, derive: () => T): T {
+    if (!this.store) return derive();
+    const kept = this.store.get(kind, this.digestOf(file)) as T | undefined;
+    if (kept !== undefined) return kept;
+    const value = derive();
+    this.store.set(kind, this.digestOf(file), value);
+    return value;
   }
 
   private keyOf(path: string): string {
@@ -177,9 +199,11 @@ export class Program {
   }
 
   private blobOf(path: string): Blob | undefined {
-    if (!this.has(path)) return undefined;
+    let blob = this.blobs.get(path);
+    if (blob || !this.has(path)) return blob;
     this.preload([path]);
-    return this.cache.blobs.get(this.keyOf(path));
+    if ((blob = this.cache.blobs.get(this.keyOf(path)))) this.blobs.set(path, blob);
+    return blob;
   }
 
   private lower(path: string): Module | Problem | undefined {
@@ -190,7 +214,9 @@ export class Program {
     const frontEnd = this.cache.frontEnds.get(file.language);
     if (!frontEnd) throw new Error(`The ${file.language} parser was not prepared before ${path} was needed`);
     try {
-      blob.module = frontEnd(file.text, path);
+      const parse = (): Module => frontEnd(file.text, path);
+      // The other parsers take no longer than reading their result back.
+      blob.module = file.language === "typescript" ? this.stored("form", file, parse) : parse();
     } catch (error) {
       if (error instanceof ParseError) blob.module = problemAt(file, error);
       else if (error instanceof RangeError) blob.module = { reason: "is nested too deeply to parse" };

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import * as z from "zod";
+import { cacheIn, type CachePlace } from "../disk-cache/place.js";
 import { UserError } from "../errors.js";
 import { hostOf, type Host } from "../github/host.js";
 import { readerFrom } from "../opinion/config.js";
@@ -55,6 +56,7 @@ const Variables = z.object({
 export interface Config extends Readonly<z.infer<typeof Variables>>, Host {
   readonly limits: Limits;
   readonly reader: Reader | undefined;
+  readonly diskCache: CachePlace | undefined;
 }
 
 export interface AppCredentials {
@@ -73,6 +75,7 @@ export function readConfig(env: Environment): Config {
     GATEHOUSE_DATA_DIR: resolve(data.GATEHOUSE_DATA_DIR),
     ...(data.GHE_HOST ? hostOf(data.GHE_HOST, data.GHE_PROTOCOL) : hostOf()),
     limits: limitsFrom(env),
+    diskCache: cacheIn(resolve(data.GATEHOUSE_DATA_DIR, "cache"), env),
     reader: readerFrom(env, resolve(data.GATEHOUSE_DATA_DIR)),
   };
 }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Tree } from "../analysis/tree.js";
 import { UserError } from "../errors.js";
 import { CommitTree, ObjectTree } from "../git/commit-tree.js";
@@ -13,6 +14,9 @@ function ask(repo: string, ...args: string[]): string {
 }
 
 const isBare = (repo: string): boolean => ask(repo, "--is-inside-git-dir") === "true";
+
+/** The top of the working tree that a folder is in, or else the folder. */
+export const rootOf = (repo: string): string => ask(repo, "--show-toplevel") || resolve(repo);
 
 /** A commit's files, or with no `ref` those on disk. A bare repository has none there, so it gives its HEAD. */
 export function openTree(repo: string, ref: string | undefined): Tree {

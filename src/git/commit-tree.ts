@@ -25,6 +25,8 @@ export const entryOf = (mode: string, id: string): TreeEntry => ({ id, kind: KIN
 /** Files that are read from git's objects. It starts empty. */
 export class ObjectTree implements Tree {
   readonly entries = new Map<string, TreeEntry>();
+  /** Whether every file that was asked for was there, if only too large. */
+  hadAll = true;
 
   constructor(
     private readonly repository: string,
@@ -47,7 +49,9 @@ export class ObjectTree implements Tree {
       [batch, batchBytes] = [[], 0];
     }
     this.readBlobs(batch, contents);
-    return ids.map((id, index) => this.lfs.contentOf(paths[index] ?? "", contents.get(id) ?? MISSING, maxBytes));
+    const files = ids.map((id, index) => this.lfs.contentOf(paths[index] ?? "", contents.get(id) ?? MISSING, maxBytes));
+    this.hadAll &&= files.every((file) => Buffer.isBuffer(file) || file.reason === sizeLimitReason(maxBytes).reason);
+    return files;
   }
 
   private sizesOf(ids: readonly string[]): [string, number][] {

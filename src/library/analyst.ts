@@ -1,8 +1,9 @@
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
+import { usersCache } from "../disk-cache/place.js";
 import { UserError } from "../errors.js";
 import { limitsFrom } from "../settings/limits.js";
-import type { Job, Message, Outcome, Request, Target } from "./jobs.js";
+import type { Job, Message, Outcome, Request, Setup, Target } from "./jobs.js";
 
 export interface Controls {
   /** Stops the analysis. The promise is then rejected with the signal's reason. */
@@ -21,6 +22,7 @@ const exceeded = (what: string, variable: string): UserError =>
  */
 export class Analyst {
   private readonly limits = limitsFrom(process.env);
+  private readonly diskCache = usersCache(process.env);
   private worker: Worker | undefined;
   private last: Promise<unknown> = Promise.resolve();
 
@@ -41,7 +43,7 @@ export class Analyst {
     const { reviewSeconds, reviewMemoryBytes } = this.limits;
     const mebibytes = reviewMemoryBytes / 2 ** 20;
     const worker = (this.worker ??= new Worker(new URL("local-thread.js", import.meta.url), {
-      workerData: this.limits,
+      workerData: { limits: this.limits, diskCache: this.diskCache } satisfies Setup,
       resourceLimits: { maxOldGenerationSizeMb: mebibytes },
       // The host's flags, such as --input-type, are not meant for this file.
       execArgv: [],

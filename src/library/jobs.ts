@@ -1,10 +1,13 @@
 import { settingsForChange, settingsIn } from "../cli/local-settings.js";
 import { openSides, openStaged, openTree } from "../cli/trees.js";
+import type { CachePlace } from "../disk-cache/place.js";
 import { reviewWithRemedies, scanWithRemedies } from "../fixes/index.js";
+import { keptReport } from "../git/kept-reports.js";
 import { map } from "../review/map.js";
 import type { Options } from "../review/options.js";
 import { survey } from "../review/proposals.js";
 import type { Progress } from "../review/side.js";
+import type { Limits } from "../settings/limits.js";
 
 /** The analyses of a local repository. They run in the thread of an `Analyst`. */
 
@@ -26,14 +29,13 @@ export const jobs = {
     const sides = staged ? openStaged(repo, base) : openSides(repo, base, head);
     const settings = settingsForChange(sides.target, sides.head);
     const isRead = packets === "if-set" ? settings.secondReader !== "off" : packets;
-    return {
-      review: await reviewWithRemedies(sides.base, sides.head, { ...means, settings, packets: isRead }),
-      settings,
-    };
+    const [trees, options] = [[sides.base, sides.head] as const, { ...means, settings, packets: isRead }];
+    return { review: await keptReport(trees, options, () => reviewWithRemedies(...trees, options)), settings };
   },
   async scan({ repo, ref }: Target, means: Means) {
     const tree = openTree(repo, ref);
-    return scanWithRemedies(tree, { ...means, settings: settingsIn(tree).settings });
+    const options = { ...means, settings: settingsIn(tree).settings };
+    return keptReport([tree], options, () => scanWithRemedies(tree, options));
   },
   async map({ repo, ref, run }: Target, means: Means) {
     const tree = openTree(repo, ref);
@@ -47,6 +49,12 @@ export const jobs = {
 
 export type Job = keyof typeof jobs;
 export type Outcome<J extends Job> = Awaited<ReturnType<(typeof jobs)[J]>>;
+
+/** What the thread is started with. */
+export interface Setup {
+  readonly limits: Limits;
+  readonly diskCache: CachePlace | undefined;
+}
 
 export interface Request {
   readonly job: Job;

@@ -108,21 +108,26 @@ export function postureOf(entries: readonly EntryPoint[]): Posture[] {
   });
 }
 
+type Flawed = Place & { readonly category: string };
+
 export interface Grounds {
   /** The rules that are on, and are for every change or for a surface that this one touches. */
   readonly rules: readonly Rule[];
   readonly entryPoints: readonly EntryPoint[];
   readonly findings: readonly Finding[];
   /** Flaws in the same code that are not findings: they are old, or silenced. */
-  readonly flaws: readonly (Place & { readonly category: string })[];
+  readonly flaws: readonly Flawed[];
+  /** More of them, which take long to find. They are looked for only to hold back a pass. */
+  readonly deeperFlaws?: () => readonly Flawed[];
   /** Whether some file was not reviewed. */
   readonly isPartial: boolean;
 }
 
 /** One item for each category that applies: failed first, then unknown, then passed. */
-export function checklistOf({ rules, entryPoints, findings, flaws, isPartial }: Grounds): ChecklistItem[] {
+export function checklistOf({ rules, entryPoints, findings, flaws, deeperFlaws, isPartial }: Grounds): ChecklistItem[] {
   const ofSurfaces = new Set(rules.flatMap(({ category, surfaces }) => (surfaces.length > 0 ? category : [])));
   const categories = new Set([...findings, ...rules].map(({ category }) => category));
+  let deeper: readonly Flawed[] | undefined;
   const items = [...categories].flatMap((category): ChecklistItem | [] => {
     const found = findings.filter((finding) => finding.category === category);
     const evidence = found.map(({ path, line, instance, title }) => ({ path, line: instance ? 1 : line, note: title }));
@@ -132,10 +137,12 @@ export function checklistOf({ rules, entryPoints, findings, flaws, isPartial }: 
     const seen = observationsOf(proof, entryPoints);
     // A dangerous call is on the list where there is one, whatever the surface.
     if (seen.length === 0) return ofSurfaces.has(category) && !proof?.value ? itemOf(category, "unknown", []) : [];
-    const old = flaws.flatMap((flaw) =>
-      flaw.category === category ? { ...flaw, note: "a flaw here is older than this change, or is silenced" } : [],
-    );
-    const doubts = [...old, ...seen.filter(({ holds }) => !holds)];
+    const oldAmong = (some: readonly Flawed[] = []): Evidence[] =>
+      some.flatMap((flaw) =>
+        flaw.category === category ? { ...flaw, note: "a flaw here is older than this change, or is silenced" } : [],
+      );
+    const plain = [...oldAmong(flaws), ...seen.filter(({ holds }) => !holds)];
+    const doubts = plain.length > 0 ? plain : oldAmong((deeper ??= deeperFlaws?.()));
     if (doubts.length > 0 || isPartial) return itemOf(category, "unknown", doubts);
     return itemOf(category, "passed", seen);
   });

@@ -8,7 +8,7 @@ import { isPlaceFile, languageOf } from "../languages/index.js";
 import { causeOf } from "./anchor.js";
 import { boundaryOf } from "./boundary.js";
 import { byPlace, identityOf, weightOf, type Candidate } from "./candidate.js";
-import { checklistOf } from "./checklist.js";
+import { checklistOf, type Grounds } from "./checklist.js";
 import { withoutEchoes } from "./echoes.js";
 import { findingOf, sha256 } from "./finding.js";
 import { ignoresAddedBy, isSilenced } from "./ignore-comments.js";
@@ -44,6 +44,8 @@ export interface Outcome {
   readonly pairs?: readonly EntryPair[];
   /** The head's flaws in the code that was run, old ones too. */
   readonly flaws?: readonly Candidate[];
+  /** The same of the map. */
+  readonly mapFlaws?: () => readonly Candidate[];
   /** Absent in a scan. */
   readonly change?: Change;
   readonly runsFor?: Subject["runsFor"];
@@ -132,17 +134,20 @@ export function conclude(outcome: Outcome): Review {
   );
   const { entryPoints, unreached } = boundaryOf(pairs, pathOf);
   const ran = new Set(pairs.flatMap(({ head }) => head?.functions.map(({ file }) => file.path) ?? []));
-  const checklist = checklistOf({
-    rules: applied,
-    entryPoints: entryPoints.filter((entry) => entry.change !== "removed"),
-    findings: findings.map((finding) => ({ ...finding, path: pathOf(finding.path) })),
-    flaws: [...(outcome.flaws ?? []), ...outcome.candidates]
+  const inRunCode = (flaws: readonly Candidate[]): Grounds["flaws"] =>
+    flaws
       .filter(({ path }) => ran.has(path))
       .map(({ path, line, rule, report }) => ({
         path: pathOf(path),
         line,
         category: report.category ?? rule.category,
-      })),
+      }));
+  const checklist = checklistOf({
+    rules: applied,
+    entryPoints: entryPoints.filter((entry) => entry.change !== "removed"),
+    findings: findings.map((finding) => ({ ...finding, path: pathOf(finding.path) })),
+    flaws: inRunCode([...(outcome.flaws ?? []), ...outcome.candidates]),
+    deeperFlaws: () => inRunCode(outcome.mapFlaws?.() ?? []),
     isPartial: unreviewed.length > 0,
   });
   const review: Review = {

@@ -28,20 +28,24 @@ const gistOf = ({ effects }: MappedEntry): string =>
   effects.map((effect) => gistOfEffect(effect) + digestOf(effect.when)).join("\n");
 
 function isAsGuarded(effect: Effect, old: Effect): boolean {
-  if (digestOf(effect.when) === digestOf(old.when)) return true;
+  // A dangerous call may have lost a test that is no guard.
+  if (effect.kind === "danger") return false;
   const kept = new Set(guardsOf(effect).guards.map(({ atom, required }) => `${atom.key} ${required}`));
   const isKept = ({ atom, required }: Guard): boolean => !required || kept.has(`${atom.key} ${required}`);
-  // A dangerous call may have lost a test that is no guard.
-  return effect.kind !== "danger" && guardsOf(old).guards.every(isKept);
+  return guardsOf(old).guards.every(isKept);
 }
 
 /** An effect that the base had, and that is guarded no less, needs no peers. A sign-in tells what kind of door it is. */
 function withNewEffects(entry: MappedEntry, old: MappedEntry | undefined): MappedEntry {
-  const olds = old?.label === entry.label ? old.effects : [];
-  const isOld = (effect: Effect): boolean =>
-    olds.some(
-      (one) => gistOfEffect(one) === gistOfEffect(effect) && (effect.kind === "call" || isAsGuarded(effect, one)),
-    );
+  const olds = new Map<string, Effect[]>();
+  for (const one of old?.label === entry.label ? old.effects : [])
+    if (!olds.get(gistOfEffect(one))?.push(one)) olds.set(gistOfEffect(one), [one]);
+  const isOld = (effect: Effect): boolean => {
+    const alike = olds.get(gistOfEffect(effect)) ?? [];
+    // Conditions that are written alike need no look at their guards.
+    const isSame = ({ when }: Effect): boolean => effect.kind === "call" || digestOf(when) === digestOf(effect.when);
+    return alike.some(isSame) || alike.some((one) => isAsGuarded(effect, one));
+  };
   return { ...entry, effects: entry.effects.filter((effect) => effect.kind === "sign-in" || !isOld(effect)) };
 }
 

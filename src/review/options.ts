@@ -4,6 +4,7 @@ import type { Run } from "../analysis/flow/run.js";
 import type { MappedEntry } from "../analysis/index.js";
 import type { Hunk } from "../analysis/hunks.js";
 import { Program } from "../analysis/program.js";
+import type { Store } from "../analysis/store.js";
 import type { Tree } from "../analysis/tree.js";
 import { Nesting } from "../languages/parse-error.js";
 import { DEFAULT_LIMITS, type Limits } from "../settings/limits.js";
@@ -34,14 +35,16 @@ export interface Options {
   readonly limits?: Limits;
   /** Pass the same one again to reuse parsed files and the flaws of the base. */
   readonly cache?: ReviewCache;
+  /** Keeps what a later process can use. */
+  readonly store?: Store;
   readonly progress?: Progress;
   /** Is shown each finding, worst first, and may add to it. */
   readonly advise?: (subject: Subject) => Partial<Finding>;
 }
 
-export function openProgram(tree: Tree, { limits = DEFAULT_LIMITS, cache }: Options): Program {
+export function openProgram(tree: Tree, { limits = DEFAULT_LIMITS, cache, store }: Options): Program {
   Nesting.limit = limits.nesting;
-  return new Program(tree, limits.fileBytes, cache);
+  return new Program(tree, limits.fileBytes, cache, store);
 }
 
 export interface ReviewOptions extends Options {

@@ -47,13 +47,13 @@ function gapsIn(change: Change, places: PlaceTree, unfinished: ReadonlySet<strin
   });
 }
 
-/** What is wrong in the code that the change reaches, whether or not it is new. */
-function headFlaws({ head, met }: Sides, pairs: readonly EntryPair[]): Candidate[] {
+/** What the map shows to be wrong with the changed entry points, whether or not it is new. */
+function mapFlawsOf({ head, met }: Sides, pairs: readonly EntryPair[]): Candidate[] {
   // Old flaws only hold back a checklist's pass, which is not worth a search for more peers.
   const reached = met.flatMap((unit) => head.entriesOf(unit));
   const map = new ProjectMap(() => reached);
   const entries = pairs.flatMap((pair) => pair.head ?? []);
-  return [...met.flatMap((unit) => head.flawsIn(unit)), ...head.maps.flawsIn(entries, { map })];
+  return head.maps.flawsIn(entries, { map });
 }
 
 function tooLarge(tree: Tree, paths: readonly string[], limit: number, options: ReviewOptions): Review {
@@ -137,7 +137,8 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
     ],
     surfaces,
     pairs,
-    flaws: pairs.length > 0 ? headFlaws(sides, pairs) : [],
+    flaws: pairs.length > 0 ? sides.met.flatMap((unit) => sides.head.flawsIn(unit)) : [],
+    mapFlaws: () => mapFlawsOf(sides, pairs),
     change,
     advise: options.advise,
     runsFor: () => context.analyses("head").flatMap(({ runs }) => runs),

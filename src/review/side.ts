@@ -64,6 +64,7 @@ export class Side {
 
   /** Takes over the runs that were made to slice a unit, if the base will make the same. */
   adopt(unit: Unit, { trial, meets, ranIdle }: Slice): void {
+    if (!trial) return;
     this.noteGapsIn(trial);
     if (meets && !ranIdle) this.keep(unit, trial);
   }

@@ -43,7 +43,7 @@ export async function sidesOf(
   // A file that is gone has importers only in the base.
   const someGone = touched.some((path) => languageOf(path) && !head.has(path));
   const also = someGone ? rootsOf(selectUnits(base, ruleSet.models, { changed })) : undefined;
-  const slicer = everything ? undefined : new Slicer(change, ruleSet.models, eager);
+  const slicer = everything ? undefined : new Slicer(change, ruleSet, eager);
   const unmet = slicer?.unmetFiles(changed);
   const headUnits = selectUnits(head, ruleSet.models, { changed, everything, also, unmet });
 

@@ -6,8 +6,11 @@ import type { Entry, Run } from "../analysis/flow/run.js";
 import { modelsFor } from "../analysis/models/languages/index.js";
 import { rootsIn, type Roots } from "../analysis/roots.js";
 import { languageOf } from "../languages/index.js";
+import { looseEndsOf } from "./loose-ends.js";
 import { changesLinking, meetsChange } from "./reach.js";
 import { relinkedBy } from "./relinked.js";
+import type { RuleSet } from "./rule-set.js";
+import { UnmetUnits } from "./unmet-units.js";
 
 /** Up to these sizes all is run and compared, which costs little and rests on no names. */
 const SMALL = { dependents: 30, units: 8, entries: 40, events: 10_000 };
@@ -39,8 +42,8 @@ export interface Slice {
   /** Whether the unit may run otherwise than on the base. */
   readonly meets: boolean;
   readonly idle: Idle;
-  /** The run of the head that showed it. */
-  readonly trial: Analysis;
+  /** The run of the head that showed it, unless an earlier review did. */
+  readonly trial?: Analysis;
   /** The trial ran entry points that are idle, and what they spent bears on the budgets of the others. */
   readonly ranIdle: boolean;
 }
@@ -49,14 +52,18 @@ export interface Slice {
 export class Slicer {
   private readonly small: typeof SMALL;
   private readonly relinks: boolean;
+  private readonly models: readonly Model[];
+  private readonly unmetUnits: UnmetUnits;
   /** The changed files whose top level is compared in some unit already. */
   private readonly compared = new Set<string>();
 
   constructor(
     private readonly change: Change,
-    private readonly models: readonly Model[],
+    { models, settings }: RuleSet,
     isEager = false,
   ) {
+    this.models = models;
+    this.unmetUnits = new UnmetUnits(change, settings, this.rootsOf("head"));
     this.small = isEager ? NOTHING_IS_SMALL : SMALL;
     this.relinks = changesLinking(change, this.rootsOf("base")) || relinkedBy(change).length > 0;
   }
@@ -80,6 +87,24 @@ export class Slicer {
 
   /** Runs a unit of the head, which is one of `units`. */
   slice(unit: Unit, units: number): Slice {
+    const mayRecall = unit.platform === "host" && !this.relinks && units > this.small.units;
+    if (mayRecall && this.unmetUnits.get(unit)?.every((path) => this.compared.has(path)))
+      return { meets: false, idle: new Set(), ranIdle: false };
+    const entries = entriesOf(this.change.head, unit, this.models);
+    const slice = this.sliceByTrial(unit, units);
+    const { runs, postponed = [] } = slice.trial;
+    // Which unit runs a route that several of them register depends on files that this one does not load.
+    const ran = new Set([...runs, ...postponed].map(({ entry }) => entry));
+    const isSettled = entries.every((entry) => ran.has(entry)) && runs.every(({ complete }) => complete);
+    if (mayRecall && !slice.meets && isSettled && looseEndsOf(slice.trial).length === 0)
+      this.unmetUnits.set(
+        unit,
+        runs.flatMap(({ kind, file: { path } }) => (kind === "module" && this.compared.has(path) ? path : [])),
+      );
+    return slice;
+  }
+
+  private sliceByTrial(unit: Unit, units: number): Required<Slice> {
     const { change, small } = this;
     const unmet = this.relinks ? new Set<string>() : this.unmetEntries(unit);
     const trial = analyse(change.head, unit, this.models, waitsIf(unmet));

@@ -47,9 +47,12 @@ function parseSpecifiers({ language, path, text }: SourceFile): string[] {
   }
 }
 
+const storedSpecifiers = (file: SourceFile, program: Program): string[] =>
+  program.stored("imports", file, () => parseSpecifiers(file));
+
 /** What `file` imports, as its code names it. It is parsed only as far as its last import. */
 export function specifiersOf(program: Program, file: SourceFile): readonly string[] {
-  return program.ofContent(file, parseSpecifiers);
+  return program.ofContent(file, storedSpecifiers);
 }
 
 /** The files that `file` imports. */

@@ -7,6 +7,9 @@ export const [NEVER, ALWAYS] = [0, 1];
 /** The conditions were too tangled to decide within the budget. */
 export class TooComplex extends Error {}
 
+/** Made once: a stack trace for each costs more than the question did. */
+const TOO_COMPLEX = new TooComplex();
+
 /** A set of cases. Equal sets are the same number. */
 export type Cases = number;
 
@@ -186,7 +189,7 @@ export class Diagram {
   }
 
   private step(): void {
-    if (++this.steps > MAX_STEPS) throw new TooComplex();
+    if (++this.steps > MAX_STEPS) throw TOO_COMPLEX;
   }
 
   /** If `test` then `yes` else `no`. The newest variable is on top, so that one more guard in a row costs one step. */

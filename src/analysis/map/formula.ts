@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { memoized } from "../memoized.js";
 import type { Site } from "../source-file.js";
 import type { Term } from "./terms.js";
 
@@ -30,7 +29,7 @@ export type Formula =
   | boolean
   | Atom
   | { readonly kind: "not"; readonly of: Formula }
-  | { readonly kind: "and" | "or"; readonly parts: readonly Formula[] };
+  | { readonly kind: "and" | "or"; readonly parts: readonly Formula[]; digest?: string };
 
 export type Where = Pick<Atom, "site" | "inQuery">;
 
@@ -43,8 +42,9 @@ export function atom(relation: Relation, first: Term, second: Term | undefined, 
   const swaps =
     relation === "==" && second && (orderOf(first) - orderOf(second) || first.key.localeCompare(second.key)) > 0;
   const [left, right] = swaps ? [second, first] : [first, second];
-  const keyOf = (side: "key" | "kindKey"): string => `${left[side]} ${relation} ${right?.[side] ?? bound ?? ""}`;
-  return { kind: "atom", relation, left, right, bound, key: keyOf("key"), kindKey: keyOf("kindKey"), ...where };
+  const key = `${left.key} ${relation} ${right?.key ?? bound ?? ""}`;
+  const kindKey = `${left.kindKey} ${relation} ${right?.kindKey ?? bound ?? ""}`;
+  return { kind: "atom", relation, left, right, bound, key, kindKey, site: where.site, inQuery: where.inQuery };
 }
 
 export function not(of: Formula): Formula {
@@ -57,7 +57,7 @@ function join(kind: "and" | "or", formulas: readonly Formula[]): Formula {
   if (formulas.includes(!neutral)) return !neutral;
   const telling = formulas.filter((part) => part !== neutral);
   const parts = telling.length > 2 || telling[0] === telling[1] ? [...new Set(telling)] : telling;
-  return parts.length > 1 ? { kind, parts } : (parts[0] ?? neutral);
+  return parts.length > 1 ? { kind, parts, digest: undefined } : (parts[0] ?? neutral);
 }
 
 export const and = (...parts: readonly Formula[]): Formula => join("and", parts);
@@ -104,13 +104,9 @@ const partsOf = (formula: Formula): readonly Formula[] =>
 export const sidesOf = ({ left, right }: Atom): Term[] => (right ? [left, right] : [left]);
 
 /** Equal for formulas that are written alike, on either side of a change. */
-export const digestOf = (formula: Formula): string =>
-  typeof formula === "boolean" ? String(formula) : formula.kind === "atom" ? formula.key : digestOfParts(formula);
-
-const digestOfParts = memoized((formula: Exclude<Formula, boolean | Atom>): string =>
-  hash(
-    "sha1",
-    [formula.kind, ...(formula.kind === "not" ? [formula.of] : formula.parts).map(digestOf)].join("\0"),
-    "base64",
-  ),
-);
+export function digestOf(formula: Formula): string {
+  if (typeof formula === "boolean") return String(formula);
+  if (formula.kind === "atom") return formula.key;
+  if (formula.kind === "not") return `\u0001${digestOf(formula.of)}`;
+  return (formula.digest ??= hash("sha1", `${formula.kind}\0${formula.parts.map(digestOf).join("\0")}`, "base64"));
+}

@@ -34,9 +34,15 @@ export interface Guarded {
 interface Readers {
   readonly diagram: Diagram;
   readonly rough: RoughOutcomes;
+  /** For reads, and for all other effects, by their conditions. */
+  readonly known: Readonly<Record<"read" | "other", Map<Formula, Guarded>>>;
 }
 
-const newReaders = (): Readers => ({ diagram: new Diagram(), rough: new RoughOutcomes() });
+const newReaders = (): Readers => ({
+  diagram: new Diagram(),
+  rough: new RoughOutcomes(),
+  known: { read: new Map(), other: new Map() },
+});
 const readers = new WeakMap<Effect, Readers>();
 
 /** The effects of one entry point share most of their conditions, and so a diagram. */
@@ -61,13 +67,31 @@ function outcomesIn(formula: Formula, { diagram, rough }: Readers): readonly Out
 export const guardsOf = memoized((effect: Effect): Guarded => {
   if (effect.guarded) return effect.guarded();
   const shared = readers.get(effect) ?? newReaders();
+  const known = shared.known[effect.kind === "read" ? "read" : "other"];
+  const guarded = known.get(effect.when) ?? readGuards(effect, shared);
+  known.set(effect.when, guarded);
+  return guarded;
+});
+
+const isGuessed = ({ left, right, relation }: Atom): boolean =>
+  !right &&
+  left.kind === "derived" &&
+  relation !== "<=" &&
+  !/^(?:signature|secret|at)$/.test(left.by) &&
+  !demandOf(left.by.replace(/^behind /, ""));
+
+const isSwitch = ({ atom, required }: Outcome): boolean =>
+  required && isFixed(atom.left) && isFixed(atom.right ?? atom.left) && /\benv(?:iron)?\./.test(atom.key);
+
+function readGuards(effect: Effect, shared: Readers): Guarded {
   const { diagram } = shared;
   const outcomes = outcomesIn(effect.when, shared);
   const vouched = vouchedBy(outcomes);
   const standing = { vouched, memberships: membershipsIn(outcomes) };
   const ties = outcomes.filter(isTie);
-  const guards = outcomes.flatMap((outcome): Guard[] => {
-    const { atom } = outcome;
+  const guards: Guard[] = [];
+  for (const outcome of outcomes) {
+    const { atom, holds, required } = outcome;
     const shape = isOfDeployment(atom)
       ? "ownership"
       : atom.right
@@ -75,15 +99,9 @@ export const guardsOf = memoized((effect: Effect): Guarded => {
         : atom.relation === "<="
           ? shapeOfOrder(atom)
           : shapeOfTruth(outcome, effect, standing);
-    if (!shape || (shape === "ownership" && atom.right && isSelfVouched(outcome, ties))) return [];
-    const guessed =
-      !atom.right &&
-      atom.left.kind === "derived" &&
-      atom.relation !== "<=" &&
-      !/^(?:signature|secret|at)$/.test(atom.left.by) &&
-      !demandOf(atom.left.by.replace(/^behind /, ""));
-    return [{ ...outcome, shape, guessed }];
-  });
+    if (!shape || (shape === "ownership" && atom.right && isSelfVouched(outcome, ties))) continue;
+    guards.push({ atom, holds, required, shape, guessed: isGuessed(atom) });
+  }
   const failing = (...shapes: Shape[]): Cases =>
     guards
       .filter(({ shape }) => shapes.includes(shape))
@@ -91,11 +109,9 @@ export const guardsOf = memoized((effect: Effect): Guarded => {
   const isOpenToOwner =
     guards.some(({ shape, required }) => shape === "ownership" && !required) &&
     (withinBudget(() => failing("privilege") !== failing("privilege", "ownership")) ?? false);
-  const switches = outcomes
-    .filter(({ atom, required }) => required && sidesOf(atom).every(isFixed) && /\benv(?:iron)?\./.test(atom.key))
-    .map((outcome): Guard => ({ ...outcome, shape: "state", guessed: false }));
+  const switches = outcomes.filter(isSwitch).map((outcome): Guard => ({ ...outcome, shape: "state", guessed: false }));
   return { guards, vouched, switches, isOpenToOwner };
-});
+}
 
 const ABOUT_CALLER: readonly Shape[] = ["identity", "ownership", "privilege"];
 

@@ -2,7 +2,7 @@ import { memoized } from "../memoized.js";
 import { namesKey } from "../names.js";
 import type { Outcome } from "./diagram.js";
 import { sidesOf, type Atom } from "./formula.js";
-import { has, isCaller, isInputTerm, isStored, partsIn, rowsIn, type Row, type Term } from "./terms.js";
+import { has, isCaller, isInputTerm, isOfRow, isStored, partsIn, rowsIn, type Row, type Term } from "./terms.js";
 
 /** Which rows and inputs a path shows to be the caller's. */
 
@@ -27,10 +27,9 @@ const keyedIn = memoized((atom: Atom): Term[] =>
 /** Ownership spreads along equalities: from the caller to a row, to the input that picked it, to that row's children. */
 export function vouchedBy(outcomes: readonly Outcome[]): Set<string> {
   const ties = outcomes.filter(isTie).map(({ atom }) => keyedIn(atom));
-  const borne = outcomes
-    .flatMap(({ atom, holds }) => (holds ? sidesOf(atom).flatMap(rowsIn) : []))
-    .filter(({ isBorne }) => isBorne);
-  const deployed = outcomes.flatMap(({ atom, holds }) => (holds && isOfDeployment(atom) ? rowsIn(atom.left) : []));
+  const held = outcomes.filter(({ atom, holds }) => holds && (has(atom.left, isOfRow) || has(atom.right, isOfRow)));
+  const borne = held.flatMap(({ atom }) => sidesOf(atom).flatMap(rowsIn)).filter(({ isBorne }) => isBorne);
+  const deployed = held.flatMap(({ atom }) => (isOfDeployment(atom) ? rowsIn(atom.left) : []));
   const vouched = new Set([...borne, ...deployed].map(({ key }) => key));
   const isVouched = (term: Term): boolean => isCaller(term) || vouched.has(keyOf(term) ?? "");
   for (let size = -1; size < vouched.size;) {

@@ -34,11 +34,11 @@ export class Analyser {
   }
 
   async analyse(request: AnalysisRequest, signal: AbortSignal): Promise<Review> {
-    const { limits, GATEHOUSE_CACHE_MIB, GATEHOUSE_MAX_FETCH_MIB } = this.config;
+    const { limits, diskCache, GATEHOUSE_CACHE_MIB, GATEHOUSE_MAX_FETCH_MIB } = this.config;
     try {
       return await this.inFolder(async (directory) => {
         await this.fetch(request, directory, signal, fetchCommits);
-        const task = { ...request, directory, limits, cacheBytes: GATEHOUSE_CACHE_MIB * MIB };
+        const task = { ...request, directory, limits, diskCache, cacheBytes: GATEHOUSE_CACHE_MIB * MIB };
         return withLfsObjects(
           (hasLfsObjects) => this.threads.run({ ...task, hasLfsObjects }, signal),
           (objects) => this.fetch(request, directory, signal, (remote) => fetchLfsObjects(remote, objects)),

@@ -1,3 +1,4 @@
+import { withStore } from "../../disk-cache/disk-store.js";
 import type { Reading } from "../../git/lfs-fetch.js";
 import { reviewCommits } from "../../git/review-commits.js";
 import type { Review } from "../../review/result.js";
@@ -10,16 +11,28 @@ giveWayToWebhooks();
 const caches = new InstallationCaches();
 
 export default async function analyse(task: Task): Promise<Reading<Review>> {
-  const { installationId, directory, base, head, settings, limits, cacheBytes, hasLfsObjects } = task;
+  const {
+    installationId,
+    repositoryId,
+    directory,
+    base,
+    head,
+    settings,
+    limits,
+    cacheBytes,
+    diskCache,
+    hasLfsObjects,
+  } = task;
   try {
     // An object would be kept under its pointer's id, where a repository that has only the pointer could read it.
     const cache = hasLfsObjects ? undefined : caches.of(installationId);
-    return await reviewCommits(directory, base, head, {
-      settings,
+    const packets = settings.secondReader !== "off";
+    return await withStore(
+      hasLfsObjects ? undefined : diskCache,
+      `${installationId} ${repositoryId}`,
       limits,
-      cache,
-      packets: settings.secondReader !== "off",
-    });
+      (store) => reviewCommits(directory, base, head, { settings, limits, cache, store, packets }),
+    );
   } finally {
     caches.trim(cacheBytes);
   }

@@ -1,5 +1,6 @@
 import { Piscina } from "piscina";
 import { gitEnvironment } from "../../git/fetch.js";
+import type { CachePlace } from "../../disk-cache/place.js";
 import type { Reading } from "../../git/lfs-fetch.js";
 import type { Review } from "../../review/result.js";
 import type { Limits } from "../../settings/limits.js";
@@ -11,6 +12,7 @@ export interface Task extends Omit<AnalysisRequest, "cloneUrl"> {
   readonly directory: string;
   readonly limits: Limits;
   readonly cacheBytes: number;
+  readonly diskCache: CachePlace | undefined;
   readonly hasLfsObjects: boolean;
 }
 
