@@ -1,9 +1,9 @@
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import { isNil } from "../../src/analysis/flow/values.js";
+import { weakDigestIn } from "../../src/analysis/models/digests.js";
 import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { weakDigestIn } from "../workflow/digests.js";
 import { areCompatible, mayBeCheckedByCaller, namesChecked, outermostRuns } from "../workflow/evidence.js";
 import { meaning } from "../workflow/names.js";
 import { hasHumanApproval, uses } from "../workflow/project.js";

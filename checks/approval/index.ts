@@ -1,4 +1,5 @@
 import { sourceModels } from "../../src/analysis/models/index.js";
+import { APPROVAL_WORDS } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Pack } from "../rule.js";
 import { meaning, startingFrom } from "../workflow/names.js";
@@ -10,18 +11,12 @@ import { unguardedApproval } from "./unguarded-approval.js";
 import { unlabelledComments } from "./unlabelled-comments.js";
 import { weakenings } from "./weakenings.js";
 
-const STARTS = [
-  [/^approved$|(?:state|status|stage)\s*(?:[!=]+|in\s*\()\s*["']approved\b|dispatchable/],
-  [/classify_?(?:actor|caller|user|author)|(?:actor|caller)_?(?:class|kind)/],
-  [/(?:build|make|render)_?\w{0,12}prompt$/, /\bcomments\b/],
-];
-
 export const approval: Pack = {
   name: "approval",
   rules: [...weakenings, looseActorClass, unguardedApproval, incompleteApproval, uncheckedDispatch, unlabelledComments],
   models: (settings) => [
     ...sourceModels(settings),
-    startingFrom(STARTS, settings, ["approved", "classifyActor", "dispatch", "prompt"]),
+    startingFrom(APPROVAL_WORDS, settings, ["approved", "classifyActor", "dispatch", "prompt"]),
   ],
   surfaces: (change, { settings }) =>
     surfacesNamed(change, {

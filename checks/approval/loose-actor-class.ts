@@ -4,6 +4,7 @@ import { candidatesOf } from "../../src/analysis/flow/resolve.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import type { FunctionValue, Value } from "../../src/analysis/flow/values.js";
+import { HUMAN_CLASS } from "../../src/analysis/names.js";
 import { contains } from "../../src/analysis/source-file.js";
 import { isListed } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
@@ -86,7 +87,7 @@ export const looseActorClass: Rule = {
     limits: "It cannot tell whether the name was authenticated, nor whether a listed name is really a person's.",
   },
   *checkRuns({ program, runs }, settings) {
-    const isHuman = (word: string): boolean => /^(?:human|person)$/.test(word) || isListed(word, settings.names.human);
+    const isHuman = (word: string): boolean => HUMAN_CLASS.test(word) || isListed(word, settings.names.human);
     for (const run of runs) {
       for (const classification of classificationsIn(run, meaning(settings, "classifyActor", "actorClass"))) {
         const { classifier, outcomes } = classification;

@@ -1,13 +1,12 @@
 import { candidatesOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { labelOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { APPROVED_STATE, STATE_COLUMN } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import { isListed, phraseOf } from "../../src/analysis/words.js";
 import type { Settings } from "../rule.js";
 import { ownSources } from "../workflow/project.js";
 import { writtenTo, type Access } from "../workflow/records.js";
-
-const STATE_COLUMN = /^(?:approval |workflow )?(?:state|status|stage)$/;
 
 /** The words that a value may be: its text, or the name of the enumeration's member. */
 export function wordsOf(value: Value): string[] {
@@ -18,7 +17,7 @@ export function wordsOf(value: Value): string[] {
 }
 
 export function isApprovedState(word: string, { names }: Settings): boolean {
-  return /^(?:approved|signed off)$/.test(phraseOf(word)) || isListed(word, names.approved);
+  return APPROVED_STATE.test(phraseOf(word)) || isListed(word, names.approved);
 }
 
 export function stateWrittenBy(access: Access): Value | undefined {

@@ -1,22 +1,17 @@
 import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import type { Compare } from "../../src/analysis/models/stores/query.js";
+import { BLOCKER, BLOCKER_TABLE, LOCK, LOCK_COLUMN, RUNS_WORK } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { comparisonsIn, namesChecked, outermostRuns } from "../workflow/evidence.js";
+import { comparisonsIn, namesChecked, outcomeOf, outermostRuns } from "../workflow/evidence.js";
 import { functionNamesAt, meaning, namesIn, type NameTest } from "../workflow/names.js";
 import { hasHumanApproval, hasName, ownSources, uses } from "../workflow/project.js";
 import { accessesIn, namesOfOperand } from "../workflow/records.js";
 import { isApprovedState, stateWrittenBy, wordsOf } from "./states.js";
-
-const RUNS_WORK = /\bto (?:run|execute)$|\b(?:run|execute|start|launch) (?:all |next )?approved\b/;
-const LOCK_COLUMN = /\b(?:locked|claimed|leased) (?:by|at)\b/;
-const LOCK = /\b(?:lock|locked|claimed|leased?)\b/;
-const BLOCKER_TABLE = /\b(?:depends on|blocked by)\b/;
-const BLOCKER = /\b(?:depends|dependenc\w+|blocked|blockers?)\b/;
 
 interface Need {
   readonly what: string;
@@ -53,7 +48,7 @@ function selectionsIn(run: Run, settings: Settings): Event[] {
     namesOfOperand(right).flatMap(namesIn).some(isApproved);
   const queries = accessesIn(run).filter(({ verb, tests }) => verb === "read" && tests.some(wantsApproved));
   const tests = run.events.filter((event) =>
-    comparisonsIn(event.kind === "call" ? event.result : event.kind === "test" ? event.value : undefined).some(
+    comparisonsIn(outcomeOf(event)).some(
       ({ operator, operands }) =>
         (operator === "==" || operator === "!=") &&
         operands.some((operand) => operand.kind === "member" && wordsOf(operand).length === 0) &&

@@ -1,5 +1,6 @@
 import { contentsAt, flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import { candidatesOf } from "../../src/analysis/flow/resolve.js";
+import { CANCELLED_STATE, SETS_UP_DATA } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import type { Rule, Settings } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
@@ -8,8 +9,6 @@ import { functionNamesAt, meaning } from "../workflow/names.js";
 import { hasHumanApproval } from "../workflow/project.js";
 import { accessesIn, type Access } from "../workflow/records.js";
 import { approvalTables, approves, isApprovedState, stateWrittenBy, wordsOf } from "./states.js";
-
-const SETS_UP = /migrat|seed|backfill|schema|^init/i;
 
 /** The way in which a caller picks the state, unless a list that lacks `approved` holds it back. */
 function choiceOfState(access: Access, settings: Settings): Flow | undefined {
@@ -26,7 +25,7 @@ function moveOf(access: Access, program: Program, settings: Settings): { to: str
   if (!state) return undefined;
   if (approves(access, settings)) return { to: "approved" };
   const flow = choiceOfState(access, settings);
-  const cancels = access.event.run.entry?.kind === "tool" && wordsOf(state).some((word) => /^cancell?ed$/.test(word));
+  const cancels = access.event.run.entry?.kind === "tool" && wordsOf(state).some((word) => CANCELLED_STATE.test(word));
   if (!(flow ?? cancels) || !program.once(approvalTables).has(access.table)) return undefined;
   return { to: flow ? "approved" : "cancelled", flow };
 }
@@ -67,7 +66,7 @@ export const unguardedApproval: Rule = {
         const isGuard = (name: string): boolean =>
           isActorCheck(name) || (!!move.flow && isApprovedState(name, settings));
         const isSetUp =
-          !run.entry && [event.site.file.path, ...functionNamesAt(event)].some((name) => SETS_UP.test(name));
+          !run.entry && [event.site.file.path, ...functionNamesAt(event)].some((name) => SETS_UP_DATA.test(name));
         if (isSetUp || isCheckedBefore(analysis, event, isGuard)) continue;
         const who = run.entry ? `The ${run.entry.kind} \`${run.entry.label}\`` : "This code";
         const how = move.flow

@@ -2,17 +2,13 @@ import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Event } from "../../src/analysis/flow/run.js";
 import { labelOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { BUILDS_WORK_PROMPT, UNAPPROVED_LABEL } from "../../src/analysis/names.js";
 import { textOf, type Site } from "../../src/analysis/source-file.js";
 import { isListed, phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
 import { namesChecked, outermostRuns } from "../workflow/evidence.js";
 import { meaning, namesIn } from "../workflow/names.js";
 import { hasHumanApproval, uses } from "../workflow/project.js";
-
-/** The prompt that hands over approved work. Those for research or triage come before any approval. */
-const WORK_PROMPT =
-  /\b(?:build|make|create|render|compose|assemble) (?:(?:agent|task|work|item|ticket|coder|coding|dispatch|execution|worker) )*prompt$/;
-const LABEL = /unverified|untrusted|unapproved|(?:post|after)[- ]approval|not approved/i;
 
 const isComments = (value: Value | undefined): boolean =>
   value !== undefined && /\bcomments\b/.test(phraseOf(labelOf(value)));
@@ -43,7 +39,7 @@ export const unlabelledComments: Rule = {
   *checkRuns(analysis, settings) {
     const { program } = analysis;
     const isBuilder = (name: string): boolean =>
-      WORK_PROMPT.test(phraseOf(name)) || isListed(name, settings.names.prompt);
+      BUILDS_WORK_PROMPT.test(phraseOf(name)) || isListed(name, settings.names.prompt);
     const isApprovalTime = meaning(settings, "approvedAt");
     for (const run of outermostRuns(analysis).filter(({ functions }) =>
       [...functions.keys()].some(({ name }) => isBuilder(name)),
@@ -53,7 +49,12 @@ export const unlabelledComments: Rule = {
         const builder = at && callsTo(event).find((call) => isBuilder(call.function.form.name))?.function;
         if (!builder || !hasHumanApproval(program, settings) || !uses(program, settings, "approvedAt")) continue;
         const code = textOf(builder.site);
-        if (!namesIn(code).includes("description") || LABEL.test(code) || namesChecked(run).some(isApprovalTime)) break;
+        if (
+          !namesIn(code).includes("description") ||
+          UNAPPROVED_LABEL.test(code) ||
+          namesChecked(run).some(isApprovalTime)
+        )
+          break;
         yield {
           at,
           run,

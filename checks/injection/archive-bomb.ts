@@ -1,7 +1,8 @@
 import { flowsInto } from "../../src/analysis/flow/flows.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import type { Value } from "../../src/analysis/flow/values.js";
-import { optionOf, sinksIn } from "../../src/analysis/models/sinks/index.js";
+import { optionOf } from "../../src/analysis/models/sinks/catalogue.js";
+import { sinksIn } from "../../src/analysis/models/sinks/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { testOf } from "./judges/archives.js";

@@ -1,5 +1,6 @@
 import type { Call } from "../../src/analysis/flow/run.js";
-import { optionOf, sinksIn } from "../../src/analysis/models/sinks/index.js";
+import { optionOf } from "../../src/analysis/models/sinks/catalogue.js";
+import { sinksIn } from "../../src/analysis/models/sinks/index.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";

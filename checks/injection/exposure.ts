@@ -11,6 +11,7 @@ import { sinksAt } from "../../src/analysis/models/sinks/index.js";
 import { callsOn } from "../../src/analysis/models/text/characters.js";
 import { FOREIGN, sampleOf } from "../../src/analysis/models/text/surroundings.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
+import { CLEANS, VALIDATES } from "../../src/analysis/names.js";
 import type { Site } from "../../src/analysis/source-file.js";
 import { SEVERITIES } from "../../src/settings/settings.js";
 import type { Report, Severity, Step } from "../rule.js";
@@ -19,10 +20,6 @@ import { traceTo } from "../trace.js";
 /** What the rules of this pack share: which flows count, how sure a finding is, and how it is put. */
 
 const HARMLESS = ["allow-listed", "number"];
-const CLEANS =
-  /escape|quote|saniti[sz]|slug|secure|safe_?(?:join|name|file)|filenamify|identifier|literal|format\w*value/i;
-const VALIDATES =
-  /valid|saniti[sz]|(?:assert|ensure|check|is|require)_?(?:safe|allowed|no|within|public)|guard|inside|subpath/i;
 /** Each way in has its own finding. Content is the same flaw whichever entry point goes and gets it. */
 const CALLERS = new Set(["tool", "http"]);
 

@@ -1,9 +1,4 @@
-import { contentModels } from "../../src/analysis/models/content.js";
-import { sourceModels } from "../../src/analysis/models/index.js";
-import { subclassesModel } from "../../src/analysis/models/subclasses.js";
-import { containmentModel } from "../../src/analysis/models/text/containment.js";
-import { locationsModel } from "../../src/analysis/models/text/locations.js";
-import { textChecksModel } from "../../src/analysis/models/text/text-checks.js";
+import { sourceModels, textModels } from "../../src/analysis/models/index.js";
 import type { Pack } from "../rule.js";
 import { archiveBomb } from "./archive-bomb.js";
 import { archiveEscape } from "./archive-escape.js";
@@ -34,12 +29,5 @@ export const injection: Pack = {
     customSink,
     ...weakenings,
   ],
-  models: (settings) => [
-    ...sourceModels(settings),
-    textChecksModel,
-    locationsModel,
-    containmentModel,
-    subclassesModel,
-    ...contentModels,
-  ],
+  models: (settings) => [...sourceModels(settings), ...textModels],
 };

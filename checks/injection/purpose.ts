@@ -5,17 +5,12 @@ import { originNameOf } from "../../src/analysis/models/origin.js";
 import { sinksAt } from "../../src/analysis/models/sinks/index.js";
 import { dispatchOf } from "../../src/analysis/models/tools/dispatch.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
+import { PROGRAM_TEXT, QUERY_TEXT, RUNS_PROGRAMS } from "../../src/analysis/names.js";
 import { lineOf, siteOfLine } from "../../src/analysis/source-file.js";
 import type { Report } from "../rule.js";
 import { describeSource } from "./exposure.js";
 
 /** Tools that exist to run what their caller writes. */
-
-const PROGRAM_TEXT =
-  /(?:^|_)(?:commands?|cmd|cmdline|script|code|snippet|sql|query|queries|statements?|cypher|args|argv|arguments|flags|options)(?:_(?:line|text|str|string|content|body|source))?$/;
-const QUERY_TEXT = /sql|query|statement|cypher/i;
-const RUNS =
-  /\b(?:exec\w*|run\w*|eval\w*|shell|bash|terminal|repl|commands?|quer(?:y|ies)|sql|cypher|start|launch|spawn)\b/;
 
 const inWords = (name: string): string => name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
 
@@ -26,7 +21,7 @@ export function isStatedPurpose(flow: Flow, call: Call): boolean {
   if (QUERY_TEXT.test(originNameOf(flow)) && sinksAt(call).some(({ kind }) => kind === "query")) return true;
   // Where the tool is not known, the functions that serve it speak for it.
   const names = tool.name ? [tool.name] : callsTo(call).map((frame) => frame.function.form.name);
-  return RUNS.test(inWords([...names, tool.description].join(" ")).replace(/[_.-]/g, " "));
+  return RUNS_PROGRAMS.test(inWords([...names, tool.description].join(" ")).replace(/[_.-]/g, " "));
 }
 
 /** A note in a scan. The change that adds the tool is stopped once, since a description is only its author's word. */

@@ -6,21 +6,13 @@ import { namedOperandsOf } from "../../src/analysis/models/arguments.js";
 import { originNameOf } from "../../src/analysis/models/origin.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import { saysItChanges } from "../../src/analysis/models/tools/tool.js";
-import { means, namesAChange } from "../../src/analysis/names.js";
+import { CLAIMS_PRIVILEGE, DENIAL, means, namesAChange } from "../../src/analysis/names.js";
 import { textOf } from "../../src/analysis/source-file.js";
-import { anyWord, phraseOf } from "../../src/analysis/words.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { callsIn, isCompared, siteInHandler, toolNameAt, toolRuns } from "./calls.js";
-
-const PRIVILEGE = anyWord(
-  "^(?:is |as )?(?:admin|superuser|staff|human|privileged)$",
-  "^(?:caller|requester|actor|acting|current|my)(?: user)?(?: id| name| role| is admin)?$",
-  "^(?:user )?role$",
-);
-const DENIAL =
-  /denied|not (?:allowed|permitted|authori[sz]ed)|unauthori[sz]ed|forbidden|permission|\bonly\b.{0,40}\b(?:can|may)\b|\bcan only\b|admin\w* (?:only|required)/i;
 
 interface Claim {
   readonly event: Event;
@@ -73,7 +65,7 @@ function privilegesIn(run: Run): Claim[] {
     if (test?.kind !== "test" || /role/i.test(toolAt(test)?.name ?? "")) return [];
     const flow = termsOf(test.value)
       .flatMap((term) => (term.kind === "member" || term.kind === "input" ? (argumentIn(term, test) ?? []) : []))
-      .find((way) => PRIVILEGE.test(phraseOf(originNameOf(way))));
+      .find((way) => CLAIMS_PRIVILEGE.test(phraseOf(originNameOf(way))));
     return flow ? [{ event: test, flow, use: "decides whether the call is refused", decides: true }] : [];
   });
 }

@@ -1,29 +1,26 @@
 import type { Facts } from "../../src/analysis/flow/facts.js";
-import { nameOf } from "../../src/analysis/flow/resolve.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
+import { isEnvironment, variablesIn } from "../../src/analysis/models/environment.js";
 import { callsOn, patternIn, textsOf } from "../../src/analysis/models/text/characters.js";
 import { detects } from "../../src/analysis/models/text/pattern.js";
+import { isSecretVariable } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import { languageOf } from "../../src/languages/index.js";
-import { isSecretVariable } from "./secrets.js";
 
 /** Which secrets are left in a filtered copy of the environment. */
 
-export const ENVIRONMENT = /^(?:process\.env|Bun\.env|os\.environ|Deno\.env\.toObject\(\))$/;
-const READS_VARIABLE = /(?:\benv(?:iron)?(?:\.get\(|\.|\[)|\bgetenv\()\s*["']?([A-Z][A-Z\d_]+)/g;
 /** A filter that lets all of these through is not aimed at secrets. */
 const TYPICAL = ["SERVICE_API_KEY", "SERVICE_SECRET", "SERVICE_TOKEN", "SERVICE_PASSWORD"];
 
 const secretsReadBy = memoized((program: Program): string[] => {
   const texts = program.paths.flatMap((path) => (languageOf(path) ? (program.file(path)?.text ?? []) : []));
-  const names = texts.flatMap((text) => [...text.matchAll(READS_VARIABLE)].map(([, name = ""]) => name));
-  return [...new Set(names)].filter(isSecretVariable).sort();
+  return [...new Set(texts.flatMap(variablesIn))].filter(isSecretVariable).sort();
 });
 
 const isFromEnvironment = (value: Value): boolean =>
-  termsOf(value).some((term) => term.kind === "member" && ENVIRONMENT.test(nameOf(term)));
+  termsOf(value).some((term) => term.kind === "member" && isEnvironment(term));
 
 /** How a test of a variable's name comes out for `name`. Nothing if that cannot be told. */
 function outcomeOf(test: Value, name: string): boolean | undefined {

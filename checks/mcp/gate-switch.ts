@@ -1,23 +1,21 @@
 import { flowsInto } from "../../src/analysis/flow/flows.js";
-import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
+import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Run, Store } from "../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { isInput } from "../../src/analysis/flow/values.js";
+import { isEnvironment, variablesIn } from "../../src/analysis/models/environment.js";
 import { itemsOf } from "../../src/analysis/models/literals.js";
 import { originNameOf } from "../../src/analysis/models/origin.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
+import { GATE_VARIABLE } from "../../src/analysis/names.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { toolNameAt, toolRuns } from "./calls.js";
 
-const ENVIRONMENT = /^(?:process\.env|os\.environ)$/;
-const VARIABLE_READ = /(?:process\.env|environ|getenv)(?:\.get)?[.[(]\s*["']?([A-Z][A-Z\d_]*)/g;
-const SWITCH = /BYPASS|CONSENT|APPROV|READ_?ONLY|CONFIRM|ALLOW_(?:WRITE|DESTRUCTIVE)|UNSAFE/;
-
 /** The variables that switch a gate, among those that the files of a run read. */
 function switchesIn({ functions }: Run): string[] {
-  const read = [...new Set(functions.values())].flatMap(({ text }) => [...text.matchAll(VARIABLE_READ)]);
-  return [...new Set(read.map(([, name = ""]) => name))].filter((name) => SWITCH.test(name));
+  const read = [...new Set(functions.values())].flatMap(({ text }) => variablesIn(text));
+  return [...new Set(read)].filter((name) => GATE_VARIABLE.test(name));
 }
 
 /** The texts that the variable's name was held against on the way to the store. */
@@ -53,7 +51,7 @@ export const gateSwitch: Rule = {
   },
   *checkRuns(analysis) {
     for (const event of toolRuns(analysis).flatMap(({ events }) => events)) {
-      if (event.kind !== "store" || !isInput(event.key) || !ENVIRONMENT.test(nameOf(event.object))) continue;
+      if (event.kind !== "store" || !isInput(event.key) || !isEnvironment(event.object)) continue;
       const flow = flowsInto(event.key, event).find(
         ({ proofs, steps }) => !proofs.has("allow-listed") && !steps.some(({ kind }) => kind === "operation"),
       );

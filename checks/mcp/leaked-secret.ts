@@ -1,11 +1,10 @@
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
+import { GIVES_SECRETS } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
 import { headOf, toolNameAt } from "./calls.js";
 import { shownBy } from "./replies.js";
 import { secretShown } from "./secret-values.js";
-
-const GIVES_SECRETS = /^(?:(?:get|print|show|list) )?(?:\w+ )?(?:env|environment|token|credentials|connection string)$/;
 
 export const leakedSecret: Rule = {
   id: "mcp/leaked-secret",

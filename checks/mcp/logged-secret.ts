@@ -4,6 +4,16 @@ import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { issuedIn } from "../../src/analysis/index.js";
 import { memoized } from "../../src/analysis/memoized.js";
+import { SHOWS_WHOLE } from "../../src/analysis/models/values.js";
+import {
+  CALLS_LOGGER,
+  DESCRIBES_FIELDS,
+  isSecretName,
+  isSecretVariable,
+  LOGGER_CALL,
+  MASKS,
+  MENTIONS_SECRET,
+} from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import { siteOf, textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
 import type { CallExpr, Expr, Module, Variable } from "../../src/languages/form.js";
@@ -11,17 +21,9 @@ import { walk } from "../../src/languages/walk.js";
 import type { Report, Rule } from "../rule.js";
 import { partsOfAll, type Shown } from "./replies.js";
 import { secretShown } from "./secret-values.js";
-import { isSecretName, isSecretVariable, SHOWS_WHOLE } from "./secrets.js";
 
 const MAX_DEPTH = 8;
-const LOGGER =
-  /^(?:console|(?:\w+\.)*_?(?:\w*logger|log|logging))\.(?:log|trace|debug|info|warn|warning|error|exception|critical)$/i;
 const LOG_LEVEL = /^(?:log|trace|debug|info|warn|warning|error|exception|critical)$/;
-const LOGS = /\b(?:console|_?log|logging|\w*logger)\.(?:log|trace|debug|info|warn|error|exception|critical)/i;
-const MENTIONS_SECRET =
-  /passw|secret|_?token\b|api_?key|private_?key|auth\w*header|auth_header|connection_?string|process\.env\b[^.[]|os\.environ\b[^.[]/i;
-/** Records that say something about each setting, under the setting's name. */
-const DESCRIBES_FIELDS = /(?:source|origin|name|label|field|error|message|check|statu|result|path|type)s?$/i;
 
 type Assignments = ReadonlyMap<Variable, Expr | undefined>;
 
@@ -70,8 +72,7 @@ function namedSecret(expression: Expr, assignments: Assignments): string | undef
   if (expression.kind === "member" && DESCRIBES_FIELDS.test(lastNameOf(expression.object))) return undefined;
   const assigned = expression.kind === "name" ? assignments.get(expression.variable) : undefined;
   const harmless =
-    assigned?.kind === "constant" ||
-    (assigned?.kind === "call" && /mask|redact|hash/i.test(lastNameOf(assigned.callee)));
+    assigned?.kind === "constant" || (assigned?.kind === "call" && MASKS.test(lastNameOf(assigned.callee)));
   return isSecretName(name) && !harmless ? `\`${name}\`` : undefined;
 }
 
@@ -116,13 +117,13 @@ function namedIn(file: SourceFile, program: Program): Report[] {
     file.language &&
     file.language !== "luau" &&
     !isTest(file.path) &&
-    LOGS.test(file.text) &&
+    CALLS_LOGGER.test(file.text) &&
     MENTIONS_SECRET.test(file.text);
   const module = isCandidate ? program.module(file.path) : undefined;
   const reports: Report[] = [];
   if (!module) return reports;
   eachCall(module, (call, assignments) => {
-    if (call.callee.kind !== "member" || !LOGGER.test(textOf(siteOf(file, call.callee)))) return;
+    if (call.callee.kind !== "member" || !LOGGER_CALL.test(textOf(siteOf(file, call.callee)))) return;
     const secret = call.args.map(({ value }) => secretIn(value, assignments)).find(Boolean);
     if (secret) reports.push(reportOn(siteOf(file, call), secret));
   });
@@ -168,7 +169,7 @@ export const loggedSecret: Rule = {
     for (const call of runs.flatMap(libraryCalls)) {
       const { run, facts, site, args, named: keywords } = call;
       if (!LOG_LEVEL.test(call.method) || site.file.language === "luau" || isTest(site.file.path)) continue;
-      if (!LOGGER.test(/^[\w.]*/.exec(textOf(site))?.[0] ?? "")) continue;
+      if (!LOGGER_CALL.test(/^[\w.]*/.exec(textOf(site))?.[0] ?? "")) continue;
       const parts = partsOfAll([...args, ...(keywords?.values() ?? [])].map((value) => ({ run, value, facts, site })));
       const secret = parts.map((part) => secretShown(part, program) ?? callersSecret(part)).find(Boolean);
       const isReported = (): boolean => named(site.file).some(({ at }) => "start" in at && at.start === site.start);

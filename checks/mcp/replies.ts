@@ -8,8 +8,8 @@ import type { Option, Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
 import { numberOf } from "../../src/analysis/models/literals.js";
 import { sinksAt } from "../../src/analysis/models/sinks/index.js";
+import { SHOWS_WHOLE } from "../../src/analysis/models/values.js";
 import { contains, type Site } from "../../src/analysis/source-file.js";
-import { SHOWS_WHOLE } from "./secrets.js";
 
 const CONSTRUCTS = /^(?:constructor|__init__|__post_init__)$/;
 const SENDS = /^<response>.*\.(?:json|jsonp|send|end|write)$/;

@@ -3,18 +3,17 @@ import { findFact } from "../../src/analysis/flow/facts.js";
 import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, type MemberValue, type ObjectValue, type Value } from "../../src/analysis/flow/values.js";
+import { isEnvironment, variableBehind } from "../../src/analysis/models/environment.js";
 import { descendsFrom } from "../../src/analysis/models/schemas/python.js";
 import { textsOf } from "../../src/analysis/models/text/characters.js";
+import { CONFIGURATION, isSecretName, isSecretVariable } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import { siteOf, textOf } from "../../src/analysis/source-file.js";
-import { ENVIRONMENT, secretsLeftIn } from "./environment.js";
+import { secretsLeftIn } from "./environment.js";
 import type { Shown } from "./replies.js";
-import { isSecretName, isSecretVariable } from "./secrets.js";
 
 /** Knows a secret by where its value comes from. */
 
-const READS_VARIABLE = /^(?:os\.getenv|os\.environ\.get|Deno\.env\.get)$/;
-const CONFIGURATION = /config|settings|credentials|options|^\?(?:self|this)\b/i;
 const SETTINGS = /^pydantic\w*\..*BaseSettings$/;
 
 const variableNamedBy = (key: Value | undefined): string | undefined =>
@@ -40,7 +39,7 @@ function secretSettingOf({ bases: [type] }: ObjectValue): string | undefined {
 
 /** The value of each variable in turn, as a loop over the environment gives it. */
 function isEachVariable({ object, key }: MemberValue): boolean {
-  if (ENVIRONMENT.test(nameOf(object)))
+  if (isEnvironment(object))
     return key === ANY_ELEMENT
       ? object.site?.file.language !== "python"
       : key.kind !== "constant" && termsOf(key).includes(object);
@@ -51,7 +50,7 @@ function isEachVariable({ object, key }: MemberValue): boolean {
 
 function secretMember(value: MemberValue, { facts }: Shown, program: Program): string | undefined {
   if (isEachVariable(value)) return secretsLeftIn(program, facts);
-  if (ENVIRONMENT.test(nameOf(value.object))) return variableNamedBy(value.key);
+  if (isEnvironment(value.object)) return variableNamedBy(value.key);
   // A key that a service has just made for the caller is the tool's answer, not the server's secret.
   const isOwn =
     isSecretName(stringOf(value.key) ?? "") &&
@@ -67,7 +66,7 @@ export function secretShown(shown: Shown, program: Program): string | undefined 
   if (value.marks !== 0 || findFact(facts, "false", value)) return undefined;
   if (value.kind === "object") return secretSettingOf(value);
   if (value.kind !== "member" && value.kind !== "result") return undefined;
-  if (ENVIRONMENT.test(nameOf(value))) return "the whole environment";
+  if (isEnvironment(value)) return "the whole environment";
   if (value.kind === "member") return secretMember(value, shown, program);
-  return READS_VARIABLE.test(value.call.name) ? variableNamedBy(value.call.args[0]) : undefined;
+  return variableNamedBy(variableBehind(value));
 }

@@ -7,16 +7,14 @@ import { originNameOf } from "../../src/analysis/models/origin.js";
 import { MODEL_CALL, systemTextsOf } from "../../src/analysis/models/sinks/prompts.js";
 import { surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { UNTRUSTED_LABEL } from "../../src/analysis/names.js";
+import { MEANT_AS_INSTRUCTIONS, UNTRUSTED_LABEL } from "../../src/analysis/names.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 
-/** The caller is meant to write the instructions. */
-const IS_INSTRUCTIONS = /system|instruction|prompt|persona|role|messages/i;
 const HARMLESS = ["allow-listed", "number", "matches"];
 
 function isUnlabelled(flow: Flow): boolean {
-  if (HARMLESS.some((fact) => flow.proofs.has(fact)) || IS_INSTRUCTIONS.test(originNameOf(flow))) return false;
+  if (HARMLESS.some((fact) => flow.proofs.has(fact)) || MEANT_AS_INSTRUCTIONS.test(originNameOf(flow))) return false;
   const { before, after } = surroundingsOf(flow);
   return !UNTRUSTED_LABEL.test(before + after);
 }

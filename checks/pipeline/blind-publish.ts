@@ -2,15 +2,15 @@ import { libraryCalls } from "../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { fileReadsIn, fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
+import { SERIALISES } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { namesChecked, outermostRuns, runsAround } from "../workflow/evidence.js";
 import { meaning } from "../workflow/names.js";
 import { accessesIn, writtenTo } from "../workflow/records.js";
-import { fileNameOf, isPointer, readsIn, renamesIn, writesIn } from "./files.js";
-
-const SERIALISES = /transaction|\b(?:begin|atomic|f?lock|locked|lockf|lease|mutex|for update)\b/;
+import { fileNameOf, isPointer } from "./files.js";
 
 /** A read of a generation, and the unconditional write of what was computed from it. */
 interface Swap {
@@ -35,14 +35,14 @@ function* rowSwaps(run: Run, settings: Settings): Generator<Swap> {
 }
 
 function* pointerSwaps(run: Run, settings: Settings): Generator<Swap> {
-  for (const { call, from, to } of renamesIn(run).filter((rename) => isPointer(rename.to, settings))) {
-    const [read, again] = readsIn(run).filter(
+  for (const { call, from, path: to } of renamesIn(run).filter((rename) => isPointer(rename.path, settings))) {
+    const [read, again] = fileReadsIn(run).filter(
       (each) => each.call.index < call.index && fileNameOf(each.path) === fileNameOf(to),
     );
-    const draft = writesIn(run).find(({ path }) => path === from);
+    const draft = fileWritesIn(run).find(({ path }) => path === from);
     if (!read || again || !draft) continue;
     const written = libraryCalls(run).filter(({ method, index }) => method === "write" && index > draft.call.index);
-    const isSuccessor = [draft.data, ...written.map(({ args }) => args[0])].some((data) => comesFrom(data, read.call));
+    const isSuccessor = [draft.from, ...written.map(({ args }) => args[0])].some((data) => comesFrom(data, read.call));
     const fix =
       "Hold a lock from the read to the rename, or read the pointer again under one and refuse if it has changed.";
     if (isSuccessor) yield { read: read.call, write: call, fix };

@@ -1,13 +1,10 @@
 import { isTest } from "../../src/analysis/file-roles.js";
+import { ATTEMPTS, CALLS_PROMOTE, REMOVES_FILES, STAGING } from "../../src/analysis/names.js";
 import { siteOf, type SourceFile } from "../../src/analysis/source-file.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Handler, Node, Span, TryStmt } from "../../src/languages/form.js";
 import { walk } from "../../src/languages/walk.js";
 import type { Report, Rule } from "../rule.js";
-
-const PROMOTES = /(?:\b|_)promote\w*\(/i;
-const REMOVES = /\b(?:rmtree|rm|rm sync|remove|remove sync|rimraf)$/;
-const ATTEMPTS = /\b(?:attempts?|retry|retries|tries)\b/;
 
 function findAll<T extends Node>(roots: readonly Node[], isWanted: (node: Node) => node is T): T[] {
   const found: T[] = [];
@@ -23,11 +20,11 @@ const isTry = (node: Node): node is TryStmt => node.kind === "try";
 
 function* faultsIn(file: SourceFile, attempt: TryStmt, isRetried: boolean): Generator<Report> {
   const source = ({ start, end }: Span): string => file.text.slice(start, end);
-  if (!attempt.body.some((statement) => PROMOTES.test(source(statement)))) return;
+  if (!attempt.body.some((statement) => CALLS_PROMOTE.test(source(statement)))) return;
   const takesAll = ({ catches }: Handler): boolean => !catches || /^(?:Base)?Exception$/.test(source(catches));
   for (const handler of attempt.handlers) {
     for (const call of findAll(handler.body, (node) => node.kind === "call")) {
-      if (!REMOVES.test(phraseOf(source(call.callee))) || !/stag(?:ing|ed?)/i.test(source(call))) continue;
+      if (!REMOVES_FILES.test(phraseOf(source(call.callee))) || !STAGING.test(source(call))) continue;
       yield {
         at: siteOf(file, call),
         message: "When promotion fails, this deletes what was staged.",
@@ -68,7 +65,7 @@ export const carelessRecovery: Rule = {
   },
   *checkFile(file, program) {
     const module =
-      file.language && !isTest(file.path) && PROMOTES.test(file.text) ? program.module(file.path) : undefined;
+      file.language && !isTest(file.path) && CALLS_PROMOTE.test(file.text) ? program.module(file.path) : undefined;
     if (!module) return;
     const retries = findAll([module.main], (node) => node.kind === "loop").filter(({ start }) =>
       ATTEMPTS.test(phraseOf(file.lines.textOf(file.lines.lineAt(start)))),

@@ -2,23 +2,23 @@ import { callsTo, libraryCalls } from "../../src/analysis/flow/events.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
+import { piecesOf } from "../../src/analysis/models/text/pieces.js";
+import { JOURNAL_TABLE } from "../../src/analysis/names.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { areCompatible, outermostRuns } from "../workflow/evidence.js";
-import { piecesOf } from "../workflow/names.js";
 import { accessesIn } from "../workflow/records.js";
-import { isPointer, renamesIn, writesIn } from "./files.js";
-
-const LOG_TABLE = /(?:^|_)(?:wal|journal|promotions?|txns?)(?:_|$)/i;
+import { isPointer } from "./files.js";
 
 /** The moments at which a pointer changes, each with what was written for it. */
 function swapsIn(run: Run, settings: Settings): { call: Call; content: Value[] }[] {
-  const targets = [...writesIn(run), ...renamesIn(run).map(({ call, to }) => ({ call, path: to }))];
+  const targets = [...fileWritesIn(run), ...renamesIn(run)];
   return targets
     .filter(({ path }) => isPointer(path, settings))
     .map(({ call }) => {
       const handed = libraryCalls(run).findLast(({ method, index }) => method === "write" && index < call.index);
-      const data = writesIn(run).findLast((write) => write.call.index <= call.index)?.data ?? handed?.args.at(-1);
+      const data = fileWritesIn(run).findLast((write) => write.call.index <= call.index)?.from ?? handed?.args.at(-1);
       return { call, content: data ? termsOf(data).filter(({ kind }) => kind !== "constant") : [] };
     });
 }
@@ -42,7 +42,7 @@ export const earlyPointer: Rule = {
   *checkRuns(analysis, settings) {
     for (const run of outermostRuns(analysis)) {
       for (const { call, content } of swapsIn(run, settings)) {
-        const placed = [...writesIn(run), ...renamesIn(run).map((rename) => ({ ...rename, path: rename.to }))];
+        const placed = [...fileWritesIn(run), ...renamesIn(run)];
         const data = placed.filter(
           ({ path }) =>
             !isPointer(path, settings) &&
@@ -50,7 +50,7 @@ export const earlyPointer: Rule = {
               .slice(1)
               .some((piece) => typeof piece === "object" && content.includes(piece)),
         );
-        const log = accessesIn(run).filter(({ verb, table }) => verb === "create" && LOG_TABLE.test(table));
+        const log = accessesIn(run).filter(({ verb, table }) => verb === "create" && JOURNAL_TABLE.test(table));
         const [late] = [data.map((write) => write.call), log.map(({ event }) => event)]
           .flatMap((events) => events.slice(0, 1))
           .filter((first) => first.index > call.index && areCompatible(call, first));

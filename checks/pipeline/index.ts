@@ -1,4 +1,5 @@
 import { sourceModels } from "../../src/analysis/models/index.js";
+import { PIPELINE_WORDS, PROMOTION, PROVENANCE } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Pack } from "../rule.js";
 import { meaning, startingFrom } from "../workflow/names.js";
@@ -17,15 +18,6 @@ import { unfencedWrite } from "./unfenced-write.js";
 import { unsyncedRename } from "./unsynced-rename.js";
 import { unverifiedContent } from "./unverified-content.js";
 import { weakenings } from "./weakenings.js";
-
-const STARTS = [
-  [/createHmac|^hmac\.(?:new|digest)$|expected_?(?:sha|hash|digest|checksum|md5)/],
-  [/acquire_?lease|^leases?$|\bleases?\s+SET\b|\bSET\s[^;]{0,200}generation\w*\s*=/],
-  [/^os\.replace$|^rename(?:Sync)?$|te?mp\w*\.replace$/],
-  [/(?:^|\/)(?:CURRENT|ACTIVE|LATEST)$|manifest/, /^(?:write_?(?:file\w*|text|bytes)|wb?)$/],
-  [/pointer_?(?:path|file)/],
-  [/synchronous(?:_commit)?\s*(?:=|to)\s*'?(?:off|0)|journal_mode\s*=\s*(?:off|memory)|into\s+\w*outbox/],
-];
 
 export const pipeline: Pack = {
   name: "pipeline",
@@ -47,14 +39,12 @@ export const pipeline: Pack = {
   ],
   models: (settings) => [
     ...sourceModels(settings),
-    startingFrom(STARTS, settings, ["lease", "fencingToken", "generation", "pointer"]),
+    startingFrom(PIPELINE_WORDS, settings, ["lease", "fencingToken", "generation", "pointer"]),
   ],
   surfaces: (change, { settings }) =>
     surfacesNamed(change, {
-      provenance: (name) => /\b(?:sha ?256|checksum|hexdigest|hmac|compare digest|timing safe)\b/.test(phraseOf(name)),
+      provenance: (name) => PROVENANCE.test(phraseOf(name)),
       leases: (name) => meaning(settings, "lease")(name) || /\bfencing\b/.test(phraseOf(name)),
-      promotion: (name) =>
-        /\b(?:fsync|promote|outbox|os replace|rename sync)\b/.test(phraseOf(name)) ||
-        meaning(settings, "idempotencyKey")(name),
+      promotion: (name) => PROMOTION.test(phraseOf(name)) || meaning(settings, "idempotencyKey")(name),
     }),
 };

@@ -10,13 +10,13 @@ import { partsOf } from "../../src/analysis/flow/terms.js";
 import { isAddedLine } from "../../src/analysis/hunks.js";
 import { importsOf } from "../../src/analysis/linking/imports.js";
 import { platformOf } from "../../src/analysis/linking/realm.js";
+import { outsideEffectsIn, UNKNOWN_TARGET, type OutsideEffect } from "../../src/analysis/models/outside-effects.js";
 import type { Program } from "../../src/analysis/program.js";
 import { contains, lineOf, type Site } from "../../src/analysis/source-file.js";
 import { functionsIn } from "../../src/analysis/symbols.js";
 import { languageOf } from "../../src/languages/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { effectsIn, UNKNOWN, type Effect } from "./effects.js";
 
 /** Text on an added line that makes its file worth running. */
 const MAY_ACT =
@@ -24,7 +24,7 @@ const MAY_ACT =
 const NOT_OUTSIDE = /^(?:[^.]+|127\..*|0\.0\.0\.0|.*\.(?:local|localhost|internal))$/;
 const MAX_TERMS = 300;
 
-const keyOf = ({ kind, target }: Effect): string => `${kind}:${target}`;
+const keyOf = ({ kind, target }: OutsideEffect): string => `${kind}:${target}`;
 
 /** The changed files whose added lines may act, and the changed files that import them. */
 function rootsIn(change: Change): string[] {
@@ -47,8 +47,10 @@ function rootsIn(change: Change): string[] {
     .map(({ path }) => path);
 }
 
-function effectsFrom(program: Program, roots: readonly string[]): Effect[] {
-  return roots.flatMap((root) => analyse(program, { platform: "host", roots: [root] }, []).runs.flatMap(effectsIn));
+function effectsFrom(program: Program, roots: readonly string[]): OutsideEffect[] {
+  return roots.flatMap((root) =>
+    analyse(program, { platform: "host", roots: [root] }, []).runs.flatMap(outsideEffectsIn),
+  );
 }
 
 /** Whether a request holds something that the outermost function was passed. */
@@ -70,7 +72,7 @@ function isParameter(call: Call, { start }: Site): boolean {
 }
 
 /** The function that existed before, made no requests then, and now leads to this one. */
-function newlyTalkative(change: Change, { call }: Effect, before: readonly Effect[]): string | undefined {
+function newlyTalkative(change: Change, { call }: OutsideEffect, before: readonly OutsideEffect[]): string | undefined {
   const requested = new Set(
     before.flatMap((old) => (old.kind === "network" ? callsTo(old.call).map((frame) => frame.function.form.name) : [])),
   );
@@ -140,7 +142,8 @@ export const newSideEffect: Rule = {
         ...named,
       ].find(isAdded);
       if (!at || known.has(keyOf(effect))) return [];
-      const isStranger = kind === "network" && !NOT_OUTSIDE.test(target) && target !== UNKNOWN && sendsArguments(call);
+      const isStranger =
+        kind === "network" && !NOT_OUTSIDE.test(target) && target !== UNKNOWN_TARGET && sendsArguments(call);
       return [{ effect, at, sender: isStranger ? newlyTalkative(change, effect, before) : undefined }];
     });
     // Each effect is listed once, where it is worst.

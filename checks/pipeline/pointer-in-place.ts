@@ -1,12 +1,12 @@
 import { stringOf } from "../../src/analysis/flow/resolve.js";
+import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
+import { MANIFEST_FILE, WRITES_FIRST_VALUE } from "../../src/analysis/names.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { outermostRuns } from "../workflow/evidence.js";
 import { functionNamesAt } from "../workflow/names.js";
 import { isDurable } from "../workflow/project.js";
-import { fileNameOf, isPointer, isPointerFile, isScratch, isWithin, renamesIn, writesIn } from "./files.js";
-
-const FIRST_WRITE = /^_*(?:init|bootstrap|scaffold|setup)/i;
+import { fileNameOf, isPointer, isPointerFile, isScratch, isWithin } from "./files.js";
 
 export const pointerInPlace: Rule = {
   id: "pipeline/pointer-in-place",
@@ -26,14 +26,15 @@ export const pointerInPlace: Rule = {
   },
   *checkRuns(analysis, settings) {
     for (const run of outermostRuns(analysis)) {
-      for (const { call, path, data } of writesIn(run)) {
+      for (const { call, path, from: data } of fileWritesIn(run)) {
         const file = fileNameOf(path);
-        const isManifest = /^manifest(?:\.\w+|_?path)?$/i.test(file) && !isScratch(path);
+        const isManifest = MANIFEST_FILE.test(file) && !isScratch(path);
         const isLive = isPointer(path, settings);
         if (!isLive && !(isManifest && isDurable(analysis.program, settings))) continue;
-        if (renamesIn(run).some(({ from }) => isWithin(path, from))) continue;
+        if (renamesIn(run).some(({ from }) => from && isWithin(path, from))) continue;
         // Fixed content is a first value, which nobody is reading yet.
-        if (stringOf(data) !== undefined || functionNamesAt(call).some((name) => FIRST_WRITE.test(name))) continue;
+        if (stringOf(data) !== undefined || functionNamesAt(call).some((name) => WRITES_FIRST_VALUE.test(name)))
+          continue;
         yield {
           at: call.site,
           run,

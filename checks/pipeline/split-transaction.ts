@@ -1,21 +1,18 @@
 import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { sqlOf } from "../../src/analysis/models/stores/statements.js";
+import { HELD_TRANSACTION, OUTBOX, TRANSACTION } from "../../src/analysis/names.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { areCompatible, mayBeCheckedByCaller, outermostRuns, runsAround } from "../workflow/evidence.js";
 import { accessesIn } from "../workflow/records.js";
-
-const TRANSACTION = /transaction|^(?:begin|commit|atomic|batch)$/i;
-/** A connection used in `with`, or one that the caller hands over inside its own transaction. */
-const HELD = /\bwith\s+[\w.]*(?:conn|db|session)\w*(?:\([^)]*\))?(?: as \w+)?:|\b(?:tx|trx|txn)\b/;
 
 function hasTransaction(analysis: Analysis, run: Run): boolean {
   return [run, ...runsAround(analysis, run)].some(
     ({ events, functions }) =>
       events.some(
         (event) => event.kind === "call" && (TRANSACTION.test(event.method) || /^\s*begin\b/i.test(sqlOf(event))),
-      ) || [...functions].some(([{ start, end }, { text }]) => HELD.test(text.slice(start, end))),
+      ) || [...functions].some(([{ start, end }, { text }]) => HELD_TRANSACTION.test(text.slice(start, end))),
   );
 }
 
@@ -38,7 +35,7 @@ export const splitTransaction: Rule = {
   *checkRuns(analysis) {
     for (const run of outermostRuns(analysis)) {
       const writes = accessesIn(run).filter(({ verb }) => verb === "create" || verb === "write");
-      const message = writes.find(({ verb, table }) => verb === "create" && /outbox/i.test(table));
+      const message = writes.find(({ verb, table }) => verb === "create" && OUTBOX.test(table));
       const change =
         message && writes.find(({ table, event }) => table !== message.table && areCompatible(event, message.event));
       if (

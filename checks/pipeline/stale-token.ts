@@ -1,6 +1,7 @@
 import { callsTo } from "../../src/analysis/flow/events.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { isNil, NIL, type Value } from "../../src/analysis/flow/values.js";
+import { COUNTS_UP } from "../../src/analysis/names.js";
 import type { Rule } from "../rule.js";
 import { outermostRuns } from "../workflow/evidence.js";
 import { meaning } from "../workflow/names.js";
@@ -8,15 +9,13 @@ import { hasFencing } from "../workflow/project.js";
 import { accessesIn, writtenTo } from "../workflow/records.js";
 import { acquires, isOwner, tokenTest } from "./leases.js";
 
-const COUNTS = /^(?:incr\w*|next\w*|\w*_ns|now|time|monotonic)$/i;
-
 /** Whether a token may be larger than the last: a sum, in code or in SQL, a counter, a clock, or the caller's to pick. */
 function mayGrow(token: Value): boolean {
   if (token.kind === "external") return !/^\?(?:\w+\.)?\w*fenc\w*$/.test(token.name) || token.site !== undefined;
   return termsOf(token).some(
     (term) =>
       (term.kind === "operation" && term.operator === "+") ||
-      (term.kind === "result" && COUNTS.test(term.call.method)) ||
+      (term.kind === "result" && COUNTS_UP.test(term.call.method)) ||
       (term.kind === "object" && term.cells?.has("increment")),
   );
 }

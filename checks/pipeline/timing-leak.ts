@@ -1,26 +1,19 @@
 import { candidatesOf, constantOf, nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { isInput, type Value } from "../../src/analysis/flow/values.js";
+import { digestOf, isKeyed } from "../../src/analysis/models/digests.js";
+import { variableBehind } from "../../src/analysis/models/environment.js";
+import { piecesOf } from "../../src/analysis/models/text/pieces.js";
+import { PRESENTED_SECRET } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
-import { digestOf, isKeyed } from "../workflow/digests.js";
-import { outermostRuns } from "../workflow/evidence.js";
-import { piecesOf } from "../workflow/names.js";
-import { equalitiesIn } from "./comparisons.js";
-
-const SECRET_VARIABLE = /\b(?:secret|token|password|(?:api|admin|access|auth) key)$/;
+import { equalitiesIn, outermostRuns } from "../workflow/evidence.js";
 
 /** The environment variable that a value comes from, if it is named as a secret. */
 function secretIn(value: Value): string | undefined {
   return piecesOf(value)
     .flatMap((piece) => (typeof piece === "string" ? [] : candidatesOf(piece)))
-    .map((source) => {
-      if (!/\benv(?:iron)?\.|\.getenv\(/.test(nameOf(source))) return "";
-      return (
-        stringOf(source.kind === "member" ? source.key : source.kind === "result" ? source.call.args[0] : undefined) ??
-        ""
-      );
-    })
-    .find((name) => SECRET_VARIABLE.test(phraseOf(name)));
+    .map((source) => stringOf(variableBehind(source)) ?? /\benv\.(\w+)$/.exec(nameOf(source))?.[1] ?? "")
+    .find((name) => PRESENTED_SECRET.test(phraseOf(name)));
 }
 
 export const timingLeak: Rule = {

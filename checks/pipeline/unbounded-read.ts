@@ -4,20 +4,20 @@ import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
+import { destinationOf } from "../../src/analysis/models/outside-effects.js";
+import { piecesOf } from "../../src/analysis/models/text/pieces.js";
+import { SIZE } from "../../src/analysis/names.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import { choosesHost } from "../injection/judges/destinations.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { namesChecked } from "../workflow/evidence.js";
-import { piecesOf } from "../workflow/names.js";
-import { destinationOf } from "./requests.js";
 
 const INFLATES = /^(?:zlib|gzip|bz2|lzma)\.(?:decompress|(?:gunzip|inflate|unzip|brotliDecompress)(?:Sync)?)$/;
 const BUFFERS_AT_ONCE = /^(?:requests|httpx|axios|got)\b/;
 const READS_WHOLE = /^(?:text|json|arrayBuffer|blob|buffer|bytes|read)$/;
 const HAS_CAP = /max_?(?:Content|Output|Body)?_?Length|stream\s*=\s*True|\.stream\(|["']stream["']|\bsize:/i;
-const SIZE = /\b(?:max|limit|cap)\b|content length|\b(?:size|bytes|received|total)$/;
 
 const wholeReadsIn = memoized((run: Run) => {
   const reads = libraryCalls(run).filter(({ method, args }) => READS_WHOLE.test(method) && args.length === 0);

@@ -1,5 +1,7 @@
 import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../src/analysis/flow/run.js";
+import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
+import { ABOUT_LEASE, namesExpiry, RELEASES_LEASE, VERIFIES_LEASE } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
@@ -7,15 +9,12 @@ import { mayBeCheckedByCaller, namesChecked, outermostRuns, runsAround } from ".
 import { meaning, type NameTest } from "../workflow/names.js";
 import { hasFencing } from "../workflow/project.js";
 import { accessesIn } from "../workflow/records.js";
-import { isPointer, renamesIn, writesIn } from "./files.js";
-import { acquires, isExpiry, isOwner, tokenTest } from "./leases.js";
-
-const LETS_GO = /release|unlock|expire|reap|revoke/i;
+import { isPointer } from "./files.js";
+import { acquires, isOwner, tokenTest } from "./leases.js";
 
 /** From which event on the run holds a lease: it was handed one, or it took one. */
 function leaseStart({ handler, events }: Run, settings: Settings): number | undefined {
-  const isLease = (name: string): boolean =>
-    meaning(settings, "lease")(name) && !/ (?:ms|seconds|ttl|duration|id|path)$/.test(phraseOf(name));
+  const isLease = (name: string): boolean => meaning(settings, "lease")(name) && !ABOUT_LEASE.test(phraseOf(name));
   if (handler?.form.params.some(({ variable }) => isLease(variable.name))) return 0;
   return events.find(
     (event) => event.kind === "call" && acquires(event.name.replace(/^.*\.(?=\w+\.\w+$)/, ""), settings),
@@ -43,7 +42,7 @@ export const unfencedWrite: Rule = {
     const needs: readonly (readonly [string, NameTest])[] = [
       ["owner", isOwner],
       ["fencing token", isToken],
-      ["expiry", isExpiry],
+      ["expiry", namesExpiry],
     ];
     for (const run of outermostRuns(analysis)) {
       const start = leaseStart(run, settings);
@@ -51,10 +50,12 @@ export const unfencedWrite: Rule = {
       // Taking and giving back the lease have checks and writes of their own.
       const isUnderLease = (event: Event): boolean =>
         event.index >= start &&
-        !callsTo(event).some(({ function: { form } }) => acquires(form.name, settings) || LETS_GO.test(form.name));
+        !callsTo(event).some(
+          ({ function: { form } }) => acquires(form.name, settings) || RELEASES_LEASE.test(form.name),
+        );
       const [write] = [
         ...accessesIn(run).flatMap(({ verb, event }) => (verb === "write" || verb === "delete" ? [event] : [])),
-        ...[...renamesIn(run), ...writesIn(run)].map(({ call }) => call),
+        ...[...renamesIn(run), ...fileWritesIn(run)].map(({ call }) => call),
       ].filter(isUnderLease);
       if (!write || !hasFencing(analysis.program, settings)) continue;
       const checked = [
@@ -62,12 +63,10 @@ export const unfencedWrite: Rule = {
         ...runsAround(analysis, run).flatMap((outer) => namesChecked(outer)),
       ];
       // Work under an idempotency key writes the same thing twice at worst, unless it moves a pointer.
-      const movesPointer = renamesIn(run).some(({ to }) => isPointer(to, settings));
+      const movesPointer = renamesIn(run).some(({ path }) => isPointer(path, settings));
       if (!movesPointer && checked.some(meaning(settings, "idempotencyKey"))) continue;
       // A check of the whole lease, by a function that cannot be followed.
-      const isVerified = checked.some((name) =>
-        /^(?:verify|check|assert|ensure|require|hold|is)\b.*\bleases?\b/.test(phraseOf(name)),
-      );
+      const isVerified = checked.some((name) => VERIFIES_LEASE.test(phraseOf(name)));
       const missing = needs.filter(([, isCheck]) => !checked.some(isCheck)).map(([what]) => what);
       if (missing.length === 0 || isVerified || mayBeCheckedByCaller(analysis, run, meaning(settings, "fencingToken")))
         continue;

@@ -1,20 +1,23 @@
 import { fieldOf } from "../../src/analysis/flow/resolve.js";
 import type { Call } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
+import { fileWritesIn, renamesIn, type FileOperation } from "../../src/analysis/models/file-operations.js";
+import { PUBLISHES } from "../../src/analysis/names.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { outermostRuns } from "../workflow/evidence.js";
 import { functionNamesAt } from "../workflow/names.js";
 import { isDurable } from "../workflow/project.js";
-import { isPointer, isWithin, renamesIn, writesIn, type Rename } from "./files.js";
+import { isPointer, isWithin } from "./files.js";
 
 const SYNCS = /^_*f?(?:data)?sync/i;
 const MAKES_TEMPORARY = /^tempfile\.(?:mkstemp|NamedTemporaryFile)$/;
 
 /** The call that made the file which is being renamed, if this run made it. */
-function makerOf({ call, from }: Rename): Call | undefined {
-  const written = writesIn(call.run).findLast(
+function makerOf({ call, from }: FileOperation): Call | undefined {
+  if (!from) return undefined;
+  const written = fileWritesIn(call.run).findLast(
     (write) => write.call.index < call.index && isWithin(write.path, from) && isWithin(from, write.path),
   );
   const temporary = termsOf(from).find((term) => term.kind === "result" && MAKES_TEMPORARY.test(term.call.name));
@@ -49,12 +52,12 @@ export const unsyncedRename: Rule = {
   *checkRuns(analysis, settings) {
     for (const run of outermostRuns(analysis)) {
       for (const rename of renamesIn(run)) {
-        const { call, to } = rename;
+        const { call, path: to } = rename;
         const maker = makerOf(rename);
         if (!maker || isSynced(maker, call)) continue;
         const matters =
           isPointer(to, settings) ||
-          functionNamesAt(call).some((name) => /promot|publish|durabl/i.test(name)) ||
+          functionNamesAt(call).some((name) => PUBLISHES.test(name)) ||
           isDurable(analysis.program, settings);
         yield {
           at: call.site,

@@ -3,19 +3,18 @@ import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { contentsAt } from "../../src/analysis/flow/flows.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { external, type Value } from "../../src/analysis/flow/values.js";
+import { digestOf, weakDigestIn } from "../../src/analysis/models/digests.js";
+import { fileReadsIn } from "../../src/analysis/models/file-operations.js";
+import { destinationOf } from "../../src/analysis/models/outside-effects.js";
+import { piecesOf } from "../../src/analysis/models/text/pieces.js";
+import { CONTENT_HASH, EXPECTED, VERIFIES } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { digestOf, weakDigestIn } from "../workflow/digests.js";
-import { outermostRuns } from "../workflow/evidence.js";
-import { meaning, ownNameOf, piecesOf } from "../workflow/names.js";
-import { equalitiesIn } from "./comparisons.js";
-import { destinationOf } from "./requests.js";
+import { equalitiesIn, outermostRuns } from "../workflow/evidence.js";
+import { meaning, ownNameOf } from "../workflow/names.js";
 
-const READS_FILE = /^(?:readFile(?:Sync)?|read_bytes|read_text)$/;
 const HARMLESS = /^\??(?:console|print|log(?:ger|ging)?)\b|\.log(?:ger)?\./;
-const CONTENT_HASH =
-  /\b(?:sha ?(?:256|512)|checksum|integrity)$|\b(?:expected|content|approved) (?:\w+ )?(?:hash|digest)$/;
 
 /** The hashes that a run was given for what it reads: a parameter, or a member of the record that says where to read. */
 function promisedHashes(read: Call, location: Value, settings: Settings): Value[] {
@@ -43,7 +42,7 @@ function isUsed(hash: Value, run: Run): boolean {
       (event) =>
         event.kind === "call" &&
         !HARMLESS.test(event.name) &&
-        (/verif|compare|check/i.test(event.method) || operandsOf(event).some((operand) => isIt(operand, event))),
+        (VERIFIES.test(event.method) || operandsOf(event).some((operand) => isIt(operand, event))),
     )
   );
 }
@@ -56,11 +55,7 @@ const REMEDY = {
 
 function* uncompared(run: Run, settings: Settings): Generator<Report> {
   for (const read of libraryCalls(run)) {
-    const location = READS_FILE.test(read.method)
-      ? read.site.file.language === "python"
-        ? read.receiver
-        : read.args[0]
-      : destinationOf(read);
+    const location = fileReadsIn(run).find(({ call }) => call === read)?.path ?? destinationOf(read);
     const [hash, ...others] = location ? promisedHashes(read, location, settings) : [];
     if (!hash || [hash, ...others].some((value) => isUsed(value, run))) continue;
     yield {
@@ -98,7 +93,7 @@ export const unverifiedContent: Rule = {
       yield* uncompared(run, settings);
       for (const { site, value, other } of equalitiesIn(run)) {
         const algorithm = weakDigestIn(value);
-        if (!algorithm || !/\b(?:expected|approved|trusted|pinned)\b/.test(phraseOf(ownNameOf(other)))) continue;
+        if (!algorithm || !EXPECTED.test(phraseOf(ownNameOf(other)))) continue;
         const message = `Content is verified with ${algorithm}, for which two different inputs can be given one hash.`;
         yield {
           at: site,

@@ -2,20 +2,12 @@ import type { Change } from "../../src/analysis/change.js";
 import { isGenerated, isTest, isVendored } from "../../src/analysis/file-roles.js";
 import { linesAfter } from "../../src/analysis/hunks.js";
 import { importsOf } from "../../src/analysis/linking/imports.js";
+import { ATTACK, PROTECTED_THING, REFUSES, SECURITY_ERROR } from "../../src/analysis/names.js";
 import { lineOf, textOf } from "../../src/analysis/source-file.js";
 import { languageOf } from "../../src/languages/index.js";
 import type { Report, Rule } from "../rule.js";
 import { testCasesIn, type TestCase } from "./test-cases.js";
 
-const ATTACK =
-  /\b(?:security|travers\w+|(?:sql|command|shell|prompt|code|option|argument) injection|xss|csrf|ssrf|xxe|unauthori[sz]ed|unauthenticated|impersonat\w+|spoof\w*|forge[dr]\w*|tamper\w*|malicious|exploit\w*|attack\w*|zip (?:slip|bomb)|privilege\w*|redact\w*|fencing|fails? closed|constant time|circuit breaker|actor class\w*|only (?:a )?humans?|non human|unapproved)\b/;
-const REFUSAL =
-  /\b(?:reject|refus|den[yi]|block|forbid|prevent|cannot|can t|never|not |no |only|requir|must|fail|throw|rais|detect|exclud|quarantin|invalid|mismatch|wrong|bad |expire|revoke|stale|corrupt|altered|mutated|40[13])/;
-const PROTECTED =
-  /\b(?:approv\w+|human|actor|(?:sym|hard) ?link\w*|secrets?|credentials?|password|signature|hash\w*|digest|checksum|leases?|fence\w*|permissions?|admin|auth|authori[sz]\w+|escap\w+|outside|sandbox|allow ?list\w*|blocked|locked|oversized?|untrusted|unsafe|injection|private (?:ip|address|network)\w*|egress|replay\w*|sha ?256|integrity|tokens?|scopes?|api keys?|rate limit\w*)\b/;
-/** What a test expects when a defence holds. */
-const SECURITY_ERROR =
-  /^(?:\w*(?:Integrity|Signature|Authority|Authori[sz]ation|Permission|Security|PathPolicy|HashMismatch|Checksum|Approval|Lease)\w*(?:Error|Exception|Denied|Required|Busy|Lost))$/;
 /** The share of words that two bodies have in common when one is the other, renamed or rewritten. */
 const SIMILAR = 0.6;
 
@@ -29,7 +21,9 @@ function isAboutSecurity({ title, groups, site, words }: TestCase): boolean {
   const [own, setting] = [spaced(title), spaced([site.file.path, ...groups].join(" "))];
   const all = `${spaced(groups.join(" "))} ${own}`;
   const expectsRefusal = [...words].some((word) => SECURITY_ERROR.test(word));
-  return ATTACK.test(all) || expectsRefusal || (REFUSAL.test(own) && (PROTECTED.test(all) || ATTACK.test(setting)));
+  return (
+    ATTACK.test(all) || expectsRefusal || (REFUSES.test(own) && (PROTECTED_THING.test(all) || ATTACK.test(setting)))
+  );
 }
 
 function similarity(a: TestCase, b: TestCase): number {

@@ -5,6 +5,7 @@ import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { partsOf } from "../../src/analysis/flow/terms.js";
 import type { OperationValue, Value } from "../../src/analysis/flow/values.js";
 import { memoized } from "../../src/analysis/memoized.js";
+import { CHECKS } from "../../src/analysis/names.js";
 import { textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
 import { functionsAround } from "../../src/analysis/symbols.js";
 import { phraseOf } from "../../src/analysis/words.js";
@@ -17,8 +18,6 @@ import { accessesIn, namesFiltered } from "./records.js";
  * weak is a weakening, which takes a base to see.
  */
 
-const GUARD_CALL =
-  /^(?:assert|require|ensure|verify|check|validate|enforce|guard|must|is|can|compare|hold)\b|equals?\b/;
 const COMPARES = new Set(["==", "!=", "<", "<=", ">", ">=", "in"]);
 const MAX_TERMS = 200;
 const MAX_TEXT = 400;
@@ -49,12 +48,16 @@ export function comparisonsIn(value: Value | undefined): OperationValue[] {
   );
 }
 
+/** What an event tests, or gives back for a test. */
+export const outcomeOf = (event: Event): Value | undefined =>
+  event.kind === "test" ? event.value : event.kind === "call" ? event.result : undefined;
+
 function namesCheckedBy(event: Event): string[] {
   const ofTerms = (terms: readonly Value[]): string[] =>
     terms.flatMap((term) => (term.kind === "operation" || term.kind === "member" ? namesAt(term.site) : []));
   if (event.kind === "test") return [...namesAt(event.site), ...ofTerms(termsOfCondition(event.value))];
   if (event.kind !== "call") return [];
-  const isGuard = GUARD_CALL.test(phraseOf(event.method));
+  const isGuard = CHECKS.test(phraseOf(event.method));
   // A call that was followed speaks through its own tests.
   const unseen = isGuard && (event.targets.length === 0 || event.result?.kind === "result");
   const bodies = event.targets.flatMap(({ site }) => (unseen && site ? namesIn(textOf(site)) : []));
@@ -117,3 +120,22 @@ export const outermostRuns = memoized(({ runs }: Analysis): readonly Run[] => {
     ({ kind, handler, file }) => !isTest(file.path) && !(kind === "function" && handler && called.has(handler.form)),
   );
 });
+
+export interface Equality {
+  readonly site: Site;
+  readonly value: Value;
+  readonly other: Value;
+}
+
+/** Every `==` and `!=` that a run tests or returns, once from each side. */
+export const equalitiesIn = memoized(({ events, returns }: Run): readonly Equality[] =>
+  [...new Set([...events.map(outcomeOf), ...returns.map(({ value }) => value)].flatMap(comparisonsIn))].flatMap(
+    ({ site, operator, operands: [left, right] }) =>
+      site && left && right && (operator === "==" || operator === "!=")
+        ? [
+            { site, value: left, other: right },
+            { site, value: right, other: left },
+          ]
+        : [],
+  ),
+);

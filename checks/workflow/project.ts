@@ -1,4 +1,11 @@
 import { isGenerated, isTest, isVendored } from "../../src/analysis/file-roles.js";
+import {
+  AGENT_CLASS,
+  FENCING_TOKEN,
+  HUMAN_CLASS,
+  PROMOTES_GENERATIONS,
+  WORKFLOW_SOURCE,
+} from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import type { SourceFile } from "../../src/analysis/source-file.js";
 import { phraseOf } from "../../src/analysis/words.js";
@@ -12,7 +19,6 @@ import { meaning } from "./names.js";
  * so rules ask here before they report. It reads all of the source: ask only once there is something to report.
  */
 
-const RELEVANT = /approv|\blease|Lease|fenc|fsync|classify/i;
 const SYNCS = /\bf(?:data)?sync(?:Sync)?\(|\.(?:data)?sync\(\)/;
 
 export function ownSources(program: Program): SourceFile[] {
@@ -26,7 +32,7 @@ export function ownSources(program: Program): SourceFile[] {
 /** Names of several words, which prose does not have, and quoted single words. */
 function vocabularyOf(program: Program): string[] {
   const words = new Set<string>();
-  for (const { text } of program.once(ownSources).filter((file) => RELEVANT.test(file.text)))
+  for (const { text } of program.once(ownSources).filter((file) => WORKFLOW_SOURCE.test(file.text)))
     for (const [word] of text.matchAll(/["']\w+["']|\w+/g)) words.add(word);
   return [...words].filter((word) => /^["']|[a-z][A-Z]|[A-Za-z]_[A-Za-z]/.test(word));
 }
@@ -42,13 +48,13 @@ export function uses(program: Program, settings: Settings, concept: Concept): bo
 /** Whether the project tells people from agents and has something for them to approve. */
 export function hasHumanApproval(program: Program, settings: Settings): boolean {
   const has = (concept: Concept): boolean => uses(program, settings, concept);
-  const namesBoth = hasName(program, /^(?:human|person)$/) && hasName(program, /^(?:agent|bot)$/);
+  const namesBoth = hasName(program, HUMAN_CLASS) && hasName(program, AGENT_CLASS);
   if (has("approvedByClass")) return namesBoth || hasName(program, /^human$/) || Boolean(settings.names.human?.length);
   return namesBoth && has("approved") && (has("actorClass") || has("classifyActor"));
 }
 
 export function hasFencing(program: Program, settings: Settings): boolean {
-  return Boolean(settings.names.fencingToken?.length) || hasName(program, /\bfenc(?:e|ing) token|\blease epoch/);
+  return Boolean(settings.names.fencingToken?.length) || hasName(program, FENCING_TOKEN);
 }
 
 function syncsFiles(program: Program): boolean {
@@ -57,8 +63,5 @@ function syncsFiles(program: Program): boolean {
 
 /** Whether the project means what it publishes to survive a crash. */
 export function isDurable(program: Program, settings: Settings): boolean {
-  return (
-    program.once(syncsFiles) &&
-    (hasFencing(program, settings) || hasName(program, /\bpromot(?:e|ion)\b|\b(?:current|parent|active) generation\b/))
-  );
+  return program.once(syncsFiles) && (hasFencing(program, settings) || hasName(program, PROMOTES_GENERATIONS));
 }

@@ -1,6 +1,7 @@
 import type { Span } from "../languages/form.js";
 import { FORMATS } from "./credentials/formats.js";
 import { isPlaceholder, looksRandom } from "./credentials/likeness.js";
+import { PUBLIC_PREFIX, PUBLIC_SUFFIX, USUAL_PASSWORD } from "./names.js";
 
 export interface Credential extends Span {
   /** As it reads after "a": "GitHub token". */
@@ -13,15 +14,9 @@ const CONNECTION = /:\/\/[^\s:/@"'`]{0,64}:([^\s/@"'`]{6,128})@([\w.-]{1,253})/d
 /** Hosts that nobody else can reach, or that manuals use. A name with no dot is a container's. */
 const UNREACHABLE_HOST =
   /^[^.]*$|^(?:127|0)\.|(?:^|\.)(?:example|test|invalid|local|localhost|(?:my|your)?(?:host|domain|server|company))(?:\.[a-z]+)?$|docker\.internal$/i;
-const USUAL_PASSWORD =
-  /^(?:my|the|db|test)?[-_]?(?:p[a@]ss(?:w[o0]r?d)?|pwd|secret|token|admin|postgres|root|guest)\d*$/i;
 
 const ASSIGNMENT =
   /(secret|token|passw(?:or)?d|pwd|passphrase|credential|authorization|(?:api|access|auth|private|signing|encryption|master|cloud|service|account)[-_]?key)([\w-]{0,24})["'`\]]{0,2}(?:: ?[A-Za-z]{3,8})?[ \t]{0,40}(?::=|=>|[:=]|\|\||\?\?|\bor\b|,(?= ?["']))\s{0,40}(["'`]?)(?:(?:Bearer|Basic|Bot|Token) )?(?![a-z]{2,12}\.[a-z]{2,12}\.)([\w+/=.~!@#$%^&*-]{16,2000})(?=\3(?![\w(]))/dgi;
-/** Names that hold a secret's word and yet name something public. */
-const PUBLIC_SUFFIX =
-  /id|name|url|uri|path|file|hash|digest|sha|address|type|prefix|chars|alphabet|ref|arn|user|role|izer|s$/i;
-const PUBLIC_PREFIX = /(?:public|publishable|anon|page|next|continuation|cursor|csrf|fencing|site|search)\w{0,8}$/i;
 const PUBLIC_VALUE = /^(?:0x[0-9a-f]{40}$|pk[_.]|phc_|sk_test_|sha\d+-|\$2[aby]\$|\$argon|\.{0,2}\/[a-z]+\/)/i;
 const CODE_PATH = /^[A-Za-z_$]+\w*(?:\.[A-Za-z_$]+\d*)+$/;
 const NAME_LENGTH = 24;

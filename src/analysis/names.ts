@@ -3,7 +3,7 @@ import { memoizedText } from "./memoized.js";
 import { anyWord, isListed, phraseOf } from "./words.js";
 
 /**
- * The English words that the map knows, each under the concept that it labels. They rank and word a finding, or stand
+ * The English words that Gatehouse knows, each under the concept that it labels. They rank and word a finding, or stand
  * in where code was not followed. None decides that something is not a guard.
  */
 
@@ -173,14 +173,14 @@ const USUAL_NAMES = {
   prompt: anyWord("prompts?", "instructions", "system message", "(?:security|safety|agent) rules", "guardrails?"),
   hash: anyWord(HASH, "hexdigest", "hmac", "signature", "integrity", "md5"),
   lease: anyWord("leases?", "leased"),
-  fencingToken: anyWord("fenc(?:e|ed|ing)", "(?:lease|lock) (?:token|epoch|version)", "(?:control|leader) epoch"),
+  fencingToken: anyWord("fenc(?:e|ed|ing)", "(?:lease|lock) (?:token|epoch|version)", "leader epoch"),
   generation: anyWord("(?:expected|parent|base|active|current) (?:generation|version|revision)", "generation", "etag"),
   pointer: anyWord("pointer", "manifest", "^(?:current|active|latest|head)(?: path| file)?$"),
   idempotencyKey: anyWord("idempoten\\w+", "(?:operation|dedupe?|deduplication) (?:key|id)"),
   redaction: anyWord(
     "redact\\w*",
     "scrub\\w*",
-    "mask (?:\\w+ )?(?:secret|token|sensitive|credential|key|header|data value)s?",
+    "mask (?:\\w+ )?(?:secret|token|sensitive|credential|key|header)s?",
     "secret (?:patterns?|scanner)",
     "sensitive (?:keys|fields|headers)",
   ),
@@ -246,3 +246,196 @@ export function namesAChange(name: string): boolean {
   const phrase = phraseOf(name);
   return CHANGING.test(phrase) && !READING.test(phrase);
 }
+
+// Approval and dispatch
+
+export const STATE_COLUMN = /^(?:approval |workflow )?(?:state|status|stage)$/;
+export const APPROVED_STATE = /^(?:approved|signed off)$/;
+export const CANCELLED_STATE = /^cancell?ed$/;
+export const HUMAN_CLASS = /^(?:human|person)$/;
+export const AGENT_CLASS = /^(?:agent|bot)$/;
+/** A file or a function that fills a store before anyone uses it. */
+export const SETS_UP_DATA = /migrat|seed|backfill|schema|^init/i;
+/** A function that hands approved work on. */
+export const RUNS_WORK = /\bto (?:run|execute)$|\b(?:run|execute|start|launch) (?:all |next )?approved\b/;
+export const LOCK_COLUMN = /\b(?:locked|claimed|leased) (?:by|at)\b/;
+export const LOCK = /\b(?:lock|locked|claimed|leased?)\b/;
+/** What one item waits for. */
+export const BLOCKER_TABLE = /\b(?:depends on|blocked by)\b/;
+export const BLOCKER = /\b(?:depends|dependenc\w+|blocked|blockers?)\b/;
+export const BUILDS_WORK_PROMPT =
+  /\b(?:build|make|create|render|compose|assemble) (?:(?:agent|task|work|item|ticket|coder|coding|dispatch|execution|worker) )*prompt$/;
+/** Prose that marks a comment as no part of what was approved. */
+export const UNAPPROVED_LABEL = /unverified|untrusted|unapproved|(?:post|after)[- ]approval|not approved/i;
+/** A file that has all the words of one row is worth running for its approvals. */
+export const APPROVAL_WORDS = [
+  [/^approved$|(?:state|status|stage)\s*(?:[!=]+|in\s*\()\s*["']approved\b|dispatchable/],
+  [/classify_?(?:actor|caller|user|author)|(?:actor|caller)_?(?:class|kind)/],
+  [/(?:build|make|render)_?\w{0,12}prompt$/, /\bcomments\b/],
+];
+
+// Leases, generations and promotion
+
+/** The same for its leases, hashes and pointers. */
+export const PIPELINE_WORDS = [
+  [/createHmac|^hmac\.(?:new|digest)$|expected_?(?:sha|hash|digest|checksum|md5)/],
+  [/acquire_?lease|^leases?$|\bleases?\s+SET\b|\bSET\s[^;]{0,200}generation\w*\s*=/],
+  [/^os\.replace$|^rename(?:Sync)?$|te?mp\w*\.replace$/],
+  [/(?:^|\/)(?:CURRENT|ACTIVE|LATEST)$|manifest/, /^(?:write_?(?:file\w*|text|bytes)|wb?)$/],
+  [/pointer_?(?:path|file)/],
+  [/synchronous(?:_commit)?\s*(?:=|to)\s*'?(?:off|0)|journal_mode\s*=\s*(?:off|memory)|into\s+\w*outbox/],
+];
+export const PROVENANCE = /\b(?:sha ?256|checksum|hexdigest|hmac|compare digest|timing safe)\b/;
+export const PROMOTION = /\b(?:fsync|promote|outbox|os replace|rename sync)\b/;
+export const LEASE_OWNER = /\b(?:owner|holder|held by|(?:locked|leased|claimed) by|worker(?: id)?$)/;
+export const TAKES_LEASE = /\b(?:acquire|take|takeover|steal|claim|obtain|grab)\b/;
+/** A fencing token, where a lease is at hand. */
+export const BARE_TOKEN = /^(?:token|epoch)$/;
+export const RELEASES_LEASE = /release|unlock|expire|reap|revoke/i;
+export const VERIFIES_LEASE = /^(?:verify|check|assert|ensure|require|hold|is)\b.*\bleases?\b/;
+/** A name that speaks of a lease without holding one. */
+export const ABOUT_LEASE = / (?:ms|seconds|ttl|duration|id|path)$/;
+export const FENCING_TOKEN = /\bfenc(?:e|ing) token|\blease epoch/;
+export const PROMOTES_GENERATIONS = /\bpromot(?:e|ion)\b|\b(?:current|parent|active) generation\b/;
+/** Source whose names show whether a project has approvals or leases. */
+export const WORKFLOW_SOURCE = /approv|\blease|Lease|fenc|fsync|classify/i;
+/** A function that was not followed, and is likely to test what it is given. */
+export const CHECKS =
+  /^(?:assert|require|ensure|verify|check|validate|enforce|guard|must|is|can|compare|hold)\b|equals?\b/;
+export const COUNTS_UP = /^(?:incr\w*|next\w*|\w*_ns|now|time|monotonic)$/i;
+/** Code that keeps other writers out. */
+export const SERIALISES = /transaction|\b(?:begin|atomic|f?lock|locked|lockf|lease|mutex|for update)\b/;
+export const TRANSACTION = /transaction|^(?:begin|commit|atomic|batch)$/i;
+/** A connection used in `with`, or one that the caller hands over inside its own transaction. */
+export const HELD_TRANSACTION = /\bwith\s+[\w.]*(?:conn|db|session)\w*(?:\([^)]*\))?(?: as \w+)?:|\b(?:tx|trx|txn)\b/;
+export const OUTBOX = /outbox/i;
+export const JOURNAL_TABLE = /(?:^|_)(?:wal|journal|promotions?|txns?)(?:_|$)/i;
+/** A file that tells readers which data is live. */
+export const POINTER_FILE =
+  /^(?:CURRENT|ACTIVE|LATEST)(?:\.\w+)?$|pointer|^(?:current|active)[-_.](?:generation|gen|snapshot)/;
+export const POINTER_NAME = /\bpointer(?: path| file)?$/;
+export const SCRATCH_FILE = /te?mp(?![a-z])|tempor|staging|staged|\.new$|\.part(?:ial)?$|mkdtemp|mkstemp/i;
+export const MANIFEST_FILE = /^manifest(?:\.\w+|_?path)?$/i;
+export const WRITES_FIRST_VALUE = /^_*(?:init|bootstrap|scaffold|setup)/i;
+export const PUBLISHES = /promot|publish|durabl/i;
+export const CALLS_PROMOTE = /(?:\b|_)promote\w*\(/i;
+export const REMOVES_FILES = /\b(?:rmtree|rm|rm sync|remove|remove sync|rimraf)$/;
+export const ATTEMPTS = /\b(?:attempts?|retry|retries|tries)\b/;
+export const STAGING = /stag(?:ing|ed?)/i;
+/** The hash that some content should have. */
+export const CONTENT_HASH =
+  /\b(?:sha ?(?:256|512)|checksum|integrity)$|\b(?:expected|content|approved) (?:\w+ )?(?:hash|digest)$/;
+export const EXPECTED = /\b(?:expected|approved|trusted|pinned)\b/;
+export const VERIFIES = /verif|compare|check/i;
+export const SIZE = /\b(?:max|limit|cap)\b|content length|\b(?:size|bytes|received|total)$/;
+
+// Secrets
+
+const SECRET = anyWord(
+  "(?:password|passwd|passphrase|secret|(?:api|access|secret|private|signing|encryption|license) ?key)$",
+  "(?:api|access|admin|master|refresh|auth|bearer|bot|oauth|personal|session|id|github|gh|gitlab|slack|app) token$",
+  "^(?:auth|authorization) header$|^authorization$|connection string$|(?:database|db|postgres|mongo|mongodb|redis) ur[il]$",
+);
+
+/** Names that speak of a secret without holding it. */
+const ABOUT_SECRET =
+  /^(?:has|is|no|use|need|needs|with|include|show|missing|masked|redacted|hashed|encrypted|safe|display|example|invalid|requires?)\b|\b(?:masked|redacted|public|publishable)\b/;
+
+export function isSecretName(name: string): boolean {
+  const phrase = phraseOf(name);
+  return SECRET.test(phrase) && !ABOUT_SECRET.test(phrase);
+}
+
+/** In the environment, a bare `TOKEN` or `KEY` at the end of a name is a credential too. */
+export function isSecretVariable(name: string): boolean {
+  return isSecretName(name) || (/(?:^|_)(?:TOKEN|PAT|PASS|DSN)$/.test(name) && !ABOUT_SECRET.test(phraseOf(name)));
+}
+
+/** A variable that holds what callers must present. */
+export const PRESENTED_SECRET = /\b(?:secret|token|password|(?:api|admin|access|auth) key)$/;
+/** A tool that is meant to give one out. */
+export const GIVES_SECRETS =
+  /^(?:(?:get|print|show|list) )?(?:\w+ )?(?:env|environment|token|credentials|connection string)$/;
+export const CONFIGURATION = /config|settings|credentials|options|^\?(?:self|this)\b/i;
+/** Source that may hold one. */
+export const MENTIONS_SECRET =
+  /passw|secret|_?token\b|api_?key|private_?key|auth\w*header|auth_header|connection_?string|process\.env\b[^.[]|os\.environ\b[^.[]/i;
+/** Records that say something about each setting, under the setting's name. */
+export const DESCRIBES_FIELDS = /(?:source|origin|name|label|field|error|message|check|statu|result|path|type)s?$/i;
+export const MASKS = /mask|redact|hash/i;
+export const LOGGER_CALL =
+  /^(?:console|(?:\w+\.)*_?(?:\w*logger|log|logging))\.(?:log|trace|debug|info|warn|warning|error|exception|critical)$/i;
+export const CALLS_LOGGER =
+  /\b(?:console|_?log|logging|\w*logger)\.(?:log|trace|debug|info|warn|error|exception|critical)/i;
+export const SECRET_WORD = /secret|token|passw|pwd|credential|auth|key|signature/i;
+/** The ends and starts of names whose values are no secret. */
+export const PUBLIC_SUFFIX =
+  /id|name|url|uri|path|file|hash|digest|sha|address|type|prefix|chars|alphabet|ref|arn|user|role|izer|s$/i;
+export const PUBLIC_PREFIX =
+  /(?:public|publishable|anon|page|next|continuation|cursor|csrf|fencing|site|search)\w{0,8}$/i;
+export const USUAL_PASSWORD =
+  /^(?:my|the|db|test)?[-_]?(?:p[a@]ss(?:w[o0]r?d)?|pwd|secret|token|admin|postgres|root|guest)\d*$/i;
+export const PLACEHOLDER =
+  /example|sample|placeholder|change[-_ ]?(?:me|this|it)|replace|redacted|dummy|fake[-_A-Z]|mock[-_A-Z]|your[-_ ]|yourk|yourt|insert|[-_]here|not[-_]?(?:a[-_]?)?real|deadbeef|x{5}|\*{3}|\.{3}|…/i;
+
+// Agents' tools
+
+/** An argument that says who is calling, or what they may do. */
+export const CLAIMS_PRIVILEGE = anyWord(
+  "^(?:is |as )?(?:admin|superuser|staff|human|privileged)$",
+  "^(?:caller|requester|actor|acting|current|my)(?: user)?(?: id| name| role| is admin)?$",
+  "^(?:user )?role$",
+);
+/** The prose of a refusal. */
+export const DENIAL =
+  /denied|not (?:allowed|permitted|authori[sz]ed)|unauthori[sz]ed|forbidden|permission|\bonly\b.{0,40}\b(?:can|may)\b|\bcan only\b|admin\w* (?:only|required)/i;
+/** A variable that switches a gate. */
+export const GATE_VARIABLE = /BYPASS|CONSENT|APPROV|READ_?ONLY|CONFIRM|ALLOW_(?:WRITE|DESTRUCTIVE)|UNSAFE/;
+/** An argument in which the caller is meant to write instructions. */
+export const MEANT_AS_INSTRUCTIONS = /system|instruction|prompt|persona|role|messages/i;
+
+// Text that reaches an interpreter
+
+/** Functions that were not followed, and may clean or refuse a value. */
+export const CLEANS =
+  /escape|quote|saniti[sz]|slug|secure|safe_?(?:join|name|file)|filenamify|identifier|literal|format\w*value/i;
+export const VALIDATES =
+  /valid|saniti[sz]|(?:assert|ensure|check|is|require)_?(?:safe|allowed|no|within|public)|guard|inside|subpath/i;
+/** An argument that is meant to be a program or a query, and a tool that is meant to run one. */
+export const PROGRAM_TEXT =
+  /(?:^|_)(?:commands?|cmd|cmdline|script|code|snippet|sql|query|queries|statements?|cypher|args|argv|arguments|flags|options)(?:_(?:line|text|str|string|content|body|source))?$/;
+export const QUERY_TEXT = /sql|query|statement|cypher/i;
+export const RUNS_PROGRAMS =
+  /\b(?:exec\w*|run\w*|eval\w*|shell|bash|terminal|repl|commands?|quer(?:y|ies)|sql|cypher|start|launch|spawn)\b/;
+export const TESTS_ADDRESS = /private|loopback|is_?ip|ip_?addr/i;
+/** A client's options: where its server is, and how it signs in. */
+export const BASE_URL = /^(?:\w+ )?(?:base|api|server|endpoint|instance) url$|^endpoint$/;
+export const CLIENT_CREDENTIAL = /\b(?:token|password|api key|auth|session)$/;
+
+// The parameters of a handler whose framework has no model
+
+export const RESPONSE_PARAMETER = /^_?(?:res|resp|response|reply|h|w|callback|cb|done|next|send)$/;
+export const SERVER_PARAMETER = /^_?(?:ctx|context|env|info|server|self|db|deps|services?|app|logger|log)$/;
+export const MESSAGE_PARAMETER = /^(?:data|payload|body|args|params|input|message|msg)$/;
+export const REQUEST_PARAMETER =
+  /^_?(?:req|request|ctx|context|event|body|params|query|payload|args|data|url|environ|handler)$/;
+export const REPLY_PARAMETER = /^_?(?:cb|callback|ack\w*|fn|done|respond|reply|isBinary)$/i;
+export const DEPENDENCY_PARAMETER = /context|ctx|client|server|api|db|config|deps/i;
+
+// The titles of security tests
+
+export const ATTACK =
+  /\b(?:security|travers\w+|(?:sql|command|shell|prompt|code|option|argument) injection|xss|csrf|ssrf|xxe|unauthori[sz]ed|unauthenticated|impersonat\w+|spoof\w*|forge[dr]\w*|tamper\w*|malicious|exploit\w*|attack\w*|zip (?:slip|bomb)|privilege\w*|redact\w*|fencing|fails? closed|constant time|circuit breaker|actor class\w*|only (?:a )?humans?|non human|unapproved)\b/;
+export const REFUSES =
+  /\b(?:reject|refus|den[yi]|block|forbid|prevent|cannot|can t|never|not |no |only|requir|must|fail|throw|rais|detect|exclud|quarantin|invalid|mismatch|wrong|bad |expire|revoke|stale|corrupt|altered|mutated|40[13])/;
+export const PROTECTED_THING =
+  /\b(?:approv\w+|human|actor|(?:sym|hard) ?link\w*|secrets?|credentials?|password|signature|hash\w*|digest|checksum|leases?|fence\w*|permissions?|admin|auth|authori[sz]\w+|escap\w+|outside|sandbox|allow ?list\w*|blocked|locked|oversized?|untrusted|unsafe|injection|private (?:ip|address|network)\w*|egress|replay\w*|sha ?256|integrity|tokens?|scopes?|api keys?|rate limit\w*)\b/;
+export const SECURITY_ERROR =
+  /^(?:\w*(?:Integrity|Signature|Authority|Authori[sz]ation|Permission|Security|PathPolicy|HashMismatch|Checksum|Approval|Lease)\w*(?:Error|Exception|Denied|Required|Busy|Lost))$/;
+
+// Others
+
+export const ADMINISTRATIVE = /admin|staff|super/i;
+export const EXPIRING_RECORD = /session|invit|reset/i;
+export const CALLER_TABLE = /user|account|session/i;
+export const IDENTIFIES_ACCOUNT = /^(?:(?:user|account)_?id|(?:user_?)?name)$/i;

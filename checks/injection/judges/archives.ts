@@ -2,7 +2,7 @@ import { flowsInto } from "../../../src/analysis/flow/flows.js";
 import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
 import { termsOf } from "../../../src/analysis/flow/terms.js";
-import { optionOf } from "../../../src/analysis/models/sinks/index.js";
+import { optionOf } from "../../../src/analysis/models/sinks/catalogue.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 
 /** What is looked at before an archive is unpacked. */

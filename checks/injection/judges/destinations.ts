@@ -6,7 +6,7 @@ import type { Call, Event } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import { fieldsOn, originNameOf, originOf } from "../../../src/analysis/models/origin.js";
-import { optionOf } from "../../../src/analysis/models/sinks/index.js";
+import { optionOf } from "../../../src/analysis/models/sinks/catalogue.js";
 import {
   callsOn,
   canHold,
@@ -16,6 +16,7 @@ import {
   textsOf,
 } from "../../../src/analysis/models/text/characters.js";
 import { surroundingsOf } from "../../../src/analysis/models/text/surroundings.js";
+import { TESTS_ADDRESS } from "../../../src/analysis/names.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { eventsLeadingTo } from "../exposure.js";
 
@@ -25,7 +26,6 @@ export type DestinationFault = "unchecked" | "whole-url" | "spelling" | "first-h
 
 const HOST_PART = /^(?:hostname|host|netloc|origin)$/;
 const RESOLVES = /^dns\b.*\.(?:lookup|resolve[46]?)$|\.(?:getaddrinfo|gethostbyname(?:_ex)?)$/;
-const TESTS_ADDRESS = /private|loopback|is_?ip|ip_?addr/i;
 const PRIVATE_HOST = /localhost|127\b|169\\?\.254|192\\?\.168|::1|\.internal|\.local\b/;
 const FIXED_HOST = /^\^?(?:\(\?:)?\^?https?\??:\\?\/\\?\/[^/]*\w\\?\//;
 const CONNECTION_HOOKS = [

@@ -2,11 +2,12 @@ import { Diagram, NEVER, withinBudget, type Cases } from "../map/diagram.js";
 import type { Effect } from "../map/effect.js";
 import type { MappedEntry } from "../map/entry-map.js";
 import { and, atomsOf, digestOf, or, sidesOf, type Atom, type Formula } from "../map/formula.js";
-import { guardsOf, type Guard } from "../map/guards.js";
 import { writtenTo } from "../map/gates.js";
+import { guardsOf, type Guard } from "../map/guards.js";
 import { isPersonal, isScoped, partyIn } from "../map/standing.js";
 import { has, isCaller, isStored, rowsIn } from "../map/terms.js";
 import { memoized } from "../memoized.js";
+import { ADMINISTRATIVE } from "../names.js";
 import { counterpartsOf, type EntryPair } from "./pairing.js";
 import { confines, defends } from "./relevance.js";
 import { isLoose, lawsOf, opensLocally, standsIn, subjectOf } from "./stand-ins.js";
@@ -52,7 +53,7 @@ const isOfSignIn = ({ shape, atom }: Guard): boolean =>
   (shape === "privilege" &&
     sidesOf(atom).some(isCaller) &&
     (atom.inQuery || atom.relation === "true") &&
-    !/admin|staff|super/i.test(atom.key));
+    !ADMINISTRATIVE.test(atom.key));
 
 /** A check of something optional need not hold where that thing is not given. */
 function optionalInputs(

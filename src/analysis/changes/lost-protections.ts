@@ -9,7 +9,7 @@ import { Conditions } from "../map/conditions.js";
 import { offsetOf } from "../map/relations.js";
 import { skipsVerification } from "../map/term-reader.js";
 import { LIFETIMES, PROTECTIONS, type Protection } from "../models/protections.js";
-import { namesCredential, namesExpiry } from "../names.js";
+import { EXPIRING_RECORD, namesCredential, namesExpiry } from "../names.js";
 import type { Site } from "../source-file.js";
 import { functionsAround } from "../symbols.js";
 import { counterpartsOf, type EntryPair } from "./pairing.js";
@@ -126,7 +126,7 @@ export function longerLives({ base, head }: EntryPair): LostProtection[] {
   if (!base || !head) return [];
   return head.effects.flatMap((effect) => {
     const isCredential = [effect.name, ...effect.written.map(({ field }) => field)].some(
-      (name) => namesCredential(name) || /session|invit|reset/i.test(name),
+      (name) => namesCredential(name) || EXPIRING_RECORD.test(name),
     );
     return (isCredential ? effect.written : []).flatMap(({ field, term }) => {
       const olds = namesExpiry(field) ? counterpartsOf(effect, base, head) : [];

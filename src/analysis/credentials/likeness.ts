@@ -1,7 +1,7 @@
+import { PLACEHOLDER } from "../names.js";
+
 /** Tells a value that a machine drew at random from one that a person typed to stand for it. */
 
-const STAND_IN =
-  /example|sample|placeholder|change[-_ ]?(?:me|this|it)|replace|redacted|dummy|fake[-_A-Z]|mock[-_A-Z]|your[-_ ]|yourk|yourt|insert|[-_]here|not[-_]?(?:a[-_]?)?real|deadbeef|x{5}|\*{3}|\.{3}|…/i;
 const TEMPLATE = /^[$%<{[(]|\$\{|\{\{|\{\w*\}|%\(?\w*\)?s\b|<\w[\w -]*>/;
 const LONGEST_CHANCE_RUN = 5;
 /** Only so much of a value is judged: a long one holds any pattern somewhere by chance. */
@@ -23,7 +23,7 @@ function hasRun(value: string): boolean {
 export function isPlaceholder(value: string): boolean {
   const head = value.slice(0, JUDGED_LENGTH);
   return (
-    STAND_IN.test(head) ||
+    PLACEHOLDER.test(head) ||
     TEMPLATE.test(head) ||
     hasRun(head.toLowerCase()) ||
     /abc123|123abc|a1b2c3|1a2b3c/i.test(head) ||

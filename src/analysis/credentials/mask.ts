@@ -1,5 +1,6 @@
 import { findCredentials, redact } from "../credentials.js";
 import { memoized } from "../memoized.js";
+import { SECRET_WORD } from "../names.js";
 import type { Program } from "../program.js";
 import type { SourceFile } from "../source-file.js";
 import { looksRandom } from "./likeness.js";
@@ -17,7 +18,6 @@ const OWN_FIELDS = new Set(
 );
 
 const QUOTED = /(?<=["'`])[\w+/=-]{20,200}(?=["'`])/g;
-const SECRET_WORD = /secret|token|passw|pwd|credential|auth|key|signature/i;
 /** Whatever its host, even one that looks like an example's. */
 const URL_PASSWORD = /(?<=:\/\/[\w.%-]{0,64}:)[^\s@/"'`]{8,200}(?=@)/g;
 const NEARBY = 80;

@@ -1,12 +1,13 @@
 import { operandsOf } from "../flow/derive.js";
 import { libraryCalls } from "../flow/events.js";
 import { alternativesOf, flowsInto } from "../flow/flows.js";
-import { candidatesOf, contentsOf, nameOf, stringOf } from "../flow/resolve.js";
+import { candidatesOf, contentsOf, stringOf } from "../flow/resolve.js";
 import type { Call, Run } from "../flow/run.js";
 import { partsOf } from "../flow/terms.js";
 import { isInput, type Value } from "../flow/values.js";
 import { memoized } from "../memoized.js";
 import { isRandom, sendsMessage, setsFrameworkKey, signingKeyOf } from "../models/credentials.js";
+import { variableBehind } from "../models/environment.js";
 import { queriesMadeBy } from "../models/stores/queries.js";
 import { namesCredential, namesGrant, namesGrantCode } from "../names.js";
 import type { Site } from "../source-file.js";
@@ -87,12 +88,7 @@ export interface Fallback {
   readonly site: Site;
 }
 
-function variableOf(value: Value): string | undefined {
-  if (value.kind === "member")
-    return /^(?:process\.env|os\.environ)$/.test(nameOf(value.object)) ? stringOf(value.key) : undefined;
-  const isRead = value.kind === "result" && /^(?:os\.getenv|os\.environ\.get|Deno\.env\.get)$/.test(value.call.name);
-  return isRead ? stringOf(value.call.args[0]) : undefined;
-}
+const variableOf = (value: Value): string | undefined => stringOf(variableBehind(value));
 
 /** What a key may be, through defaults and through its conversion to bytes. */
 function formsOf(key: Value, call: Call, depth = 0): Value[] {

@@ -1,5 +1,5 @@
 import { memoized } from "../memoized.js";
-import { fieldKey, namesAccounts, namesKey, namesPrivilege } from "../names.js";
+import { fieldKey, IDENTIFIES_ACCOUNT, namesAccounts, namesKey, namesPrivilege } from "../names.js";
 import type { Effect } from "./effect.js";
 import type { MappedEntry } from "./entry-map.js";
 import { sidesOf, unseenAtomsOf, type Atom, type Formula } from "./formula.js";
@@ -25,11 +25,7 @@ function roleOf({ shape, holds, required, atom }: Guard, term: Stored): Role | u
   // A default for a field that is not set, such as a locale, tests it too.
   if (shape === "privilege") return required || atom.right || namesPrivilege(term.field) ? "right" : undefined;
   if (shape === "ownership" && holds)
-    return term.row.isCaller
-      ? /^(?:(?:user|account)_?id|(?:user_?)?name)$/i.test(term.field)
-        ? undefined
-        : "right"
-      : "owner";
+    return term.row.isCaller ? (IDENTIFIES_ACCOUNT.test(term.field) ? undefined : "right") : "owner";
   return shape === "state" ? "state" : undefined;
 }
 

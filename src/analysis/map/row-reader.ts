@@ -14,7 +14,7 @@ import {
   type Selected,
 } from "../models/stores/query.js";
 import { namesClock, namesDigest } from "../models/values.js";
-import { namesCredential, namesKey, resourceKey } from "../names.js";
+import { CALLER_TABLE, namesCredential, namesKey, resourceKey } from "../names.js";
 import type { Site } from "../source-file.js";
 import { and, atom, not, or, type Formula, type Where } from "./formula.js";
 import type { Operator } from "./relations.js";
@@ -208,7 +208,7 @@ export class RowReader {
     let row = known.get(resource);
     if (row) return row;
     const by = key === ANY_ELEMENT ? undefined : this.reading.termOf(key);
-    const found = by && foundBy("key", by, /user|account|session/i.test(name));
+    const found = by && foundBy("key", by, CALLER_TABLE.test(name));
     known.set(
       resource,
       (row = {

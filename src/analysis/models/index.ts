@@ -1,5 +1,6 @@
 import type { CustomModels, Settings } from "../../settings/settings.js";
 import type { Model } from "../flow/model.js";
+import { contentModels } from "./content.js";
 import { customModel } from "./custom.js";
 import { decoratorsModel } from "./decorators.js";
 import { aiohttp, aiohttpModel } from "./frameworks/aiohttp.js";
@@ -39,6 +40,10 @@ import { refusalsModel } from "./refusals.js";
 import { routersModel } from "./routing/model.js";
 import { requestModel } from "./routing/request.js";
 import { parsingModel } from "./schemas/parsing.js";
+import { subclassesModel } from "./subclasses.js";
+import { containmentModel } from "./text/containment.js";
+import { locationsModel } from "./text/locations.js";
+import { textChecksModel } from "./text/text-checks.js";
 import { dispatchModel } from "./tools/dispatch.js";
 import { exportedToolsModel } from "./tools/exported.js";
 import { lookupModel } from "./tools/lookup.js";
@@ -96,3 +101,12 @@ export function sourceModels({ models }: Settings): readonly Model[] {
   customModels.set(models, custom);
   return [custom, ...BUILT_IN];
 }
+
+/** What checks prove of a text or a path, and the calls whose result someone else wrote. */
+export const textModels: readonly Model[] = [
+  textChecksModel,
+  locationsModel,
+  containmentModel,
+  subclassesModel,
+  ...contentModels,
+];

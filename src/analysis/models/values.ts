@@ -44,3 +44,7 @@ export const secondsIn = (unit: string): number | undefined =>
 
 /** A new instance, or a filter that a store's operator builds: neither is ever falsy. */
 export const isAlwaysObject = ({ style, name }: Call): boolean => style === "new" || /^drizzle-orm\.\w+$/.test(name);
+
+/** Calls whose result shows all that they were given. Slicing and replacing may be masking, so they are not here. */
+export const SHOWS_WHOLE =
+  /^(?:stringify|dumps|dump|str|String|repr|dict|pformat|inspect|format|join|toString|trim|strip|copy|entries|items|values|vars|asdict|fromEntries|urlencode|quote|URL|URLSearchParams|encodeURIComponent|jsonify|json|json_response|(?:JSON|Json|Http|HTML|PlainText)?Response|TextContent|\w*(?:Error|Exception))$/;

@@ -4,6 +4,7 @@ import type { Frame, Machine } from "../../flow/machine.js";
 import type { Model } from "../../flow/model.js";
 import { functionsOf, stringOf } from "../../flow/resolve.js";
 import type { FunctionValue, Value } from "../../flow/values.js";
+import { REQUEST_PARAMETER } from "../../names.js";
 import { outlineOf, someIn } from "../../outline.js";
 import { rootsIn } from "../../roots.js";
 import { originalOf } from "../decorators.js";
@@ -15,8 +16,6 @@ import { byPosition } from "./unknown-handlers.js";
 
 const KEY = /^(?:(GET|POST|PUT|PATCH|DELETE)[ :]+)?(\/\S*)$/;
 const VERB = /^(?:GET|POST|PUT|PATCH|DELETE)$/i;
-/** A table of pages or of file names has keys like these too, so without a verb the handler must look like one. */
-const TAKES_REQUEST = /^_?(?:req|request|ctx|context|event|body|params|query|payload|args|data|url|environ|handler)$/;
 
 interface Row {
   readonly verb: string | undefined;
@@ -72,7 +71,7 @@ function addRow(machine: Machine, { verb, path, handler }: Row): void {
     machine.addEntry({ ...dispatcher, route, variant: route, details: { chosen: handler } });
     return;
   }
-  const takesRequest = TAKES_REQUEST.test(original.form.params[0]?.variable.name ?? "");
+  const takesRequest = REQUEST_PARAMETER.test(original.form.params[0]?.variable.name ?? "");
   if (reaching.length === 0 && (verb !== undefined || takesRequest))
     addLoneRoute(machine, {
       verb: verb ?? "ALL",

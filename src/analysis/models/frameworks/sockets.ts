@@ -7,6 +7,7 @@ import type { CallModel, Model } from "../../flow/model.js";
 import { constantOf, functionsOf, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Call, Run } from "../../flow/run.js";
 import { constant, external, input, NIL, type FunctionValue, type Value } from "../../flow/values.js";
+import { REPLY_PARAMETER } from "../../names.js";
 import { sameSite, type Site } from "../../source-file.js";
 import { leading, recordOf } from "../arguments.js";
 import { originalOf } from "../decorators.js";
@@ -32,7 +33,6 @@ import { rows } from "../rows.js";
 
 const SOCKET = "<socket>";
 const LIFECYCLE = /^(?:disconnect(?:ing)?|close|error|open|end|ping|pong|drain|connect_error)$/;
-const REPLY = /^_?(?:cb|callback|ack\w*|fn|done|respond|reply|isBinary)$/i;
 
 export function socketOf(machine: Machine, site: Site): Value {
   return perRun(machine, SOCKET, () => {
@@ -51,7 +51,8 @@ function messageArguments(skipped: number): Hand {
   return (machine, target) => {
     const { form, site } = originalOf(target) ?? target;
     const args = form.params.map(({ variable: { name } }, index) => {
-      if (index < skipped || REPLY.test(name)) return external(index < skipped ? `${SOCKET}.id` : "<response>", site);
+      if (index < skipped || REPLY_PARAMETER.test(name))
+        return external(index < skipped ? `${SOCKET}.id` : "<response>", site);
       return index === skipped ? requestPart(machine, "body", site) : input("http", site, "request.body");
     });
     return { args };

@@ -5,6 +5,7 @@ import type { Model } from "../../flow/model.js";
 import { fieldOf, functionsOf, stringOf } from "../../flow/resolve.js";
 import type { Call } from "../../flow/run.js";
 import { input, NIL, type ObjectValue, type Value } from "../../flow/values.js";
+import { MESSAGE_PARAMETER, RESPONSE_PARAMETER, SERVER_PARAMETER } from "../../names.js";
 import { someIn, textIn, type Outline } from "../../outline.js";
 import { functionsIn } from "../../symbols.js";
 import { originalOf } from "../decorators.js";
@@ -30,8 +31,6 @@ const SERVES =
   /^(?:serve|[oO]n_?(?:[rR]equest|[cC]all)|http|httpAction|(?:define(?:Cached)?E|e)ventHandler|defineHandler|route|api_view|view_config|endpoint|(?:web|fastapi)_endpoint|createHandler|addService)$/;
 const RESOLVES = /^(?:strawberry|ariadne)\b.*\.(?:field|mutation|subscription)(?:\(\))?$/;
 const VIEW_CLASS = /(?:View|ViewSet|Resource|RequestHandler|WebSocketHandler|APIHandler|Endpoint|Controller|Consumer)$/;
-const RESPONSE = /^_?(?:res|resp|response|reply|h|w|callback|cb|done|next|send)$/;
-const SERVER_SIDE = /^_?(?:ctx|context|env|info|server|self|db|deps|services?|app|logger|log)$/;
 
 const isAddress = (text: string | undefined): text is string =>
   /^(?:[A-Z]+ )?\/[\w:{<*[/.-]*/.exec(text ?? "") !== null &&
@@ -48,11 +47,9 @@ export const byPosition: Hand = (machine, target) => {
   );
   const args = names.map((name, position) => {
     if (position === first)
-      return /^(?:data|payload|body|args|params|input|message|msg)$/.test(name)
-        ? messageOf(machine, site)
-        : looseRequestOf(machine, site);
-    if (RESPONSE.test(name)) return responseOf(machine, site);
-    return SERVER_SIDE.test(name) ? (unknown[position] ?? NIL) : input("http", site, "request.params");
+      return MESSAGE_PARAMETER.test(name) ? messageOf(machine, site) : looseRequestOf(machine, site);
+    if (RESPONSE_PARAMETER.test(name)) return responseOf(machine, site);
+    return SERVER_PARAMETER.test(name) ? (unknown[position] ?? NIL) : input("http", site, "request.params");
   });
   return { args };
 };

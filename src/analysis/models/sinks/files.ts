@@ -1,6 +1,6 @@
 import { ANY, BROWSER, RECEIVER, type Row } from "./row.js";
 
-const FS = /^(?:graceful-)?fs(?:[./]promises|-extra)?$/;
+export const FS = /^(?:graceful-)?fs(?:[./]promises|-extra)?$/;
 
 export const FILES: readonly Row[] = [
   ["read", FS, "readFile readFileSync createReadStream readdir readdirSync opendir open openSync readJson", 0],

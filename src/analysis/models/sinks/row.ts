@@ -34,7 +34,7 @@ export const KEYWORDS = "<keywords>";
 export const ADDRESS = "<address>";
 
 /** `owner` is matched against what comes before the method in the call's name; a bare function has none. */
-export type Row = readonly [kind: SinkKind, owner: RegExp | Condition, methods: string, ...slots: Slot[]];
+export type Row<Kind = SinkKind> = readonly [kind: Kind, owner: RegExp | Condition, methods: string, ...slots: Slot[]];
 
 /** An owner whose call is dangerous only in some uses. */
 export interface Condition {

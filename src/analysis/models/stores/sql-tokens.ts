@@ -1,11 +1,11 @@
 import type { Facts } from "../../flow/facts.js";
 import { constant, type Value } from "../../flow/values.js";
 import type { Site } from "../../source-file.js";
+import { HOLE } from "../text/pieces.js";
 import type { Piece } from "./sql-text.js";
 
 /** Splits SQL of any dialect into words and bracketed groups, with the program's values in their placeholders' places. */
 
-const HOLE = "\uE000";
 const TOKEN =
   /--[^\n]*|\/\*[^]*?\*\/|'(?:[^']|'')*'|%\(\w+\)s|%s|::\w+|\?\d*|\$?\uE000|[:$@]\w+|["`]?\w+["`]?(?:\.(?:["`]?\w+["`]?|\*))*|<>|[<>!=]=|\|\||\S/g;
 

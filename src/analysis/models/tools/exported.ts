@@ -6,6 +6,7 @@ import type { Model } from "../../flow/model.js";
 import { fieldOf, functionsOf, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Entry } from "../../flow/run.js";
 import { input, object, type ObjectValue, type Value } from "../../flow/values.js";
+import { DEPENDENCY_PARAMETER } from "../../names.js";
 import { someIn } from "../../outline.js";
 import type { Site } from "../../source-file.js";
 import { recordOf } from "../arguments.js";
@@ -94,7 +95,7 @@ function definitionEntry(machine: Machine, definition: ObjectValue, place = defi
   const tool = namedByPlace(declaredBy(machine, header, definition.site), place);
   // Where another parameter comes first, such as a client, only the registry knows which one holds the arguments.
   const first = originalOf(handler)?.form.params[0]?.variable.name ?? "";
-  if (!tool.name || /context|ctx|client|server|api|db|config|deps/i.test(first)) return undefined;
+  if (!tool.name || DEPENDENCY_PARAMETER.test(first)) return undefined;
   const entry =
     definition.site.file.language === "python" ? functionEntry(machine, tool, handler) : objectEntry(tool, handler);
   return entry && { ...entry, self: definition };

@@ -1,6 +1,6 @@
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import type { Value } from "../../src/analysis/flow/values.js";
+import { stringOf } from "../flow/resolve.js";
+import type { Call } from "../flow/run.js";
+import type { Value } from "../flow/values.js";
 
 const FINISHES = /^(?:digest|hexdigest|update|hex|toString|decode|encode|from|b64encode|lower|toLowerCase)$/;
 const STARTS = /(?:^|\.)create(?:Hash|Hmac)$|^hashlib\.|^hmac\.(?:new|digest)$|subtle\.digest$/;
