@@ -24,8 +24,22 @@ const threads = readdirSync("src", { recursive: true }).filter((path) => path.en
 // The demo and the benchmarks are built only on request, as NAME=FILE, so that they stay out of the package.
 const extras = process.argv.slice(2).map((argument) => argument.split("="));
 
+const common = {
+  bundle: true,
+  external: [...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)), "playwright-core"],
+  // Names are kept, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  platform: "node",
+  target: "node20",
+  sourcemap: "linked",
+  sourcesContent: false,
+  logLevel: "warning",
+};
+
 rmSync("dist", { recursive: true, force: true });
 await build({
+  ...common,
   entryPoints: [
     { in: "src/cli/main.ts", out: "gatehouse" },
     { in: "src/library/index.ts", out: "index" },
@@ -34,22 +48,21 @@ await build({
     ...threads.map((path) => ({ in: `src/${path}`, out: path.replace(/^.*[\\/]|\.ts$/g, "") })),
   ],
   outdir: "dist",
-  bundle: true,
   splitting: true,
-  external: [...Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)), "playwright-core"],
   // Bundled CommonJS needs a `require` for Node's own modules.
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
-  // Names are kept, for stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
   format: "esm",
-  platform: "node",
-  target: "node20",
-  sourcemap: "linked",
-  sourcesContent: false,
-  logLevel: "warning",
+});
+await build({
+  ...common,
+  entryPoints: ["src/library/job-server.ts"],
+  outfile: "dist/job-server.cjs",
+  format: "cjs",
+  define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
+  banner: { js: '"use strict";' },
+  supported: { "dynamic-import": false },
 });
 
 await import("../dist/save-bytecode.js");
@@ -57,5 +70,5 @@ for (const file of ["save-bytecode.js", "save-bytecode.js.map"]) rmSync(`dist/${
 
 // What is cached on disk is used only by the very code that wrote it.
 const digest = createHash("sha256").update(JSON.stringify(manifest));
-for (const file of readdirSync("dist").sort()) if (file.endsWith(".js")) digest.update(readFileSync(`dist/${file}`));
+for (const file of readdirSync("dist").sort()) if (/\.c?js$/.test(file)) digest.update(readFileSync(`dist/${file}`));
 writeFileSync("dist/build-id", digest.digest("hex"));

@@ -1,9 +1,12 @@
-// The build runs this once. Loading the TypeScript compiler from source is a fifth of a short review.
+// The build runs this once. Compiling the analysis and the TypeScript compiler from source is half of a short review.
 import { readdirSync, readFileSync } from "node:fs";
-import { saveBytecode } from "../src/code-cache.js";
+import { resolve } from "node:path";
+import { requireCached, saveBytecode } from "../src/code-cache.js";
 import { lowerTypeScript } from "../src/languages/typescript/module.js";
 
 const SAMPLES = "src/analysis/flow";
 
 for (const name of readdirSync(SAMPLES)) lowerTypeScript(readFileSync(`${SAMPLES}/${name}`, "utf8"), name);
+const { warmUp } = requireCached(resolve("dist/job-server.cjs")) as typeof import("../src/library/job-server.js");
+await warmUp();
 saveBytecode();

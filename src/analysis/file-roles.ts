@@ -27,3 +27,13 @@ const SAMPLE = /(?:^|\/)(?:examples?|samples?|benchmarks?)\//i;
 
 export const isOwnCode = (path: string): boolean =>
   !isTest(path) && !isVendored(path) && !isGenerated(path) && !SAMPLE.test(path);
+
+const MINIFIED_BYTES = 10_000;
+const MINIFIED_LINE = 500;
+
+/** Whether a script is a minifier's output, whatever it is called: long, with next to no line breaks or spaces. */
+export function isMinified({ path, text }: { readonly path: string; readonly text: string }): boolean {
+  if (text.length < MINIFIED_BYTES || !/\.[cm]?js$/i.test(path)) return false;
+  const hasFew = (character: string, every: number): boolean => text.split(character).length * every < text.length;
+  return hasFew("\n", MINIFIED_LINE) && hasFew(" ", 15) && !hasFew("(", 200);
+}

@@ -1,5 +1,5 @@
 import { languageOf } from "../languages/index.js";
-import { isGenerated, isInstalled, isTest, isVendored } from "./file-roles.js";
+import { isGenerated, isInstalled, isMinified, isTest, isVendored } from "./file-roles.js";
 import type { Models } from "./flow/model.js";
 import { importsOf } from "./linking/imports.js";
 import { folderOf, joinPath } from "./linking/paths.js";
@@ -64,7 +64,11 @@ export class Roots {
     const seeds = [...program.paths.filter((path) => !isSetAside(path) || isServed(path)), ...program.once(launched)];
     const ofLanguage = seeds.filter((path) => languageOf(path) === language);
     program.preload(ofLanguage);
-    const files = new Set(ofLanguage.filter((path) => platformOf(program, path) === "host"));
+    const isWritten = (path: string): boolean => !isMinified(program.file(path) ?? { path, text: "" });
+    const started = new Set(program.once(launched));
+    const files = new Set(
+      ofLanguage.filter((path) => platformOf(program, path) === "host" && (started.has(path) || isWritten(path))),
+    );
     const importers = new Map<string, string[]>();
     for (const path of files) {
       for (const imported of new Set(this.importsOf(path))) {

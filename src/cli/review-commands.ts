@@ -1,34 +1,37 @@
 import { appendFileSync, writeFileSync } from "node:fs";
-import { rules } from "../../checks/index.js";
 import manifest from "../../package.json" with { type: "json" };
 import { UserError } from "../errors.js";
 import { git } from "../git/git.js";
-import { scan } from "../library/index.js";
-import { reviewWithSettings } from "../library/review.js";
-import { readerFrom } from "../opinion/config.js";
+import { withinLimits } from "../library/analyst.js";
+import type { Reader } from "../opinion/config.js";
 import { renderWorkflowCommands } from "../report/github.js";
-import { renderMarkdown } from "../report/markdown.js";
 import { oneLine, placeName } from "../report/plain.js";
-import { renderSarif } from "../report/sarif.js";
 import { renderText } from "../report/text.js";
-import { narrowed } from "../review/narrow.js";
 import type { Review } from "../review/result.js";
 import { failsCheck } from "../review/verdict.js";
 import type { Settings } from "../settings/settings.js";
-import { applyFixes } from "./apply-fixes.js";
 import type { Format } from "./formats.js";
-import { narrowingOf, type FilterFlags } from "./scan-filters.js";
+import type { FilterFlags } from "./scan-filters.js";
 import { wantsColour, withProgress } from "./terminal.js";
 
 const MAX_FIX_ROUNDS = 10;
 
-const RENDERERS: Readonly<Record<Format, (result: Review) => string>> = {
+// What is seldom needed is loaded late: the rules and the schemas would take as long to load as a short review takes.
+const RENDERERS: Readonly<Record<Format, (result: Review) => string | Promise<string>>> = {
   text: (result) => renderText(result, wantsColour()),
   json: (result) => `${JSON.stringify(result, null, 2)}\n`,
-  sarif: (result) => renderSarif(result, rules, manifest.version),
-  markdown: (result) => `${renderMarkdown(result).trimEnd()}\n`,
+  sarif: async (result) =>
+    (await import("../report/sarif.js")).renderSarif(
+      result,
+      (await import("../../checks/index.js")).rules,
+      manifest.version,
+    ),
+  markdown: async (result) => `${(await import("../report/markdown.js")).renderMarkdown(result).trimEnd()}\n`,
   github: renderWorkflowCommands,
 };
+
+const readerOfEnvironment = async (): Promise<Reader | undefined> =>
+  (await import("../opinion/config.js")).readerFrom(process.env);
 
 export interface ScanFlags extends FilterFlags {
   readonly repo: string;
@@ -59,11 +62,12 @@ async function reviewLocally({
 }: ReviewFlags): Promise<{ review: Review; settings: Settings }> {
   if (post) throw new UserError("--post needs --pr, to say which pull request to post on.");
   const packets = reader ? reader !== "off" : "if-set";
-  return withProgress((onProgress) => reviewWithSettings({ repo, base, head, staged, onProgress }, packets));
+  return withProgress((onProgress) => withinLimits("review", { repo, base, head, staged, packets }, { onProgress }));
 }
 
 /** Fixes that clash, or were past the limit, get their turn in the next round. */
 async function reviewAndFix(flags: ReviewFlags): Promise<{ review: Review; settings: Settings }> {
+  const { applyFixes } = await import("./apply-fixes.js");
   let outcome = await reviewLocally(flags);
   const root = git(flags.repo, ["rev-parse", "--show-toplevel"]).toString().trim();
   for (let round = 0; round < MAX_FIX_ROUNDS; round++) {
@@ -84,7 +88,7 @@ async function reviewAndRead(flags: ReviewFlags): Promise<{ review: Review; sett
   if (!review.packets) return { review, settings };
   const { withSecondReader } = await import("../opinion/second-reader.js");
   const mode = flags.reader ?? settings.secondReader;
-  return { review: await withSecondReader(review, mode, readerFrom(process.env)), settings };
+  return { review: await withSecondReader(review, mode, await readerOfEnvironment()), settings };
 }
 
 async function reviewRemotely(
@@ -99,15 +103,15 @@ async function reviewRemotely(
 }
 
 export async function reviewCommand(flags: ReviewFlags): Promise<void> {
-  if ((flags.reader ?? "off") !== "off" && !readerFrom(process.env))
+  if ((flags.reader ?? "off") !== "off" && !(await readerOfEnvironment()))
     throw new UserError("--reader needs a model: set GATEHOUSE_OPINION_URL and GATEHOUSE_OPINION_MODEL.");
   const { review: result, settings } = await (flags.pr === undefined
     ? reviewAndRead(flags)
     : reviewRemotely(flags.pr, flags));
-  process.stdout.write(RENDERERS[flags.format](result));
+  process.stdout.write(await RENDERERS[flags.format](result));
   try {
-    if (flags.summary) appendFileSync(flags.summary, RENDERERS.markdown(result));
-    if (flags.report) writeFileSync(flags.report, RENDERERS.json(result));
+    if (flags.summary) appendFileSync(flags.summary, await RENDERERS.markdown(result));
+    if (flags.report) writeFileSync(flags.report, await RENDERERS.json(result));
   } catch (error) {
     throw new UserError(`The report could not be written to a file: ${(error as Error).message}`);
   }
@@ -115,9 +119,9 @@ export async function reviewCommand(flags: ReviewFlags): Promise<void> {
 }
 
 export async function scanCommand({ repo, ref, format, ...filters }: ScanFlags): Promise<void> {
-  const narrowing = narrowingOf(filters);
-  const whole = await withProgress((onProgress) => scan({ repo, ref, onProgress }));
-  const result = narrowing ? narrowed(whole, narrowing) : whole;
-  process.stdout.write(RENDERERS[format](result));
+  const narrowing = Object.keys(filters).length > 0 && (await import("./scan-filters.js")).narrowingOf(filters);
+  const whole = await withProgress((onProgress) => withinLimits("scan", { repo, ref }, { onProgress }));
+  const result = narrowing ? (await import("../review/narrow.js")).narrowed(whole, narrowing) : whole;
+  process.stdout.write(await RENDERERS[format](result));
   process.exitCode = result.verdict === "ship" ? 0 : 1;
 }

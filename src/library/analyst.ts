@@ -2,7 +2,7 @@ import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { usersCache } from "../disk-cache/place.js";
 import { UserError } from "../errors.js";
-import { limitsFrom } from "../settings/limits.js";
+import { heapLimitsOf, limitsFrom } from "../settings/limits.js";
 import type { Job, Message, Outcome, Request, Setup, Target } from "./jobs.js";
 
 export interface Controls {
@@ -44,7 +44,7 @@ export class Analyst {
     const mebibytes = reviewMemoryBytes / 2 ** 20;
     const worker = (this.worker ??= new Worker(new URL("local-thread.js", import.meta.url), {
       workerData: { limits: this.limits, diskCache: this.diskCache } satisfies Setup,
-      resourceLimits: { maxOldGenerationSizeMb: mebibytes },
+      resourceLimits: heapLimitsOf(this.limits),
       // The host's flags, such as --input-type, are not meant for this file.
       execArgv: [],
     }));

@@ -2,7 +2,6 @@ import type { MapReport } from "../review/map.js";
 import type { Review } from "../review/result.js";
 import { withinLimits } from "./analyst.js";
 import { checked, SCHEMAS, type MapOptions, type ReviewOptions, type ScanOptions } from "./options.js";
-import { reviewWithSettings } from "./review.js";
 
 export type { Confidence, Severity } from "../../checks/rule.js";
 export { UserError } from "../errors.js";
@@ -12,7 +11,8 @@ export type { MapOptions, MapReport, Review, ReviewOptions, ScanOptions };
 
 /** What a change adds: the report of `gatehouse review --format json`. */
 export async function review(options: ReviewOptions = {}): Promise<Review> {
-  return (await reviewWithSettings(options)).review;
+  const { signal, onProgress, ...target } = checked(SCHEMAS.review, options);
+  return (await withinLimits("review", target, { signal, onProgress })).review;
 }
 
 /** Every flaw in a folder or a commit: the report of `gatehouse scan --format json`. */

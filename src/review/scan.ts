@@ -1,5 +1,5 @@
 import type { Unit } from "../analysis/analyse.js";
-import { isGenerated, isVendored } from "../analysis/file-roles.js";
+import { isGenerated, isMinified, isVendored } from "../analysis/file-roles.js";
 import type { MappedEntry } from "../analysis/index.js";
 import { modelsFor } from "../analysis/models/languages/index.js";
 import { rootsIn } from "../analysis/roots.js";
@@ -83,7 +83,13 @@ export async function scan(tree: Tree, options: Options): Promise<Review> {
     program,
     wanted.filter((path) => !languageOf(path) || unparsed.has(path) || extensionOf(path) === "ipynb"),
   );
-  const notes = [...projectNotes(program, side.units), ...side.looseEnds.map(noteOn)].filter(({ path }) => isOwn(path));
+  const { files: running } = roots.graphOf("typescript");
+  const bundles = wanted
+    .filter((path) => languageOf(path) && !running.has(path) && isMinified(program.file(path) ?? { path, text: "" }))
+    .map((path) => ({ path, reason: "is minified and nothing imports it, so its flows were not followed" }));
+  const notes = [...bundles, ...projectNotes(program, side.units), ...side.looseEnds.map(noteOn)].filter(({ path }) =>
+    isOwn(path),
+  );
   return conclude({
     program,
     places,

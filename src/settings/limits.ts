@@ -1,3 +1,4 @@
+import type { ResourceLimits } from "node:worker_threads";
 import { UserError } from "../errors.js";
 
 const MIB = 2 ** 20;
@@ -37,6 +38,12 @@ export function limitsFrom(env: Readonly<Record<string, string | undefined>>): L
     fixSeconds: limit("FIX_SECONDS", 20),
     fixTrials: limit("FIX_TRIALS", 12),
   };
+}
+
+/** For a thread that analyses. With Node's small young generation it would copy each run's values again and again. */
+export function heapLimitsOf({ reviewMemoryBytes }: Limits): ResourceLimits {
+  const mebibytes = reviewMemoryBytes / MIB;
+  return { maxOldGenerationSizeMb: mebibytes, maxYoungGenerationSizeMb: Math.min(192, mebibytes / 8) };
 }
 
 export function oversizeSettings({ settingsBytes }: Limits): string {

@@ -3,7 +3,7 @@ import { gitEnvironment } from "../../git/fetch.js";
 import type { CachePlace } from "../../disk-cache/place.js";
 import type { Reading } from "../../git/lfs-fetch.js";
 import type { Review } from "../../review/result.js";
-import type { Limits } from "../../settings/limits.js";
+import { heapLimitsOf, type Limits } from "../../settings/limits.js";
 import { messageOf, TransientError } from "../failures.js";
 import type { AnalysisRequest } from "../ports.js";
 
@@ -46,7 +46,7 @@ export class Threads {
         maxThreads: 1,
         idleTimeout: Infinity,
         env: gitEnvironment(),
-        resourceLimits: { maxOldGenerationSizeMb: limits.reviewMemoryBytes / 2 ** 20 },
+        resourceLimits: heapLimitsOf(limits),
       }),
     }));
     // A thread that dies between tasks is replaced by the next. With no listener, it would end the process.
