@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { CommitTree } from "../../src/git/commit-tree.js";
 
 const root = mkdtempSync(join(tmpdir(), "gatehouse-bench-"));
@@ -16,43 +16,65 @@ export function folderOf(files: Iterable<readonly [string, string | Buffer]>): s
   return folder;
 }
 
+export type Files = Readonly<Record<string, string>>;
+
+function git(folder: string, args: readonly string[], input?: string): string {
+  const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"];
+  const options = { input, encoding: "utf8", maxBuffer: 1 << 28 } as const;
+  return execFileSync("git", ["-C", folder, ...identity, ...args], options).trim();
+}
+
+/** A repository with one commit for each version of its files. */
+export function repositoryOf(...versions: readonly Files[]): string {
+  const folder = folderOf([]);
+  git(folder, ["init", "--quiet"]);
+  for (const files of versions) {
+    git(folder, ["--work-tree", folderOf(Object.entries(files)), "add", "--all"]);
+    git(folder, ["commit", "--quiet", "--message", "change"]);
+  }
+  return folder;
+}
+
 /** A scratch copy of a repository, given as `DIR` or `DIR@REV`, to which commits can be added. */
 export class Clone {
   readonly folder = mkdtempSync(join(root, "clone-"));
   readonly tip: string;
+  readonly name: string;
 
   constructor(source: string) {
     const [, origin = source, revision = "HEAD"] = /^(.*)@([^@/]+)$/.exec(source) ?? [];
+    this.name = basename(resolve(origin), ".git");
     this.git(["clone", "--quiet", "--bare", "--shared", resolve(origin), "."]);
     this.tip = this.git(["rev-parse", revision]);
   }
 
   git(args: readonly string[], input?: string): string {
-    const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"];
-    return execFileSync("git", ["-C", this.folder, ...identity, ...args], {
-      input,
-      encoding: "utf8",
-      maxBuffer: 1 << 28,
-    }).trim();
+    return git(this.folder, args, input);
   }
 
-  files(pattern: RegExp): [string, Buffer][] {
-    const tree = new CommitTree(this.folder, this.tip);
-    const paths = [...tree.entries]
-      .filter(([path, { kind }]) => kind === "file" && pattern.test(path))
-      .map(([path]) => path);
-    return tree
+  paths(pattern: RegExp, commit = this.tip): string[] {
+    const { entries } = new CommitTree(this.folder, commit);
+    return [...entries].flatMap(([path, { kind }]) => (kind === "file" && pattern.test(path) ? path : []));
+  }
+
+  files(pattern: RegExp, commit = this.tip): [string, Buffer][] {
+    const paths = this.paths(pattern, commit);
+    return new CommitTree(this.folder, commit)
       .read(paths, Infinity)
       .flatMap((bytes, index) => (Buffer.isBuffer(bytes) ? [[paths[index] as string, bytes]] : []));
   }
 
-  /** A commit on `parent` that appends a line to each of `count` matching files, spread evenly over the tree. */
-  append(parent: string, pattern: RegExp, count: number, line: string): string {
-    const files = this.files(pattern);
+  /** The files that a commit adds or edits. */
+  changedBy(commit: string): string[] {
+    return this.git(["diff", "--name-only", "--no-renames", "--diff-filter=AM", `${commit}^`, commit]).split("\n");
+  }
+
+  /** A commit on `parent` that appends a line to some files. */
+  append(parent: string, paths: readonly string[], line: string): string {
     this.git(["read-tree", parent]);
-    for (let index = 0; index < count; index++) {
-      const [path, bytes] = files[Math.floor(((index + 0.5) * files.length) / count)] as [string, Buffer];
-      const blob = this.git(["hash-object", "-w", "--stdin"], `${bytes.toString()}\n${line}\n`);
+    for (const path of paths) {
+      const text = this.git(["cat-file", "blob", `${parent}:${path}`]);
+      const blob = this.git(["hash-object", "-w", "--stdin"], `${text}\n${line}\n`);
       this.git(["update-index", "--add", "--cacheinfo", `100644,${blob},${path}`]);
     }
     return this.git(["commit-tree", this.git(["write-tree", "--missing-ok"]), "-p", parent, "-m", "change"]);

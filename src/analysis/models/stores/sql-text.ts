@@ -1,5 +1,6 @@
+import { operandsOf } from "../../flow/derive.js";
 import { combineFacts, type Facts } from "../../flow/facts.js";
-import { candidatesOf, constantOf, contentsOf } from "../../flow/resolve.js";
+import { candidatesOf, constantOf, contentsOf, stringOf } from "../../flow/resolve.js";
 import type { Call } from "../../flow/run.js";
 import type { ChoiceValue, Option, Value } from "../../flow/values.js";
 import type { Site } from "../../source-file.js";
@@ -123,6 +124,34 @@ function putTogether(value: Value, depth: number): Text[] {
   const literal = constantOf(value);
   if (literal === undefined) return plain(value, value.site);
   return plain(String(literal), (value.kind === "member" ? candidatesOf(value)[0] : value)?.site);
+}
+
+const VERB = /select|update|delete|insert|replace|with/i;
+const verbs = new WeakMap<Value, boolean>();
+
+function partsOf(value: Value): readonly Value[] {
+  if (value.kind === "operation") return isJoining(value.operator) ? value.operands : [];
+  if (value.kind === "choice") return value.options.map((option) => option.value);
+  if (value.kind === "object") return value.items.map((item) => item.value);
+  if (value.kind !== "result") return [];
+  const { style, method } = value.call;
+  return style === "tag" || method === "join" || WRAPPERS.has(method) ? operandsOf(value.call) : [];
+}
+
+/** Whether any piece of a text has a statement's verb in it. Most texts have none, and need not be put together. */
+export function mayBeStatement(value: Value, depth = 0): boolean {
+  if (value.kind === "constant") return typeof value.value === "string" && VERB.test(value.value);
+  if (value.kind === "member") return VERB.test(stringOf(value) ?? "");
+  const parts = partsOf(value);
+  if (parts.length === 0 || depth > MAX_DEPTH) return parts.length > 0;
+  if (!verbs.has(value)) {
+    verbs.set(value, false);
+    verbs.set(
+      value,
+      parts.some((part) => mayBeStatement(part, depth + 1)),
+    );
+  }
+  return verbs.get(value) === true;
 }
 
 /** The values that are bound to a text's placeholders, in order. */

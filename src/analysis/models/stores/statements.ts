@@ -4,7 +4,7 @@ import { constant, external, member, type Value } from "../../flow/values.js";
 import { allOf, byPath, type Predicate, type Query } from "./query.js";
 import { fieldIn, fieldsOf } from "./records.js";
 import { conditionOf } from "./sql-expressions.js";
-import { boundTo, ofTemplate, textsOf, type Text } from "./sql-text.js";
+import { boundTo, mayBeStatement, ofTemplate, textsOf, type Text } from "./sql-text.js";
 import { tokenize, type Token } from "./sql-tokens.js";
 import { statementsIn } from "./sql.js";
 
@@ -61,8 +61,10 @@ function textsRunBy(call: Call): { texts: Text[]; given: readonly Value[] } | un
       .split(" ")
       .map((name) => fieldIn(record, name, call))
       .find(Boolean);
+  const text = option(first, "text sql") ?? first;
+  if (!mayBeStatement(text)) return undefined;
   const given = option(first, "values args") ?? option(rest[0], "replacements bind");
-  return { texts: textsOf(option(first, "text sql") ?? first), given: given ? [given] : rest };
+  return { texts: textsOf(text), given: given ? [given] : rest };
 }
 
 /** The statements that a call runs. Texts that differ by path, and have the same verb and table, are one. */
