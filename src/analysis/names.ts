@@ -431,7 +431,7 @@ export const REFUSES =
 export const PROTECTED_THING =
   /\b(?:approv\w+|human|actor|(?:sym|hard) ?link\w*|secrets?|credentials?|password|signature|hash\w*|digest|checksum|leases?|fence\w*|permissions?|admin|auth|authori[sz]\w+|escap\w+|outside|sandbox|allow ?list\w*|blocked|locked|oversized?|untrusted|unsafe|injection|private (?:ip|address|network)\w*|egress|replay\w*|sha ?256|integrity|tokens?|scopes?|api keys?|rate limit\w*)\b/;
 export const SECURITY_ERROR =
-  /^(?:\w*(?:Integrity|Signature|Authority|Authori[sz]ation|Permission|Security|HashMismatch|Checksum|Approval|Lease)\w*(?:Error|Exception|Denied|Required|Busy|Lost))$/;
+  /^(?:\w*(?:Integrity|Signature|Authority|Authori[sz]ation|Permission|Security|Policy|HashMismatch|Checksum|Approval|Lease)\w*(?:Error|Exception|Denied|Required|Busy|Lost))$/;
 
 // Others
 
