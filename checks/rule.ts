@@ -36,6 +36,8 @@ export interface Report {
   readonly severity?: Severity;
   /** Its severity in the change that adds it, where that differs. */
   readonly severityWhenAdded?: Severity;
+  /** The severity that its digest is made with, where a release gave it a lower one. Old waivers then still name it. */
+  readonly waivedAs?: Severity;
   /** `confirmed` if absent. */
   readonly confidence?: Confidence;
   /** `at` is a credential itself, so another text in its place is another flaw. */

@@ -103,6 +103,7 @@ const reportOn = (at: Site, secret: string): Report => ({
   at,
   identity: [secret],
   severityWhenAdded: "high",
+  waivedAs: "medium",
   regressionTest:
     "Give the credential a marker for its value, run this code, and assert that the log does not hold it.",
   message: `This writes ${secret} to the log.`,

@@ -71,7 +71,7 @@ export const unboundedRead: Rule = {
         yield {
           at: call.site,
           run,
-          ...(inflates && { severityWhenAdded: "high" }),
+          ...(inflates && { severityWhenAdded: "high", waivedAs: "medium" }),
           regressionTest: "Supply a source that yields more than the limit, and assert that it is refused.",
           confidence: flow.proven ? "confirmed" : "unproven",
           trace: traceTo(call, "it is read whole", flow),

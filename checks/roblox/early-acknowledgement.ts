@@ -60,6 +60,7 @@ export const earlyAcknowledgement: Rule = {
           at,
           severity,
           severityWhenAdded: "high",
+          waivedAs: severity,
           run: receipt.run,
           identity: [check.name],
           message: `The purchase is acknowledged ${when}. Roblox will not deliver it again.`,

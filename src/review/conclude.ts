@@ -70,7 +70,7 @@ function findingsOf(
         findingOf(
           program,
           mask,
-          { ...candidate, severity: setting ?? candidate.severity },
+          { ...candidate, severity: setting ?? candidate.severity, waivedAs: setting ?? candidate.report.waivedAs },
           copy,
           change && causeOf(change, candidate),
         ),

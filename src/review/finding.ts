@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Place, Step } from "../../checks/rule.js";
+import type { Place, Report, Step } from "../../checks/rule.js";
 import { redact } from "../analysis/credentials.js";
 import type { Mask } from "../analysis/credentials/mask.js";
 import type { Program } from "../analysis/program.js";
@@ -66,7 +66,13 @@ function coveredCode(program: Program, at: Site | Place): string {
 }
 
 /** `copy` counts the flaws with the same identity that come before this one. */
-export function findingOf(program: Program, mask: Mask, candidate: Candidate, copy: number, cause?: Cause): Finding {
+export function findingOf(
+  program: Program,
+  mask: Mask,
+  candidate: Candidate & Pick<Report, "waivedAs">,
+  copy: number,
+  cause?: Cause,
+): Finding {
   const { rule, report, path, severity, confidence, symbol } = candidate;
   const { at } = report;
   const file = program.file(path);
@@ -90,7 +96,7 @@ export function findingOf(program: Program, mask: Mask, candidate: Candidate, co
     severity,
     confidence,
     fingerprint,
-    digest: sha256(fingerprint, severity, ...covered),
+    digest: sha256(fingerprint, candidate.waivedAs ?? severity, ...covered),
     path,
     line,
     endLine,

@@ -20,7 +20,8 @@ function scrambled(fixture: Fixture): Fixture | undefined {
     (name) => /[a-z][A-Z]|[a-z]_[a-z]/.test(name) && !CALLED_BY_FRAMEWORKS.test(name) && !stems.has(name),
   );
   if (names.length === 0) return undefined;
-  const renamed = (text: string) => text.replace(/\w+/g, (word) => (names.includes(word) ? `zq${names.indexOf(word)}x` : word));
+  const renamed = (text: string) =>
+    text.replace(/\w+/g, (word) => (names.includes(word) ? `zq${names.indexOf(word)}x` : word));
   const inFiles = (version: Record<string, string>) =>
     Object.fromEntries(Object.entries(version).map(([path, text]) => [path, SOURCE.test(path) ? renamed(text) : text]));
   return {
@@ -44,12 +45,11 @@ it("loses at most one catch in ten when functions have meaningless names, and ra
   for (const { id, fixture } of fixtures) {
     const renamed = scrambled(fixture);
     if (!renamed) continue;
-    console.log("REN");
     if (!(await rulesFinding(renamed, "flawed")).includes(id)) lost.push(`${id}/${fixture.name}`);
     const usual = await rulesFinding(fixture, "fixed");
-    for (const rule of await rulesFinding(renamed, "fixed")) if (!usual.includes(rule)) alarms.push(`${id}/${fixture.name}: ${rule}`);
+    for (const rule of await rulesFinding(renamed, "fixed"))
+      if (!usual.includes(rule)) alarms.push(`${id}/${fixture.name}: ${rule}`);
   }
-  console.log("RES", fixtures.length, lost.join(" "), alarms.join(" "));
   expect(alarms).toEqual([]);
   expect(lost.length, lost.join("\n")).toBeLessThanOrEqual(fixtures.length / 10);
 });

@@ -18,7 +18,11 @@ const url = `http://127.0.0.1:${PORT}`;
 github.webhooks.url = `${url}/api/github/webhooks`;
 const cwd = mkdtempSync(join(tmpdir(), "gatehouse-"));
 const env = { ...github.env, HOST: "127.0.0.1", PORT };
-const app = new Daemon([process.execPath, join(build, "dist/gatehouse.js"), "serve"], { cwd, env, ready: '"msg":"Listening"' });
+const app = new Daemon([process.execPath, join(build, "dist/gatehouse.js"), "serve"], {
+  cwd,
+  env,
+  ready: '"msg":"Listening"',
+});
 await app.start();
 
 // The fixtures of these rules hold something shaped like a credential, which no file here may.

@@ -26,7 +26,9 @@ describe("what the released build wrote", () => {
     const markers = pull.markers.map(markerOf);
     expect(markers).not.toContain(undefined);
     const marked = new Set(
-      markers.flatMap((marker) => (marker && "findings" in marker ? marker.findings.map(({ fingerprint }) => fingerprint) : [])),
+      markers.flatMap((marker) =>
+        marker && "findings" in marker ? marker.findings.map(({ fingerprint }) => fingerprint) : [],
+      ),
     );
     expect(review.findings.map(({ fingerprint }) => fingerprint)).toEqual(expect.arrayContaining([...marked]));
 
@@ -35,7 +37,11 @@ describe("what the released build wrote", () => {
       .flatMap((command) => (command.name === "waive" ? { ...command, by: "maintainer", at: "", url: "" } : []));
     expect(waivers).toHaveLength(pull.waivers.length);
     const settings = { ...DEFAULT_SETTINGS, ...pull.settings };
-    const { standing } = judge({ repositoryUrl: "", head: "head", review, settings, warnings: [] }, waivers, NO_HISTORY);
+    const { standing } = judge(
+      { repositoryUrl: "", head: "head", review, settings, warnings: [] },
+      waivers,
+      NO_HISTORY,
+    );
     expect(standing.lapsed).toEqual([]);
     expect(standing.waivedFindings).toHaveLength(waivers.length);
   });

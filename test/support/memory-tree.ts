@@ -9,9 +9,11 @@ export class MemoryTree implements Tree {
   constructor(files: Readonly<Record<string, string | Buffer>>) {
     for (const [path, content] of Object.entries(files)) {
       const target = /^\{\{link (.+)\}\}\n?$/.exec(String(content))?.[1];
-      this.contents.set(path, Buffer.from(target ?? content));
+      const bytes = Buffer.from(target ?? content);
+      this.contents.set(path, bytes);
       this.entries.set(path, {
-        id: createHash("sha256").update(content).digest("hex"),
+        // As git names it, since some fingerprints hold it.
+        id: createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex"),
         kind: target ? "symlink" : "file",
       });
     }

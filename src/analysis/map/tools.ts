@@ -35,7 +35,7 @@ const CALLED = /\b[A-Za-z_]\w*(?=\()|(?<=@)\w+/g;
 function settingTestedAt(event: Event): string | undefined {
   if (event.kind !== "test" || event.value.marks !== 0) return undefined;
   const labels = termsOf(event.value).map((term) => (term.kind === "constant" ? String(term.value) : labelOf(term)));
-  return labels.find((label) => /^[\w.]+$/.test(label) && namesGateSetting(label));
+  return labels.find((label) => /^[\w.()]+$/.test(label) && namesGateSetting(label));
 }
 
 /** Decorators, wrappers and options, which stand before the handler's first line. */
