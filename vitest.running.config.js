@@ -2,5 +2,10 @@ import { defineConfig } from "vitest/config";
 
 /** The tests that run what Gatehouse writes. They need Chromium, Python and Cargo, and install packages on first use. */
 export default defineConfig({
-  test: { include: ["test/running/*.slow.ts"], testTimeout: 300_000, hookTimeout: 900_000 },
+  test: {
+    env: { GATEHOUSE_DISK_CACHE_MIB: "0" },
+    include: ["test/running/*.slow.ts"],
+    testTimeout: 300_000,
+    hookTimeout: 900_000,
+  },
 });

@@ -1,3 +1,4 @@
+import { childSpecifier } from "../../languages/python/specifiers.js";
 import { resolveImport } from "../linking/imports.js";
 import type { Program } from "../program.js";
 import { siteOf, type Site, type SourceFile } from "../source-file.js";
@@ -6,9 +7,10 @@ import { mentionsOf, type Mention } from "./mentions.js";
 /**
  * - `local`: a variable that no other file sees;
  * - `own`: a variable or member that the file defines, and that others may import from it;
- * - `shared`: something that the file changes and another may define, or a member of any object.
+ * - `shared`: something that the file changes and another may define, or a member of any object;
+ * - `file`: the file itself, by the name that it is imported under.
  */
-export type Scope = "local" | "own" | "shared";
+export type Scope = "local" | "own" | "shared" | "file";
 
 /** The name of something that may behave otherwise. */
 export interface AlteredName {
@@ -18,7 +20,17 @@ export interface AlteredName {
   readonly scope: Scope;
 }
 
+function namesFile(path: string, mention: Mention, file: SourceFile, program: Program): boolean {
+  // Luau names a script as a child of its folder.
+  if (mention.kind !== "import")
+    return mention.kind === "constant" && (file.language === "luau" || /[./]/.test(String(mention.value)));
+  const { specifier, name } = mention;
+  const specifiers = name && file.language === "python" ? [specifier, childSpecifier(specifier, name)] : [specifier];
+  return specifiers.some((each) => resolveImport(program, file, each) === path);
+}
+
 function isMeant({ word, path, scope }: AlteredName, mention: Mention, file: SourceFile, program: Program): boolean {
+  if (scope === "file") return namesFile(path, mention, file, program);
   if (mention.kind === "constant") return scope !== "local";
   if (mention.kind === "name") {
     // Only Luau's globals and a wildcard import bring a name in unannounced.

@@ -34,8 +34,8 @@ export function filesMeeting(change: Change, dependents: ReadonlySet<string>): S
   // A file can be imported only for what it does as it loads.
   for (let known = -1; known < spread.names.size;) {
     known = spread.names.size;
-    for (const file of [...spread.topLevels, ...old.topLevels])
-      spread.add({ word: stemOf(file), path: file.path, scope: "shared" });
+    for (const file of [...spread.acting, ...old.acting])
+      spread.add({ word: stemOf(file), path: file.path, scope: "file" });
     if (!spread.through(files)) return undefined;
   }
   return new Set([...spread.files].map(({ path }) => path));
@@ -53,7 +53,10 @@ export function entriesMeeting(
   const paths = new Set([...unitRoots, ...[...spread.places.keys()].map(({ path }) => path)]);
   for (const path of paths) for (const imported of roots.importsOf(path)) paths.add(imported);
   spreadFrom(spread, changedLinesOf(change)[side], paths);
-  return spread.through(filesAt(change[side], paths)) ? spread.met : undefined;
+  if (!spread.through(filesAt(change[side], paths))) return undefined;
+  // A framework reads its settings by no name that the code spells.
+  const implied = new Set([...paths].flatMap((path) => roots.impliedBy(path)));
+  return [...spread.topLevels].some(({ path }) => implied.has(path)) ? undefined : spread.met;
 }
 
 function loadingIn(runs: readonly Run[]): Loading {

@@ -53,6 +53,15 @@ function statementsAt(body: readonly Stmt[], site: Site): Stmt[] {
     });
 }
 
+function mayAct(statement: Stmt): boolean {
+  let acts = statement.kind !== "assign" || statement.targets.some(({ kind }) => kind === "member");
+  walk(statement, ({ kind }) => {
+    acts ||= kind === "call";
+    return !acts && kind !== "function";
+  });
+  return acts;
+}
+
 /** Of a function that ran while the program loaded, the names of what it stored. Nothing for one that did not run then. */
 export type Loading = (form: FunctionExpr) => readonly string[] | undefined;
 
@@ -70,10 +79,10 @@ export class Spread {
   readonly files = new Set<SourceFile>();
   /** Those of them in which it reached what runs as they load. */
   readonly topLevels = new Set<SourceFile>();
+  /** Those in which that is more than a plain definition, so that to import them at all is to feel it. */
+  readonly acting = new Set<SourceFile>();
   readonly places: ReadonlyMap<SourceFile, readonly Place[]>;
   private readonly program: Program;
-  /** Settings that only a framework reads may be among these. */
-  private readonly variables = new Set<string>();
   private readonly followed = new Set<AlteredName>();
   private readonly visited = new Set<string>();
 
@@ -99,9 +108,7 @@ export class Spread {
       if (this.names.size > MAX_NAMES) return false;
       if (this.followed.has(name)) continue;
       this.followed.add(name);
-      const sites = usesOf(name, files, this.program);
-      if (this.variables.has(name.word) && sites.every(({ file }) => /settings|conf/.test(file.path))) return false;
-      for (const site of sites) {
+      for (const site of usesOf(name, files, this.program)) {
         const key = `${site.start} ${name.word} ${site.file.path}`;
         if (!this.visited.has(key)) this.from(site, name.word);
         this.visited.add(key);
@@ -181,7 +188,7 @@ export class Spread {
     const isDefault = new RegExp(
       `(?:export default|module\\.exports\\s*=)\\s*(?:async )?(?:function ?)?(?:${lastWordOf(name).replaceAll("$", "\\$")}\\b|\\()`,
     );
-    if (isDefault.test(file.text)) this.note(stemOf(file), file, "shared");
+    if (isDefault.test(file.text)) this.note(stemOf(file), file, "file");
   }
 
   private fromImport(statement: ImportStmt, file: SourceFile, word: string | undefined): void {
@@ -203,6 +210,7 @@ export class Spread {
       const text = textOf(siteOf(file, statement));
       if (word !== undefined && /^(?:module\.exports\s*=\s*|export\s*)\{/.test(text)) continue;
       this.topLevels.add(file);
+      if (mayAct(statement)) this.acting.add(file);
       this.functions.add(module.main);
       // The functions of a table can be reached without its name, and be judged by what stands beside them.
       if (word === undefined) this.fromFunctionsIn(module, siteOf(file, statement));
@@ -210,16 +218,13 @@ export class Spread {
       const spelled = targets.map((target) =>
         target.kind === "name" ? target.variable.name : lastWordOf(textOf(siteOf(file, target))),
       );
-      for (const name of spelled) {
-        this.note(name, file);
-        if (module.language === "python" && /^[A-Z_]+$/.test(name)) this.variables.add(name);
-      }
+      for (const name of spelled) this.note(name, file);
       // A call may change its receiver, and an entry changes its table. A method is reached by its own name.
       const isEntry =
         statement.kind === "assign" &&
         targets.some(({ kind }) => kind === "member") &&
         statement.values.some(({ value }) => value.kind !== "function");
-      if (statement.kind === "exit") this.note(stemOf(file), file, "shared");
+      if (statement.kind === "exit") this.note(stemOf(file), file, "file");
       else if (statement.kind === "evaluate" || isEntry) this.note(/[\w$]+/.exec(text)?.[0] ?? "", file, "shared");
       this.fromExport(file, { name: spelled[0] ?? "" });
     }
