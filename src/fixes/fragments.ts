@@ -2,7 +2,7 @@ import { candidatesOf } from "../analysis/flow/resolve.js";
 import type { Call } from "../analysis/flow/run.js";
 import { termsOf } from "../analysis/flow/terms.js";
 import type { Value } from "../analysis/flow/values.js";
-import { encloses, stringIn, type Code } from "./code.js";
+import { encloses, stringIn, type Code } from "../review/code.js";
 import type { Pasted } from "./pasted-text.js";
 
 /** What is pasted into a command or a query may be a piece of its syntax, and then cannot be passed as a value. */

@@ -1,5 +1,5 @@
 import type { Expr, ImportStmt, Node } from "../languages/form.js";
-import { stringIn, type Code } from "./code.js";
+import { stringIn, type Code } from "../review/code.js";
 import { inserting, replacing, type Edit } from "./patch.js";
 import { literal, semicolon } from "./style.js";
 

@@ -2,7 +2,7 @@ import type { Program } from "../analysis/program.js";
 import { SourceFile } from "../analysis/source-file.js";
 import type { Node, Variable } from "../languages/form.js";
 import { walk } from "../languages/walk.js";
-import { Code } from "./code.js";
+import { Code } from "../review/code.js";
 
 /** Whether a patched file parses, and uses only names that it has. */
 

@@ -1,5 +1,5 @@
 import type { AssignStmt, Expr, NameExpr } from "../languages/form.js";
-import { keyOf, stringIn, type Code } from "./code.js";
+import { keyOf, stringIn, type Code } from "../review/code.js";
 import { blockOf } from "./statements.js";
 import type { Pieces } from "./style.js";
 

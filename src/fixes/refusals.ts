@@ -1,5 +1,5 @@
 import type { BranchStmt, ExitStmt, Node } from "../languages/form.js";
-import { stringIn, type Code } from "./code.js";
+import { stringIn, type Code } from "../review/code.js";
 import { indentUnit, literal, semicolon } from "./style.js";
 
 /** `if test then return end`, as the function round it refuses. */

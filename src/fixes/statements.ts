@@ -1,5 +1,5 @@
 import type { FunctionExpr, Node, Span, Stmt } from "../languages/form.js";
-import { encloses, type Code } from "./code.js";
+import { encloses, type Code } from "../review/code.js";
 import { edited, inserting, replacing, type Edit } from "./patch.js";
 import { indentUnit, semicolon } from "./style.js";
 

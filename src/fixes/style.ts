@@ -1,5 +1,5 @@
 import type { Expr } from "../languages/form.js";
-import type { Code } from "./code.js";
+import type { Code } from "../review/code.js";
 
 /** Writes new code as the file round it is written. */
 

@@ -1,5 +1,5 @@
 import type { CallExpr, Expr } from "../../languages/form.js";
-import { Code, stringIn } from "../code.js";
+import { Code, stringIn } from "../../review/code.js";
 import { holdsSyntax } from "../fragments.js";
 import { exportBeside, moduleIn, type Named } from "../imports.js";
 import { fixedTextOf, isDeclaredText, isHole, pastedText, wordFor } from "../pasted-text.js";

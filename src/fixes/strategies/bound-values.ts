@@ -1,7 +1,7 @@
 import type { Call } from "../../analysis/flow/run.js";
 import type { Program } from "../../analysis/program.js";
 import type { CallExpr, Entry, Expr, Span } from "../../languages/form.js";
-import { Code, keyOf, stringIn } from "../code.js";
+import { Code, keyOf, stringIn } from "../../review/code.js";
 import { holdsSyntax } from "../fragments.js";
 import { compact, fixedTextOf, isDeclaredText, isHole, pastedText, wordFor } from "../pasted-text.js";
 import { inserting, patchOf, replacing, sinkOf, type Edit, type Strategy } from "../patch.js";

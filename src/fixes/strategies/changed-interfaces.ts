@@ -2,7 +2,7 @@ import type { Change } from "../../analysis/change.js";
 import { memoized } from "../../analysis/memoized.js";
 import { functionsIn } from "../../analysis/symbols.js";
 import type { FunctionExpr, Module } from "../../languages/form.js";
-import type { Code } from "../code.js";
+import type { Code } from "../../review/code.js";
 
 /** An old line may call a function as it no longer is, or declare one as it is no longer called. */
 

@@ -1,5 +1,5 @@
 import type { CallExpr, Expr } from "../../languages/form.js";
-import { Code } from "../code.js";
+import { Code } from "../../review/code.js";
 import { moduleIn } from "../imports.js";
 import { fixedTextOf, isHole, pastedText } from "../pasted-text.js";
 import { inserting, patchOf, replacing, sinkOf, type Patch, type Strategy } from "../patch.js";

@@ -1,7 +1,7 @@
 import type { Program } from "../../analysis/program.js";
 import { lineOf, type Site, type SourceFile } from "../../analysis/source-file.js";
 import { placeOf } from "../../review/candidate.js";
-import { Code } from "../code.js";
+import { Code } from "../../review/code.js";
 import { parsed, undefinedNames } from "../names.js";
 import type { Strategy } from "../patch.js";
 import { isStatement } from "../statements.js";

@@ -1,8 +1,8 @@
 import { guardsOf } from "../../analysis/index.js";
 import { functionsAround } from "../../analysis/symbols.js";
 import type { FunctionExpr, Stmt } from "../../languages/form.js";
+import { Code, encloses } from "../../review/code.js";
 import type { Subject } from "../../review/options.js";
-import { Code, encloses } from "../code.js";
 import { patchOf, type Strategy } from "../patch.js";
 import { isRefusal } from "../refusals.js";
 import { linesIn, runningFirst, standsAlone } from "../statements.js";

@@ -6,7 +6,7 @@ import { fieldKey } from "../../analysis/names.js";
 import type { Program } from "../../analysis/program.js";
 import type { Site } from "../../analysis/source-file.js";
 import type { CallExpr, Entry, Node } from "../../languages/form.js";
-import { Code, encloses, keyOf, stringIn } from "../code.js";
+import { Code, encloses, keyOf, stringIn } from "../../review/code.js";
 import { inserting, patchOf, replacing, type Edit, type Strategy } from "../patch.js";
 import { binding, queryLiteral } from "./bound-values.js";
 import { modestPeers } from "./peers.js";

@@ -1,6 +1,6 @@
 import type { MappedEntry } from "../../analysis/index.js";
 import type { FunctionExpr } from "../../languages/form.js";
-import { Code } from "../code.js";
+import { Code } from "../../review/code.js";
 import { inserting, patchOf, type Patch, type Strategy } from "../patch.js";
 import { modestPeers } from "./peers.js";
 

@@ -1,7 +1,6 @@
 import * as build from "../build.js";
 import type { Entry, Expr, Stmt, Variable } from "../form.js";
 import type { Cursor } from "./cursor.js";
-import { parseArithmetic, parseExpression, parseList, parseLogic } from "./expressions.js";
 import { loopOver } from "./targets.js";
 
 const LITERALS = new Map([
@@ -24,15 +23,15 @@ function parseComprehension(cursor: Cursor, element: Entry, firstUse: number, st
   let outermost: Expr | undefined;
   while (atComprehension(cursor) || cursor.at("if")) {
     if (cursor.accept("if")) {
-      const test = parseLogic(cursor);
+      const test = cursor.grammar.parseLogic(cursor);
       clauses.push((body) => build.branch(test, body, [], test));
       continue;
     }
     cursor.accept("async");
     cursor.next();
-    const target = parseList(cursor, parseArithmetic);
+    const target = cursor.grammar.parseList(cursor, cursor.grammar.parseArithmetic);
     cursor.expect("in");
-    const over = parseLogic(cursor);
+    const over = cursor.grammar.parseLogic(cursor);
     outermost ??= over;
     const loop = loopOver(cursor, target, over, bind);
     clauses.push((body) => loop(body, cursor.from(start)));
@@ -58,15 +57,17 @@ function parseComprehension(cursor: Cursor, element: Entry, firstUse: number, st
 }
 
 function parseEntry(cursor: Cursor, keys: "arguments" | "pairs" | "none"): Entry {
-  if (cursor.accept("*")) return { value: parseExpression(cursor), spread: "items" };
-  if (cursor.accept("**")) return { value: parseExpression(cursor), spread: "fields" };
+  if (cursor.accept("*")) return { value: cursor.grammar.parseExpression(cursor), spread: "items" };
+  if (cursor.accept("**")) return { value: cursor.grammar.parseExpression(cursor), spread: "fields" };
   if (keys === "arguments" && cursor.at("<name>") && cursor.peek().kind === "=") {
     const name = cursor.next();
     cursor.next();
-    return { key: build.constant(name.value, name), value: parseExpression(cursor) };
+    return { key: build.constant(name.value, name), value: cursor.grammar.parseExpression(cursor) };
   }
-  const value = parseExpression(cursor);
-  return keys === "pairs" && cursor.accept(":") ? { key: value, value: parseExpression(cursor) } : { value };
+  const value = cursor.grammar.parseExpression(cursor);
+  return keys === "pairs" && cursor.accept(":")
+    ? { key: value, value: cursor.grammar.parseExpression(cursor) }
+    : { value };
 }
 
 /** What stands between brackets. `lone` is set where that is one expression with no comma, or a comprehension. */
@@ -100,7 +101,10 @@ function parseStrings(cursor: Cursor): Expr {
     const token = cursor.next();
     if (token.kind === "<string>") text += token.value;
     else {
-      parts.push(build.constant(text, { start: parts.at(-1)?.end ?? start, end: token.start }), parseList(cursor));
+      parts.push(
+        build.constant(text, { start: parts.at(-1)?.end ?? start, end: token.start }),
+        cursor.grammar.parseList(cursor),
+      );
       cursor.expect("<field end>");
       text = "";
     }
@@ -118,7 +122,7 @@ export function parseAtom(cursor: Cursor): Expr {
   if (literal !== undefined) return build.constant(literal, cursor.next());
   // Python 2's `repr`.
   if (cursor.accept("`")) {
-    const value = parseList(cursor);
+    const value = cursor.grammar.parseList(cursor);
     cursor.expect("`");
     return build.call(cursor.names.use("repr", token), [value], cursor.from(token.start));
   }

@@ -1,7 +1,17 @@
-import type { Span } from "../form.js";
+import type { Expr, Span, Stmt } from "../form.js";
 import { TokenCursor, type Token } from "../tokens.js";
 import { tokenize } from "./lexer.js";
 import { Names } from "./names.js";
+
+/** The rules that lead back to themselves. The parser's files reach them here, so no import circles back. */
+export interface Grammar {
+  readonly parseArithmetic: (cursor: Cursor) => Expr;
+  readonly parseLogic: (cursor: Cursor) => Expr;
+  readonly parseExpression: (cursor: Cursor) => Expr;
+  readonly parseList: (cursor: Cursor, parseItem?: (cursor: Cursor) => Expr) => Expr;
+  readonly parseLambda: (cursor: Cursor) => Expr;
+  readonly parseBlock: (cursor: Cursor) => Stmt[];
+}
 
 /** What the parts of the Python parser share while they read one file. */
 export class Cursor extends TokenCursor {
@@ -11,7 +21,10 @@ export class Cursor extends TokenCursor {
   private readonly tokens: readonly Token[];
   private index = 0;
 
-  constructor(text: string) {
+  constructor(
+    text: string,
+    readonly grammar: Grammar,
+  ) {
     super();
     this.tokens = tokenize(text);
     this.token = this.ahead(0);

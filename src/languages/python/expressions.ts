@@ -2,7 +2,6 @@ import * as build from "../build.js";
 import type { Entry, Expr, Operator } from "../form.js";
 import { parseAtom, parseEntries } from "./atoms.js";
 import type { Cursor } from "./cursor.js";
-import { parseLambda } from "./functions.js";
 
 export const ARITHMETIC = new Map<string, readonly [precedence: number, operator: Operator]>([
   ["|", [1, "|"]],
@@ -131,7 +130,7 @@ function parseYield(cursor: Cursor): Expr {
 
 export function parseExpression(cursor: Cursor): Expr {
   const { start, kind } = cursor.token;
-  if (kind === "lambda") return parseLambda(cursor);
+  if (kind === "lambda") return cursor.grammar.parseLambda(cursor);
   if (kind === "yield") return parseYield(cursor);
   if (kind === "<name>" && cursor.peek().kind === ":=") {
     const name = build.name(cursor.names.bind(cursor.token.value), cursor.next());

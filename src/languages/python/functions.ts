@@ -3,7 +3,6 @@ import type { ClassMember, Expr, FunctionExpr, Parameter, Span, Stmt } from "../
 import { parseEntries } from "./atoms.js";
 import type { Cursor } from "./cursor.js";
 import { parseAnnotation, parseExpression } from "./expressions.js";
-import { parseBlock } from "./statements.js";
 
 /** Decorators that say what kind of function it is, and so are not calls. */
 const MARKERS = new Set([
@@ -113,7 +112,7 @@ function parseFunction(
     if (cursor.accept("->")) returns = parseAnnotation(cursor);
   });
   const self = isMethod && !params[0]?.rest ? params.shift()?.variable : undefined;
-  const statements = parseBlock(cursor);
+  const statements = cursor.grammar.parseBlock(cursor);
   const doc = takeDocstring(statements);
   const at = cursor.from(start);
   const body = asGenerator(cursor, statements, markers, at);
@@ -147,7 +146,7 @@ function membersOf(body: readonly Stmt[]): ClassMember[] {
 function parseClass(cursor: Cursor, name: string, start: number): Expr {
   const bases = cursor.accept("(") ? parseEntries(cursor, ")", "arguments").entries.filter(({ key }) => !key) : [];
   cursor.names.open("class", name);
-  const body = parseBlock(cursor);
+  const body = cursor.grammar.parseBlock(cursor);
   cursor.names.close();
   const doc = takeDocstring(body);
   // `Base[T]` is `Base`.

@@ -1,8 +1,8 @@
 import * as build from "../build.js";
 import type { Expr, FunctionExpr, Handler, Module, Stmt } from "../form.js";
 import { Cursor } from "./cursor.js";
-import { parseArithmetic, parseExpression, parseList } from "./expressions.js";
-import { lastName, parseDefinition } from "./functions.js";
+import { parseArithmetic, parseExpression, parseList, parseLogic } from "./expressions.js";
+import { lastName, parseDefinition, parseLambda } from "./functions.js";
 import { atMatch, parseMatch } from "./match.js";
 import { parseSimpleStatements } from "./simple-statements.js";
 import { assignTo, loopOver } from "./targets.js";
@@ -138,7 +138,7 @@ function parseStatement(cursor: Cursor): Stmt[] {
 
 /** Parses Python 3, and the statements of Python 2, straight to the shared form. */
 export function lowerPython(text: string): Module {
-  const cursor = new Cursor(text);
+  const cursor = new Cursor(text, { parseArithmetic, parseLogic, parseExpression, parseList, parseLambda, parseBlock });
   const main: FunctionExpr = {
     kind: "function",
     name: "",

@@ -2,7 +2,6 @@ import * as build from "../build.js";
 import type { Expr, Span, Stmt, Variable } from "../form.js";
 import type { Compiler } from "./compiler.js";
 import type { Context } from "./context.js";
-import { lowerExpression, lowerKey } from "./expressions.js";
 
 /** Declares every name in a binding pattern. */
 export function declareNames(context: Context, pattern: Compiler.BindingName): Variable[] {
@@ -26,7 +25,7 @@ function orDefault(context: Context, left: Expr, fallback: Compiler.Expression |
     kind: "logical",
     operator: "??",
     left,
-    right: lowerExpression(context, fallback),
+    right: context.lowering.lowerExpression(context, fallback),
     start: left.start,
     end: left.end,
   };
@@ -36,7 +35,7 @@ function orDefault(context: Context, left: Expr, fallback: Compiler.Expression |
 function restOf(context: Context, pattern: Compiler.BindingPattern, held: Expr, at: Span): Expr {
   const taken = context.ts.isObjectBindingPattern(pattern) ? pattern.elements.slice(0, -1) : [];
   const blanks = taken.map(({ propertyName, name }) => ({
-    key: lowerKey(context, (propertyName ?? name) as Compiler.PropertyName),
+    key: context.lowering.lowerKey(context, (propertyName ?? name) as Compiler.PropertyName),
     value: build.constant(null, at),
   }));
   return blanks.length > 0 ? { kind: "table", entries: [{ value: held, spread: "fields" }, ...blanks], ...at } : held;
@@ -54,7 +53,7 @@ export function bindPattern(context: Context, pattern: Compiler.BindingName, val
     if (element.dotDotDotToken) return bindPattern(context, element.name, restOf(context, pattern, held, span), span);
     const key = ts.isArrayBindingPattern(pattern)
       ? index
-      : lowerKey(context, (element.propertyName ?? element.name) as Compiler.PropertyName);
+      : context.lowering.lowerKey(context, (element.propertyName ?? element.name) as Compiler.PropertyName);
     return bindPattern(
       context,
       element.name,
@@ -84,11 +83,11 @@ export function assignTo(context: Context, target: Compiler.Expression, value: E
     const parts = target.properties.flatMap((property) => {
       if (ts.isSpreadAssignment(property)) return assignTo(context, property.expression, held, at);
       const inner = ts.isPropertyAssignment(property) ? property.initializer : (property.name as Compiler.Identifier);
-      return assignTo(context, inner, build.member(held, lowerKey(context, property.name), at), at);
+      return assignTo(context, inner, build.member(held, context.lowering.lowerKey(context, property.name), at), at);
     });
     return [...setUp, ...parts];
   }
-  const lowered = lowerExpression(context, target);
+  const lowered = context.lowering.lowerExpression(context, target);
   if (lowered.kind === "name") context.scopes.reassign(lowered.variable.name);
   return lowered.kind === "member" || lowered.kind === "name"
     ? [build.assign(lowered, value, at)]

@@ -5,7 +5,6 @@ import type { Compiler } from "./compiler.js";
 import type { Context } from "./context.js";
 import { lowerExpression, lowerKey } from "./expressions.js";
 import { lowerAnnotation, lowerClass, lowerFunction } from "./functions.js";
-import { lowerBody } from "./statements.js";
 
 type NamedDeclaration =
   Compiler.FunctionDeclaration | Compiler.ClassDeclaration | Compiler.EnumDeclaration | Compiler.ModuleDeclaration;
@@ -48,7 +47,7 @@ function lowerNamespace(context: Context, node: Compiler.ModuleDeclaration, at: 
   if (!body || !context.ts.isModuleBlock(body)) return { kind: "table", entries: [], ...at };
   return context.scopes.block(() => {
     const exports = new Map<string, Variable>();
-    const statements = lowerBody(context, body.statements, exports);
+    const statements = context.lowering.lowerBody(context, body.statements, exports);
     const entries = [...exports].map(([key, variable]): Entry => ({
       key: build.constant(key, at),
       value: build.name(variable, at),

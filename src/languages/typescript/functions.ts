@@ -3,8 +3,6 @@ import type { ClassExpr, ClassMember, Expr, FunctionExpr, Parameter, Stmt } from
 import { bindPattern, declareNames } from "./bindings.js";
 import type { Compiler } from "./compiler.js";
 import type { Context } from "./context.js";
-import { lowerExpression } from "./expressions.js";
-import { lowerBody } from "./statements.js";
 
 const TRANSPARENT_TYPES = new Set(["Promise", "Readonly", "Partial", "Awaited"]);
 
@@ -31,9 +29,11 @@ function lowerParameter(context: Context, node: Compiler.ParameterDeclaration, p
   const { ts, scopes } = context;
   const at = context.span(node);
   const annotation = lowerAnnotation(context, node.type);
-  const decorators = ts.getDecorators(node)?.map(({ expression }) => lowerExpression(context, expression));
+  const decorators = ts
+    .getDecorators(node)
+    ?.map(({ expression }) => context.lowering.lowerExpression(context, expression));
   const variable = ts.isIdentifier(node.name) ? scopes.declare(node.name.text) : scopes.temporary();
-  const fallback = node.initializer && lowerExpression(context, node.initializer);
+  const fallback = node.initializer && context.lowering.lowerExpression(context, node.initializer);
   if (!ts.isIdentifier(node.name)) {
     declareNames(context, node.name);
     prologue.push(...bindPattern(context, node.name, build.name(variable, at), at));
@@ -54,8 +54,9 @@ export function lowerFunction(context: Context, node: Compiler.FunctionLikeDecla
       .filter((param) => context.nameOf(param.name) !== "this")
       .map((param) => lowerParameter(context, param, prologue));
     let body: Stmt[] = [];
-    if (node.body && ts.isBlock(node.body)) body = lowerBody(context, node.body.statements);
-    else if (node.body) body = [build.exit("return", [lowerExpression(context, node.body)], context.span(node.body))];
+    if (node.body && ts.isBlock(node.body)) body = context.lowering.lowerBody(context, node.body.statements);
+    else if (node.body)
+      body = [build.exit("return", [context.lowering.lowerExpression(context, node.body)], context.span(node.body))];
     const async = context.hasModifier(node, ts.SyntaxKind.AsyncKeyword);
     const getter = ts.isGetAccessor(node);
     return {
@@ -76,7 +77,12 @@ export function lowerFunction(context: Context, node: Compiler.FunctionLikeDecla
 function decorated(context: Context, node: Compiler.HasDecorators, value: Expr): Expr {
   return (context.ts.getDecorators(node) ?? []).reduceRight(
     (inner, decorator) =>
-      build.call(lowerExpression(context, decorator.expression), [inner], context.span(decorator), "decorator"),
+      build.call(
+        context.lowering.lowerExpression(context, decorator.expression),
+        [inner],
+        context.span(decorator),
+        "decorator",
+      ),
     value,
   );
 }
@@ -87,7 +93,7 @@ function lowerInitializer(context: Context, node: Compiler.ClassLikeDeclaration,
     const self = scopes.declare("this");
     const body = node.members.flatMap((member) => {
       if (ts.isClassStaticBlockDeclaration(member))
-        return scopes.block(() => lowerBody(context, member.body.statements));
+        return scopes.block(() => context.lowering.lowerBody(context, member.body.statements));
       if (
         !ts.isPropertyDeclaration(member) ||
         !member.initializer ||
@@ -99,7 +105,7 @@ function lowerInitializer(context: Context, node: Compiler.ClassLikeDeclaration,
       return [
         build.assign(
           build.member(build.name(self, at), key, at),
-          lowerExpression(context, member.initializer, `${name}.${key}`),
+          context.lowering.lowerExpression(context, member.initializer, `${name}.${key}`),
           at,
         ),
       ];
@@ -114,7 +120,7 @@ function lowerMember(context: Context, node: Compiler.ClassElement, owner: strin
   const at = context.span(node);
   if (ts.isPropertyDeclaration(node)) {
     const initializer = context.hasModifier(node, ts.SyntaxKind.StaticKeyword) ? node.initializer : undefined;
-    const value = initializer && lowerExpression(context, initializer, `${owner}.${name}`);
+    const value = initializer && context.lowering.lowerExpression(context, initializer, `${owner}.${name}`);
     return [{ name, value, annotation: lowerAnnotation(context, node.type), ...at }];
   }
   if (!(ts.isMethodDeclaration(node) || ts.isConstructorDeclaration(node) || ts.isAccessor(node)) || !node.body)
@@ -129,7 +135,7 @@ export function lowerClass(context: Context, node: Compiler.ClassLikeDeclaration
   const lowered: ClassExpr = {
     kind: "class",
     name,
-    bases: extended?.types.map((type) => lowerExpression(context, type.expression)) ?? [],
+    bases: extended?.types.map((type) => context.lowering.lowerExpression(context, type.expression)) ?? [],
     initializer: lowerInitializer(context, node, name),
     members: node.members.flatMap((member) => lowerMember(context, member, name)),
     ...context.span(node),

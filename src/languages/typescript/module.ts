@@ -3,6 +3,7 @@ import type { FunctionExpr, Module } from "../form.js";
 import { ParseError } from "../parse-error.js";
 import { compiler, type Compiler } from "./compiler.js";
 import { Context } from "./context.js";
+import { lowerExpression, lowerKey } from "./expressions.js";
 import { parseScript, scriptOf } from "./source.js";
 import { lowerBody } from "./statements.js";
 
@@ -44,7 +45,7 @@ function parse(text: string, path: string): Compiler.SourceFile {
 
 export function lowerTypeScript(text: string, path: string): Module {
   const source = parse(text, path);
-  const context = new Context(source);
+  const context = new Context(source, { lowerExpression, lowerKey, lowerBody });
   const body = lowerBody(context, source.statements);
   const main: FunctionExpr = { kind: "function", name: "", params: [], body, depth: 0, start: 0, end: text.length };
   return { language: "typescript", main, exports: context.exports, wildcards: context.wildcards };

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Program } from "../../analysis/program.js";
-import { Code } from "../../fixes/code.js";
+import { Code } from "../../review/code.js";
 import { quoted } from "../data.js";
 import { nearest } from "./plan.js";
 

@@ -1,4 +1,4 @@
-import { Code } from "../../fixes/code.js";
+import { Code } from "../../review/code.js";
 import type { RegressionTest } from "../../review/result.js";
 import type { Sign } from "../attack.js";
 import { isFields, spell, type Data, type Fields } from "../data.js";
