@@ -1,13 +1,18 @@
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import { isNil } from "../../src/analysis/flow/values.js";
 import { weakDigestIn } from "../../src/analysis/models/digests.js";
+import { accessesIn, writtenTo, type Access } from "../../src/analysis/workflows/accesses.js";
+import {
+  areCompatible,
+  mayBeCheckedByCaller,
+  namesChecked,
+  outermostRuns,
+} from "../../src/analysis/workflows/checks-made.js";
+import { meaning } from "../../src/analysis/workflows/concepts.js";
+import { hasHumanApproval, uses } from "../../src/analysis/workflows/project-habits.js";
 import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { areCompatible, mayBeCheckedByCaller, namesChecked, outermostRuns } from "../workflow/evidence.js";
-import { meaning } from "../workflow/names.js";
-import { hasHumanApproval, uses } from "../workflow/project.js";
-import { accessesIn, writtenTo, type Access } from "../workflow/records.js";
 import { approves, wordsOf } from "./states.js";
 
 const RECORDED: readonly (readonly [Concept, string])[] = [

@@ -1,9 +1,9 @@
 import { sourceModels } from "../../src/analysis/models/index.js";
 import { APPROVAL_WORDS } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
+import { meaning, startingFrom } from "../../src/analysis/workflows/concepts.js";
+import { surfacesNamed } from "../../src/analysis/workflows/surfaces.js";
 import type { Pack } from "../rule.js";
-import { meaning, startingFrom } from "../workflow/names.js";
-import { surfacesNamed } from "../workflow/surfaces.js";
 import { incompleteApproval } from "./incomplete-approval.js";
 import { looseActorClass } from "./loose-actor-class.js";
 import { uncheckedDispatch } from "./unchecked-dispatch.js";

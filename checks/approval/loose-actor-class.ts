@@ -7,9 +7,9 @@ import type { FunctionValue, Value } from "../../src/analysis/flow/values.js";
 import { HUMAN_CLASS } from "../../src/analysis/names.js";
 import { contains } from "../../src/analysis/source-file.js";
 import { isListed } from "../../src/analysis/words.js";
+import { meaning, type NameTest } from "../../src/analysis/workflows/concepts.js";
+import { hasHumanApproval } from "../../src/analysis/workflows/project-habits.js";
 import type { Rule } from "../rule.js";
-import { meaning, type NameTest } from "../workflow/names.js";
-import { hasHumanApproval } from "../workflow/project.js";
 import { wordsOf } from "./states.js";
 
 const PARTIAL = /^(?:startsWith|endsWith|startswith|endswith)$/;

@@ -4,9 +4,9 @@ import type { Value } from "../../src/analysis/flow/values.js";
 import { APPROVED_STATE, STATE_COLUMN } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import { isListed, phraseOf } from "../../src/analysis/words.js";
+import { writtenTo, type Access } from "../../src/analysis/workflows/accesses.js";
+import { ownSources } from "../../src/analysis/workflows/project-habits.js";
 import type { Settings } from "../rule.js";
-import { ownSources } from "../workflow/project.js";
-import { writtenTo, type Access } from "../workflow/records.js";
 
 /** The words that a value may be: its text, or the name of the enumeration's member. */
 export function wordsOf(value: Value): string[] {

@@ -4,13 +4,13 @@ import type { Compare } from "../../src/analysis/models/stores/query.js";
 import { BLOCKER, BLOCKER_TABLE, LOCK, LOCK_COLUMN, RUNS_WORK } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
 import { phraseOf } from "../../src/analysis/words.js";
+import { accessesIn, namesOfOperand } from "../../src/analysis/workflows/accesses.js";
+import { comparisonsIn, namesChecked, outcomeOf, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { functionNamesAt, meaning, namesIn, type NameTest } from "../../src/analysis/workflows/concepts.js";
+import { hasHumanApproval, hasName, ownSources, uses } from "../../src/analysis/workflows/project-habits.js";
 import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { comparisonsIn, namesChecked, outcomeOf, outermostRuns } from "../workflow/evidence.js";
-import { functionNamesAt, meaning, namesIn, type NameTest } from "../workflow/names.js";
-import { hasHumanApproval, hasName, ownSources, uses } from "../workflow/project.js";
-import { accessesIn, namesOfOperand } from "../workflow/records.js";
 import { isApprovedState, stateWrittenBy, wordsOf } from "./states.js";
 
 interface Need {

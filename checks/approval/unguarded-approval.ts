@@ -2,12 +2,12 @@ import { contentsAt, flowsInto, type Flow } from "../../src/analysis/flow/flows.
 import { candidatesOf } from "../../src/analysis/flow/resolve.js";
 import { CANCELLED_STATE, SETS_UP_DATA } from "../../src/analysis/names.js";
 import type { Program } from "../../src/analysis/program.js";
+import { accessesIn, type Access } from "../../src/analysis/workflows/accesses.js";
+import { isCheckedBefore, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { functionNamesAt, meaning } from "../../src/analysis/workflows/concepts.js";
+import { hasHumanApproval } from "../../src/analysis/workflows/project-habits.js";
 import type { Rule, Settings } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { isCheckedBefore, outermostRuns } from "../workflow/evidence.js";
-import { functionNamesAt, meaning } from "../workflow/names.js";
-import { hasHumanApproval } from "../workflow/project.js";
-import { accessesIn, type Access } from "../workflow/records.js";
 import { approvalTables, approves, isApprovedState, stateWrittenBy, wordsOf } from "./states.js";
 
 /** The way in which a caller picks the state, unless a list that lacks `approved` holds it back. */

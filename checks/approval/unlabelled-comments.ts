@@ -5,10 +5,10 @@ import type { Value } from "../../src/analysis/flow/values.js";
 import { BUILDS_WORK_PROMPT, UNAPPROVED_LABEL } from "../../src/analysis/names.js";
 import { textOf, type Site } from "../../src/analysis/source-file.js";
 import { isListed, phraseOf } from "../../src/analysis/words.js";
+import { namesChecked, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { meaning, namesIn } from "../../src/analysis/workflows/concepts.js";
+import { hasHumanApproval, uses } from "../../src/analysis/workflows/project-habits.js";
 import type { Rule } from "../rule.js";
-import { namesChecked, outermostRuns } from "../workflow/evidence.js";
-import { meaning, namesIn } from "../workflow/names.js";
-import { hasHumanApproval, uses } from "../workflow/project.js";
 
 const isComments = (value: Value | undefined): boolean =>
   value !== undefined && /\bcomments\b/.test(phraseOf(labelOf(value)));

@@ -2,7 +2,7 @@ import type { Analysis } from "../../src/analysis/analyse.js";
 import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
-import { originalOf } from "../../src/analysis/models/schemas/signature.js";
+import { originalOf } from "../../src/analysis/models/decorators.js";
 import { caseAt, toolAt } from "../../src/analysis/models/tools/identify.js";
 import { contains, type Site } from "../../src/analysis/source-file.js";
 import type { Expr, Span, Variable } from "../../src/languages/form.js";

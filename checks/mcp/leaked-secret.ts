@@ -1,10 +1,10 @@
+import { secretShown } from "../../src/analysis/leaks/secret-values.js";
+import { shownBy } from "../../src/analysis/leaks/shown-values.js";
 import { toolAt } from "../../src/analysis/models/tools/identify.js";
 import { GIVES_SECRETS } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
 import type { Rule } from "../rule.js";
 import { headOf, toolNameAt } from "./calls.js";
-import { shownBy } from "./replies.js";
-import { secretShown } from "./secret-values.js";
 
 export const leakedSecret: Rule = {
   id: "mcp/leaked-secret",

@@ -1,8 +1,8 @@
 import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Value } from "../../src/analysis/flow/values.js";
+import { shownBy } from "../../src/analysis/leaks/shown-values.js";
 import type { Rule } from "../rule.js";
 import { headOf, toolNameAt, toolRuns } from "./calls.js";
-import { shownBy } from "./replies.js";
 
 const FORMATS_TRACEBACK = /^traceback\.format_(?:exc|exception|tb|stack)$/;
 

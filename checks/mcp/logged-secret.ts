@@ -3,6 +3,8 @@ import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { issuedIn } from "../../src/analysis/index.js";
+import { secretShown } from "../../src/analysis/leaks/secret-values.js";
+import { partsOfAll, type Shown } from "../../src/analysis/leaks/shown-values.js";
 import { memoized } from "../../src/analysis/memoized.js";
 import { SHOWS_WHOLE } from "../../src/analysis/models/values.js";
 import {
@@ -19,8 +21,6 @@ import { siteOf, textOf, type Site, type SourceFile } from "../../src/analysis/s
 import type { CallExpr, Expr, Module, Variable } from "../../src/languages/form.js";
 import { walk } from "../../src/languages/walk.js";
 import type { Report, Rule } from "../rule.js";
-import { partsOfAll, type Shown } from "./replies.js";
-import { secretShown } from "./secret-values.js";
 
 const MAX_DEPTH = 8;
 const LOG_LEVEL = /^(?:log|trace|debug|info|warn|warning|error|exception|critical)$/;

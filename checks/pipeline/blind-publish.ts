@@ -5,12 +5,12 @@ import type { Value } from "../../src/analysis/flow/values.js";
 import { fileReadsIn, fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
 import { SERIALISES } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
+import { accessesIn, writtenTo } from "../../src/analysis/workflows/accesses.js";
+import { namesChecked, outermostRuns, runsAround } from "../../src/analysis/workflows/checks-made.js";
+import { meaning } from "../../src/analysis/workflows/concepts.js";
+import { fileNameOf, isPointer } from "../../src/analysis/workflows/pointers.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { namesChecked, outermostRuns, runsAround } from "../workflow/evidence.js";
-import { meaning } from "../workflow/names.js";
-import { accessesIn, writtenTo } from "../workflow/records.js";
-import { fileNameOf, isPointer } from "./files.js";
 
 /** A read of a generation, and the unconditional write of what was computed from it. */
 interface Swap {

@@ -1,8 +1,8 @@
 import { libraryCalls } from "../../src/analysis/flow/events.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import { sqlOf } from "../../src/analysis/models/stores/statements.js";
+import { outermostRuns } from "../../src/analysis/workflows/checks-made.js";
 import type { Rule } from "../rule.js";
-import { outermostRuns } from "../workflow/evidence.js";
 
 const SWITCH =
   /\b(?:synchronous\s*=\s*(?:off|0)|journal_mode\s*=\s*(?:off|memory)|synchronous_commit\s*(?:=|to)\s*'?off)\b/i;

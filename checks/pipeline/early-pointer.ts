@@ -5,11 +5,11 @@ import type { Value } from "../../src/analysis/flow/values.js";
 import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
 import { piecesOf } from "../../src/analysis/models/text/pieces.js";
 import { JOURNAL_TABLE } from "../../src/analysis/names.js";
+import { accessesIn } from "../../src/analysis/workflows/accesses.js";
+import { areCompatible, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { isPointer } from "../../src/analysis/workflows/pointers.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { areCompatible, outermostRuns } from "../workflow/evidence.js";
-import { accessesIn } from "../workflow/records.js";
-import { isPointer } from "./files.js";
 
 /** The moments at which a pointer changes, each with what was written for it. */
 function swapsIn(run: Run, settings: Settings): { call: Call; content: Value[] }[] {

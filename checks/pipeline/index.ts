@@ -1,9 +1,9 @@
 import { sourceModels } from "../../src/analysis/models/index.js";
 import { PIPELINE_WORDS, PROMOTION, PROVENANCE } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
+import { meaning, startingFrom } from "../../src/analysis/workflows/concepts.js";
+import { surfacesNamed } from "../../src/analysis/workflows/surfaces.js";
 import type { Pack } from "../rule.js";
-import { meaning, startingFrom } from "../workflow/names.js";
-import { surfacesNamed } from "../workflow/surfaces.js";
 import { blindPublish } from "./blind-publish.js";
 import { carelessRecovery } from "./careless-recovery.js";
 import { durabilityOff } from "./durability-off.js";

@@ -1,12 +1,12 @@
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
 import { MANIFEST_FILE, WRITES_FIRST_VALUE } from "../../src/analysis/names.js";
+import { outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { functionNamesAt } from "../../src/analysis/workflows/concepts.js";
+import { fileNameOf, isPointer, isPointerFile, isScratch, isWithin } from "../../src/analysis/workflows/pointers.js";
+import { isDurable } from "../../src/analysis/workflows/project-habits.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { outermostRuns } from "../workflow/evidence.js";
-import { functionNamesAt } from "../workflow/names.js";
-import { isDurable } from "../workflow/project.js";
-import { fileNameOf, isPointer, isPointerFile, isScratch, isWithin } from "./files.js";
 
 export const pointerInPlace: Rule = {
   id: "pipeline/pointer-in-place",

@@ -2,10 +2,15 @@ import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { sqlOf } from "../../src/analysis/models/stores/statements.js";
 import { HELD_TRANSACTION, OUTBOX, TRANSACTION } from "../../src/analysis/names.js";
+import { accessesIn } from "../../src/analysis/workflows/accesses.js";
+import {
+  areCompatible,
+  mayBeCheckedByCaller,
+  outermostRuns,
+  runsAround,
+} from "../../src/analysis/workflows/checks-made.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { areCompatible, mayBeCheckedByCaller, outermostRuns, runsAround } from "../workflow/evidence.js";
-import { accessesIn } from "../workflow/records.js";
 
 function hasTransaction(analysis: Analysis, run: Run): boolean {
   return [run, ...runsAround(analysis, run)].some(

@@ -2,12 +2,12 @@ import { callsTo } from "../../src/analysis/flow/events.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { isNil, NIL, type Value } from "../../src/analysis/flow/values.js";
 import { COUNTS_UP } from "../../src/analysis/names.js";
+import { accessesIn, writtenTo } from "../../src/analysis/workflows/accesses.js";
+import { outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { meaning } from "../../src/analysis/workflows/concepts.js";
+import { acquires, isOwner, tokenTest } from "../../src/analysis/workflows/leases.js";
+import { hasFencing } from "../../src/analysis/workflows/project-habits.js";
 import type { Rule } from "../rule.js";
-import { outermostRuns } from "../workflow/evidence.js";
-import { meaning } from "../workflow/names.js";
-import { hasFencing } from "../workflow/project.js";
-import { accessesIn, writtenTo } from "../workflow/records.js";
-import { acquires, isOwner, tokenTest } from "./leases.js";
 
 /** Whether a token may be larger than the last: a sum, in code or in SQL, a counter, a clock, or the caller's to pick. */
 function mayGrow(token: Value): boolean {

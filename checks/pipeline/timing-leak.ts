@@ -5,8 +5,8 @@ import { variableBehind } from "../../src/analysis/models/environment.js";
 import { piecesOf } from "../../src/analysis/models/text/pieces.js";
 import { PRESENTED_SECRET } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
+import { equalitiesIn, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
 import type { Rule } from "../rule.js";
-import { equalitiesIn, outermostRuns } from "../workflow/evidence.js";
 
 /** The environment variable that a value comes from, if it is named as a secret. */
 function secretIn(value: Value): string | undefined {

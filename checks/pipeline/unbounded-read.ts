@@ -9,10 +9,10 @@ import { piecesOf } from "../../src/analysis/models/text/pieces.js";
 import { SIZE } from "../../src/analysis/names.js";
 import { textOf } from "../../src/analysis/source-file.js";
 import { phraseOf } from "../../src/analysis/words.js";
+import { namesChecked } from "../../src/analysis/workflows/checks-made.js";
 import { choosesHost } from "../injection/judges/destinations.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { namesChecked } from "../workflow/evidence.js";
 
 const INFLATES = /^(?:zlib|gzip|bz2|lzma)\.(?:decompress|(?:gunzip|inflate|unzip|brotliDecompress)(?:Sync)?)$/;
 const BUFFERS_AT_ONCE = /^(?:requests|httpx|axios|got)\b/;

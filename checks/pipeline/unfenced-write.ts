@@ -3,14 +3,19 @@ import type { Event, Run } from "../../src/analysis/flow/run.js";
 import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
 import { ABOUT_LEASE, namesExpiry, RELEASES_LEASE, VERIFIES_LEASE } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
+import { accessesIn } from "../../src/analysis/workflows/accesses.js";
+import {
+  mayBeCheckedByCaller,
+  namesChecked,
+  outermostRuns,
+  runsAround,
+} from "../../src/analysis/workflows/checks-made.js";
+import { meaning, type NameTest } from "../../src/analysis/workflows/concepts.js";
+import { acquires, isOwner, tokenTest } from "../../src/analysis/workflows/leases.js";
+import { isPointer } from "../../src/analysis/workflows/pointers.js";
+import { hasFencing } from "../../src/analysis/workflows/project-habits.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { mayBeCheckedByCaller, namesChecked, outermostRuns, runsAround } from "../workflow/evidence.js";
-import { meaning, type NameTest } from "../workflow/names.js";
-import { hasFencing } from "../workflow/project.js";
-import { accessesIn } from "../workflow/records.js";
-import { isPointer } from "./files.js";
-import { acquires, isOwner, tokenTest } from "./leases.js";
 
 /** From which event on the run holds a lease: it was handed one, or it took one. */
 function leaseStart({ handler, events }: Run, settings: Settings): number | undefined {

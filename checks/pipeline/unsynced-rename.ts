@@ -4,12 +4,12 @@ import { termsOf } from "../../src/analysis/flow/terms.js";
 import { fileWritesIn, renamesIn, type FileOperation } from "../../src/analysis/models/file-operations.js";
 import { PUBLISHES } from "../../src/analysis/names.js";
 import { textOf } from "../../src/analysis/source-file.js";
+import { outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { functionNamesAt } from "../../src/analysis/workflows/concepts.js";
+import { isPointer, isWithin } from "../../src/analysis/workflows/pointers.js";
+import { isDurable } from "../../src/analysis/workflows/project-habits.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { outermostRuns } from "../workflow/evidence.js";
-import { functionNamesAt } from "../workflow/names.js";
-import { isDurable } from "../workflow/project.js";
-import { isPointer, isWithin } from "./files.js";
 
 const SYNCS = /^_*f?(?:data)?sync/i;
 const MAKES_TEMPORARY = /^tempfile\.(?:mkstemp|NamedTemporaryFile)$/;

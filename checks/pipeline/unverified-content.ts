@@ -9,10 +9,10 @@ import { destinationOf } from "../../src/analysis/models/outside-effects.js";
 import { piecesOf } from "../../src/analysis/models/text/pieces.js";
 import { CONTENT_HASH, EXPECTED, VERIFIES } from "../../src/analysis/names.js";
 import { phraseOf } from "../../src/analysis/words.js";
+import { equalitiesIn, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { meaning, ownNameOf } from "../../src/analysis/workflows/concepts.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { equalitiesIn, outermostRuns } from "../workflow/evidence.js";
-import { meaning, ownNameOf } from "../workflow/names.js";
 
 const HARMLESS = /^\??(?:console|print|log(?:ger|ging)?)\b|\.log(?:ger)?\./;
 

@@ -1,5 +1,4 @@
 import type { Framework } from "../models/routing/framework.js";
-import type { Schemas } from "../models/routing/schemas.js";
 import type { Outline } from "../outline.js";
 import type { Program } from "../program.js";
 import type { Site } from "../source-file.js";
@@ -23,7 +22,6 @@ export interface Model {
   /** The files that a framework runs with this one, though it does not import them. */
   readonly impliedImports?: (program: Program, path: string) => readonly string[];
   readonly frameworks?: readonly Framework[];
-  readonly schemas?: Schemas;
   /** Luau modules, by name, to treat as this model says even where their source is committed. */
   readonly libraries?: readonly string[];
   /** Calls that leave the program, by method name. `*` sees them all, after the named rows. */
@@ -55,7 +53,6 @@ export class Models {
   readonly onStore: readonly NonNullable<Model["onStore"]>[];
   readonly judges: readonly NonNullable<Model["judge"]>[];
   readonly frameworks: readonly Framework[];
-  readonly schemas: Schemas | undefined;
   private readonly byMethod = new Map<string, CallModel[]>();
   private readonly byKey = new Map<string, NonNullable<Model["reads"]>[string][]>();
 
@@ -65,7 +62,6 @@ export class Models {
     this.afterCall = all.flatMap((model) => model.afterCall ?? []);
     this.onStore = all.flatMap((model) => model.onStore ?? []);
     this.frameworks = all.flatMap((model) => model.frameworks ?? []);
-    this.schemas = all.find((model) => model.schemas)?.schemas;
     this.judges = all.flatMap((model) => model.judge ?? []);
     for (const [key, row] of all.flatMap((model) => Object.entries(model.reads ?? {}))) {
       this.byKey.set(key, [...this.forRead(key), row]);

@@ -24,7 +24,6 @@ import {
   constantTerm,
   countTerm,
   derivedTerm,
-  has,
   inputTerm,
   isCaller,
   isDigest,

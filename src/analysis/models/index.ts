@@ -12,7 +12,6 @@ import { djangoSerializersModel } from "./frameworks/django-serializers.js";
 import { djangoViewsModel } from "./frameworks/django-views.js";
 import { elysia } from "./frameworks/elysia.js";
 import { express } from "./frameworks/express.js";
-import { validatorsModel } from "./frameworks/express-validator.js";
 import { falcon } from "./frameworks/falcon.js";
 import { fastapi, starletteModel } from "./frameworks/fastapi.js";
 import { fastify } from "./frameworks/fastify.js";
@@ -28,7 +27,6 @@ import { nestModel } from "./frameworks/nest.js";
 import { nextModel } from "./frameworks/next.js";
 import { ninja } from "./frameworks/ninja.js";
 import { nodeModel } from "./frameworks/node.js";
-import { routeSchemasModel } from "./frameworks/route-schemas.js";
 import { tablesModel } from "./frameworks/route-tables.js";
 import { sanic } from "./frameworks/sanic.js";
 import { pythonSockets, socketServer, socketsModel } from "./frameworks/sockets.js";
@@ -37,6 +35,7 @@ import { trpcModel } from "./frameworks/trpc.js";
 import { otherModel } from "./frameworks/unknown-handlers.js";
 import { otherJavaScript, otherPython, unknownJavaScript } from "./frameworks/unknown-routers.js";
 import { refusalsModel } from "./refusals.js";
+import { validatorsModel } from "./routing/express-validator.js";
 import { routersModel } from "./routing/model.js";
 import { requestModel } from "./routing/request.js";
 import { parsingModel } from "./schemas/parsing.js";
@@ -88,7 +87,6 @@ const BUILT_IN: readonly Model[] = [
   lookupModel,
   exportedToolsModel,
   validatorsModel,
-  routeSchemasModel,
   ...routingModels,
 ];
 

@@ -15,6 +15,7 @@ import { isHandler } from "../routing/methods.js";
 import { messageOf, perRun, requestPart } from "../routing/request.js";
 import { returnsAnything, untilNext, untilReturn, type Hand, type Step } from "../routing/steps.js";
 import { addRoute, addUse, newRouter, type Router } from "../routing/tree.js";
+import { proveSegment } from "../routing/validation.js";
 
 /** Chat bots. Whoever writes to one chooses the message, though the platform vouches for who sent it. */
 
@@ -48,12 +49,7 @@ const hand: Hand = (machine, target) => {
     const value = read(machine, body, name, site);
     // A command's arguments are converted as their hints say.
     if (annotation?.kind === "name")
-      machine.models.schemas?.proveSegment(
-        machine,
-        value,
-        /^(?:int|float)$/.test(annotation.variable.name) ? "int" : "path",
-        site,
-      );
+      proveSegment(machine, value, /^(?:int|float)$/.test(annotation.variable.name) ? "int" : "path", site);
     return value;
   });
   return { args };

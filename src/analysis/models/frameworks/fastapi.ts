@@ -16,10 +16,11 @@ import { each, forced, libraryBasesOf, type Framework, type Method } from "../ro
 import { pathOf } from "../routing/paths.js";
 import { hook, include, mountAll, routeCall, routeDecorators, tableModel } from "../routing/python.js";
 import { perRun, requestOf, requestPart, responseOf } from "../routing/request.js";
-import type { Declared } from "../routing/schemas.js";
 import { behind, codeOf, methodOf, untilNext, type Hand, type Step } from "../routing/steps.js";
 import { addUse } from "../routing/tree.js";
 import { pathVariables } from "../routing/views.js";
+import { proveShape } from "../schemas/shape.js";
+import { parametersOf, type Parameter } from "../schemas/signature.js";
 
 /** FastAPI and Starlette: a handler's signature says what it takes from the request, and what it depends on. */
 
@@ -74,11 +75,12 @@ function resolveDependency(machine: Machine, given: Value, site: Site, depth: nu
 
 function argumentFor(
   machine: Machine,
-  declared: Declared,
+  declared: Parameter,
   variables: ReadonlyMap<string, Value>,
   depth: number,
 ): Value | undefined {
-  const { name, site, type, extras, prove } = declared;
+  const { name, site, shape } = declared;
+  const { type, extras } = declared.declaration;
   const calls = extras.map(callIn);
   const dependency = calls.find(isDependency);
   const needed = dependency && (argumentOf(dependency, 0, "dependency") ?? type);
@@ -91,13 +93,13 @@ function argumentFor(
   )
     return requestOf(machine, site);
   if (library.endsWith(".Response")) return responseOf(machine, site);
-  if (!prove || (/^(?:info|root|state)$/.test(name) && !type)) return undefined;
+  if (!shape || (/^(?:info|root|state)$/.test(name) && !type)) return undefined;
   const marker = calls.find((call) => call && Object.hasOwn(MARKERS, call.method));
   const isModel = type?.kind === "object" && !libraryBasesOf(type).some((base) => base.startsWith("enum."));
   const part = MARKERS[marker?.method ?? ""] ?? (isModel ? "body" : library.endsWith("UploadFile") ? "files" : "query");
   const key = stringOf(marker?.named?.get("alias")) ?? (part === "headers" ? name.replaceAll("_", "-") : name);
   const value = variables.get(name) ?? read(machine, requestPart(machine, part, site), key, site);
-  prove(value);
+  proveShape(machine, value, shape, site);
   return value;
 }
 
@@ -106,7 +108,7 @@ export function bySignature(machine: Machine, target: FunctionValue, depth = 0):
   const variables = pathVariables(machine, original.site);
   const unknown = unknownArguments(machine, original).args;
   const named = new Map<string, Value>();
-  for (const declared of machine.models.schemas?.parametersOf(machine, original) ?? []) {
+  for (const declared of parametersOf(machine, original)) {
     const position = original.form.params.findIndex(({ variable }) => variable.name === declared.name);
     named.set(declared.name, argumentFor(machine, declared, variables, depth) ?? unknown[position] ?? NIL);
   }

@@ -18,6 +18,7 @@ import {
   type Step,
 } from "../routing/steps.js";
 import { addUse } from "../routing/tree.js";
+import { proveSchema } from "../routing/validation.js";
 import { requestAndResponse } from "./express.js";
 import { socketRoute } from "./sockets.js";
 
@@ -43,7 +44,7 @@ const hook: Pass = (machine, step) => {
 export function fastifyOptions(options: Value, { site }: Call, { machine }: Routing): Step[] {
   const validate: Pass = (running, { value }) => {
     for (const [part, schema] of entriesOf(value).filter(([name]) => name !== "response"))
-      running.models.schemas?.prove(running, requestPart(running, partNamed(part), site), schema, site);
+      proveSchema(running, requestPart(running, partNamed(part), site), schema, site);
   };
   return PHASES.flatMap((name, phase) => {
     const given = optionOf(options, name);

@@ -12,6 +12,7 @@ import { flattened, isHandler } from "../routing/methods.js";
 import { contextOf, requestPart } from "../routing/request.js";
 import { makesContext, type Hand } from "../routing/steps.js";
 import { addRoute, addUse, newRouter, type Router } from "../routing/tree.js";
+import { proveSegment } from "../routing/validation.js";
 
 /** GraphQL's resolvers in JavaScript: a map by type and field, a root value, or a field that is declared in code. */
 
@@ -40,7 +41,7 @@ function proveTypes(machine: Machine, owner: Value, fields: readonly [string, st
   for (const [name, type] of fields) {
     const value = read(machine, owner, name, site);
     const [, kind, body = ""] = new RegExp(`\\b(enum|input)\\s+${type}\\b[^{]*\\{([^}]*)`).exec(definitions) ?? [];
-    if (/^(?:Int|Float)$/.test(type)) machine.models.schemas?.proveSegment(machine, value, "int", site);
+    if (/^(?:Int|Float)$/.test(type)) proveSegment(machine, value, "int", site);
     else if (type === "Boolean" || kind === "enum") machine.prove({ name: "allow-listed", subject: value, site });
     else if (kind && depth < 4) proveTypes(machine, value, fieldsIn(body), site, depth + 1);
   }

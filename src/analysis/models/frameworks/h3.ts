@@ -4,6 +4,7 @@ import type { CallModel, Model } from "../../flow/model.js";
 import { functionsOf, stringOf } from "../../flow/resolve.js";
 import { NIL } from "../../flow/values.js";
 import { requestPart } from "../routing/request.js";
+import { proveSchema } from "../routing/validation.js";
 import { rows } from "../rows.js";
 
 /** h3's handlers read their event through functions, which Nuxt imports for them. */
@@ -16,7 +17,7 @@ function h3Reader(part: string): CallModel {
       return second && stringOf(second) !== undefined ? read(machine, value, second, site) : value;
     const [own] = functionsOf(second ?? NIL);
     if (own) return invoke(machine, own, { args: [value] }, site);
-    machine.models.schemas?.prove(
+    proveSchema(
       machine,
       value,
       second?.kind === "member" && stringOf(second.key) === "parse" ? second.object : second,

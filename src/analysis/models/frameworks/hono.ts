@@ -6,6 +6,7 @@ import { pathOf, pathsOf } from "../routing/paths.js";
 import { contextOf, partNamed, requestPart } from "../routing/request.js";
 import { untilNext, type Step } from "../routing/steps.js";
 import { addRoute } from "../routing/tree.js";
+import { proveSchema } from "../routing/validation.js";
 
 /** `on("PURGE", path, handler)` */
 const on: Method = (call, routing) => {
@@ -25,7 +26,7 @@ const openapi: Method = (call, routing) => {
     const json = optionOf(optionOf(optionOf(optionOf(request, "body"), "content"), "application/json"), "schema");
     for (const part of ["params", "query", "headers", "body"]) {
       const schema = part === "body" ? json : optionOf(request, part);
-      machine.models.schemas?.prove(machine, requestPart(machine, partNamed(part), site), schema, site);
+      proveSchema(machine, requestPart(machine, partNamed(part), site), schema, site);
     }
   };
   const middleware = optionOf(declared, "middleware");

@@ -24,6 +24,7 @@ import {
   type Step,
 } from "../routing/steps.js";
 import { addMount, addRoute, addUse, newRouter, type Router, type Use } from "../routing/tree.js";
+import { proveSchema, proveSegment } from "../routing/validation.js";
 import { classIn, memberNamesOf } from "../routing/views.js";
 import { rows } from "../rows.js";
 import { socketOf } from "./sockets.js";
@@ -109,9 +110,8 @@ function argumentFor(machine: Machine, call: Call, site: Site): Value | undefine
   const value = key === undefined ? whole : read(machine, whole, key, site);
   for (const pipe of args.map((arg) => resolved(arg))) {
     const converter = PIPES[/Parse(\w+)Pipe/.exec(nameOf(pipe))?.[1] ?? ""];
-    if (converter) machine.models.schemas?.proveSegment(machine, value, converter, site);
-    else if (/ZodValidationPipe/.test(nameOf(pipe)))
-      machine.models.schemas?.prove(machine, value, madeBy(pipe)?.args[0], site);
+    if (converter) proveSegment(machine, value, converter, site);
+    else if (/ZodValidationPipe/.test(nameOf(pipe))) proveSchema(machine, value, madeBy(pipe)?.args[0], site);
   }
   return value;
 }
@@ -127,7 +127,7 @@ const hand: Hand = (machine, target) => {
     // GraphQL holds an argument to its declared type.
     const isNumber = annotation?.kind === "constant" && /^(?:number|boolean)$/.test(String(annotation.value));
     if (value && isNumber && calls.some(({ method }) => /^Args?$/.test(method)))
-      machine.models.schemas?.proveSegment(machine, value, "int", site);
+      proveSegment(machine, value, "int", site);
     return value ?? unknown[position] ?? NIL;
   });
   return { args };

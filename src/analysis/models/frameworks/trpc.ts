@@ -14,6 +14,7 @@ import { isHandler } from "../routing/methods.js";
 import { contextOf, requestPart } from "../routing/request.js";
 import { makesContext, untilNext, type Hand, type Step } from "../routing/steps.js";
 import { addLoneRoute, addMount, addRoute, addUse, newRouter, type Route, type Router } from "../routing/tree.js";
+import { proveSchema } from "../routing/validation.js";
 import { rows } from "../rows.js";
 
 /** tRPC, and the libraries that build a procedure as it does: `base.use(…).input(schema).query(handler)`. */
@@ -50,7 +51,7 @@ const middleware = untilNext({
 });
 
 const validate: Step["pass"] = (machine, { value, site }) =>
-  machine.models.schemas?.prove(machine, requestPart(machine, "body", site), value, site);
+  proveSchema(machine, requestPart(machine, "body", site), value, site);
 
 function stepsOf(machine: Machine, { receiver }: Call): Step[] {
   const link = receiver && resolved(forced(machine, receiver));

@@ -10,6 +10,7 @@ import type { Site } from "../../source-file.js";
 import { decoratorsOf } from "../decorators.js";
 import { optionOf, resolved } from "../literals.js";
 import { contextOf, partNamed, requestOf, requestPart, responseOf } from "./request.js";
+import { passValidator, proveSchema } from "./validation.js";
 
 /** What stands before a handler, and the ways in which it lets a request go on. */
 
@@ -68,7 +69,7 @@ function through(run: (machine: Machine, target: FunctionValue, site: Site) => F
   return (machine, step) => {
     const { now } = machine;
     const value = resolved(step.value);
-    if (machine.models.schemas?.validate(machine, value, step.site)) return;
+    if (passValidator(machine, value, step.site)) return;
     const targets = codeOf(step.value);
     if (value.kind !== "constant" && (targets.length === 0 || isLibraryResult(value)))
       behind(machine, { ...step, value });
@@ -191,5 +192,5 @@ export const makesContext = untilReturn(
 /** A literal with a schema for each part of the request. */
 export const validatesParts: Step["pass"] = (machine, { value, site }) => {
   for (const part of ["body", "payload", "query", "params", "headers"])
-    machine.models.schemas?.prove(machine, requestPart(machine, partNamed(part), site), optionOf(value, part), site);
+    proveSchema(machine, requestPart(machine, partNamed(part), site), optionOf(value, part), site);
 };

@@ -23,6 +23,7 @@ import {
   type Step,
 } from "./steps.js";
 import { addRoute, type Route } from "./tree.js";
+import { proveSegment } from "./validation.js";
 
 /** Python's views: functions that take their path's variables, and classes with a method for each verb. */
 
@@ -32,7 +33,7 @@ export function pathVariables(machine: Machine, site: Site): Map<string, Value> 
   return new Map(
     [...variablesOf(entry?.route ?? "")].map(([name, converter]) => {
       const value = read(machine, requestPart(machine, "params", site), name, site);
-      machine.models.schemas?.proveSegment(machine, value, converter, entry?.site ?? site);
+      proveSegment(machine, value, converter, entry?.site ?? site);
       return [name, value];
     }),
   );

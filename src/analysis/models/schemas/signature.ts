@@ -7,8 +7,6 @@ import { textOf, type Site } from "../../source-file.js";
 import { declarationOf, declaredShapeOf, type Declaration } from "./python.js";
 import { proveShape, type Shape } from "./shape.js";
 
-export { originalOf } from "../decorators.js";
-
 /** Python's frameworks read a handler's signature to learn what the caller supplies. */
 
 /** Types and markers of parameters that the framework fills in. */

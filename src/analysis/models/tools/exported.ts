@@ -10,9 +10,9 @@ import { DEPENDENCY_PARAMETER } from "../../names.js";
 import { someIn } from "../../outline.js";
 import type { Site } from "../../source-file.js";
 import { recordOf } from "../arguments.js";
+import { originalOf } from "../decorators.js";
 import { itemsOf, optionOf } from "../literals.js";
 import { readSchema } from "../schemas/read.js";
-import { originalOf } from "../schemas/signature.js";
 import {
   entryFor,
   functionEntry,

@@ -5,10 +5,10 @@ import { candidatesOf, functionsOf, stringOf } from "../../flow/resolve.js";
 import type { Call, Entry } from "../../flow/run.js";
 import type { Value } from "../../flow/values.js";
 import { importsAny, someIn } from "../../outline.js";
+import { originalOf } from "../decorators.js";
 import { argumentOf, itemsOf, proseOf, resolved } from "../literals.js";
 import { descendsFrom } from "../schemas/python.js";
 import { readSchema } from "../schemas/read.js";
-import { originalOf } from "../schemas/signature.js";
 import { enforcementBy } from "./libraries.js";
 import { functionEntry, objectEntry, type Tool } from "./tool.js";
 

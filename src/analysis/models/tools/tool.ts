@@ -6,10 +6,11 @@ import { input, type Value } from "../../flow/values.js";
 import { namesAChange } from "../../names.js";
 import type { Site } from "../../source-file.js";
 import { leading } from "../arguments.js";
+import { originalOf } from "../decorators.js";
 import { itemsOf, optionOf, proseOf } from "../literals.js";
 import { readSchema } from "../schemas/read.js";
 import { proveShape, type Shape } from "../schemas/shape.js";
-import { bindKeywords, originalOf, parametersOf, shapeOfParameters } from "../schemas/signature.js";
+import { bindKeywords, parametersOf, shapeOfParameters } from "../schemas/signature.js";
 
 /** Something that a model can call, as its author declares it. */
 export interface Tool {

@@ -1,16 +1,10 @@
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
-import { labelOf } from "../../src/analysis/flow/terms.js";
-import { external, type Value } from "../../src/analysis/flow/values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { queriesIn } from "../../src/analysis/models/stores/queries.js";
-import {
-  comparisonsIn,
-  type Compare,
-  type Operand,
-  type Query,
-  type Verb,
-} from "../../src/analysis/models/stores/query.js";
+import { stringOf } from "../flow/resolve.js";
+import type { Event, Run } from "../flow/run.js";
+import { labelOf } from "../flow/terms.js";
+import { external, type Value } from "../flow/values.js";
+import { memoized } from "../memoized.js";
+import { queriesIn } from "../models/stores/queries.js";
+import { comparisonsIn, type Compare, type Operand, type Query, type Verb } from "../models/stores/query.js";
 
 /** A query, or the setting of a member, as the rules about workflows read it. */
 export interface Access {

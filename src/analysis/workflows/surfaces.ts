@@ -1,10 +1,10 @@
-import type { Change } from "../../src/analysis/change.js";
-import { isTest } from "../../src/analysis/file-roles.js";
-import type { Program } from "../../src/analysis/program.js";
-import { siteOfLine } from "../../src/analysis/source-file.js";
-import { functionsAround } from "../../src/analysis/symbols.js";
-import { languageOf } from "../../src/languages/index.js";
-import { namesIn, type NameTest } from "./names.js";
+import { languageOf } from "../../languages/index.js";
+import type { Change } from "../change.js";
+import { isTest } from "../file-roles.js";
+import type { Program } from "../program.js";
+import { siteOfLine } from "../source-file.js";
+import { functionsAround } from "../symbols.js";
+import { namesIn, type NameTest } from "./concepts.js";
 
 const COMMENT = /^\s*(?:\/\/|\/?\*|#)/;
 

@@ -1,9 +1,9 @@
-import type { Value } from "../../src/analysis/flow/values.js";
-import { HOLE, piecesOf, templateOf } from "../../src/analysis/models/text/pieces.js";
-import { POINTER_FILE, POINTER_NAME, SCRATCH_FILE } from "../../src/analysis/names.js";
-import { isListed, phraseOf } from "../../src/analysis/words.js";
-import type { Settings } from "../rule.js";
-import { ownNameOf } from "../workflow/names.js";
+import type { Settings } from "../../settings/settings.js";
+import type { Value } from "../flow/values.js";
+import { HOLE, piecesOf, templateOf } from "../models/text/pieces.js";
+import { POINTER_FILE, POINTER_NAME, SCRATCH_FILE } from "../names.js";
+import { isListed, phraseOf } from "../words.js";
+import { ownNameOf } from "./concepts.js";
 
 /** What a file is for, going by its name. */
 

@@ -1,15 +1,15 @@
-import { ancestryOf } from "../../src/analysis/flow/classes.js";
-import { operandsOf } from "../../src/analysis/flow/derive.js";
-import { combineFacts, type Facts } from "../../src/analysis/flow/facts.js";
-import { contentsAt } from "../../src/analysis/flow/flows.js";
-import { candidatesOf, contentsOf, nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
-import type { Option, Value } from "../../src/analysis/flow/values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { numberOf } from "../../src/analysis/models/literals.js";
-import { sinksAt } from "../../src/analysis/models/sinks/index.js";
-import { SHOWS_WHOLE } from "../../src/analysis/models/values.js";
-import { contains, type Site } from "../../src/analysis/source-file.js";
+import { ancestryOf } from "../flow/classes.js";
+import { operandsOf } from "../flow/derive.js";
+import { combineFacts, type Facts } from "../flow/facts.js";
+import { contentsAt } from "../flow/flows.js";
+import { candidatesOf, contentsOf, nameOf, stringOf } from "../flow/resolve.js";
+import type { Event, Run } from "../flow/run.js";
+import type { Option, Value } from "../flow/values.js";
+import { memoized } from "../memoized.js";
+import { numberOf } from "../models/literals.js";
+import { sinksAt } from "../models/sinks/index.js";
+import { SHOWS_WHOLE } from "../models/values.js";
+import { contains, type Site } from "../source-file.js";
 
 const CONSTRUCTS = /^(?:constructor|__init__|__post_init__)$/;
 const SENDS = /^<response>.*\.(?:json|jsonp|send|end|write)$/;

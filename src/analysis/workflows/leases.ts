@@ -1,7 +1,7 @@
-import { BARE_TOKEN, LEASE_OWNER, TAKES_LEASE } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import type { Settings } from "../rule.js";
-import { meaning, type NameTest } from "../workflow/names.js";
+import type { Settings } from "../../settings/settings.js";
+import { BARE_TOKEN, LEASE_OWNER, TAKES_LEASE } from "../names.js";
+import { phraseOf } from "../words.js";
+import { meaning, type NameTest } from "./concepts.js";
 
 export const isOwner: NameTest = (name) => LEASE_OWNER.test(phraseOf(name));
 

@@ -1,16 +1,16 @@
-import { ancestryOf } from "../../src/analysis/flow/classes.js";
-import { findFact } from "../../src/analysis/flow/facts.js";
-import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
-import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
-import { ANY_ELEMENT, type MemberValue, type ObjectValue, type Value } from "../../src/analysis/flow/values.js";
-import { isEnvironment, variableBehind } from "../../src/analysis/models/environment.js";
-import { descendsFrom } from "../../src/analysis/models/schemas/python.js";
-import { textsOf } from "../../src/analysis/models/text/characters.js";
-import { CONFIGURATION, isSecretName, isSecretVariable } from "../../src/analysis/names.js";
-import type { Program } from "../../src/analysis/program.js";
-import { siteOf, textOf } from "../../src/analysis/source-file.js";
-import { secretsLeftIn } from "./environment.js";
-import type { Shown } from "./replies.js";
+import { ancestryOf } from "../flow/classes.js";
+import { findFact } from "../flow/facts.js";
+import { nameOf, stringOf } from "../flow/resolve.js";
+import { labelOf, termsOf } from "../flow/terms.js";
+import { ANY_ELEMENT, type MemberValue, type ObjectValue, type Value } from "../flow/values.js";
+import { isEnvironment, variableBehind } from "../models/environment.js";
+import { descendsFrom } from "../models/schemas/python.js";
+import { textsOf } from "../models/text/characters.js";
+import { CONFIGURATION, isSecretName, isSecretVariable } from "../names.js";
+import type { Program } from "../program.js";
+import { siteOf, textOf } from "../source-file.js";
+import { secretsLeftIn } from "./filtered-environment.js";
+import type { Shown } from "./shown-values.js";
 
 /** Knows a secret by where its value comes from. */
 

@@ -1,13 +1,13 @@
-import type { Facts } from "../../src/analysis/flow/facts.js";
-import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { isEnvironment, variablesIn } from "../../src/analysis/models/environment.js";
-import { callsOn, patternIn, textsOf } from "../../src/analysis/models/text/characters.js";
-import { detects } from "../../src/analysis/models/text/pattern.js";
-import { isSecretVariable } from "../../src/analysis/names.js";
-import type { Program } from "../../src/analysis/program.js";
-import { languageOf } from "../../src/languages/index.js";
+import { languageOf } from "../../languages/index.js";
+import type { Facts } from "../flow/facts.js";
+import { conditionsOf, termsOf } from "../flow/terms.js";
+import type { Value } from "../flow/values.js";
+import { memoized } from "../memoized.js";
+import { isEnvironment, variablesIn } from "../models/environment.js";
+import { callsOn, patternIn, textsOf } from "../models/text/characters.js";
+import { detects } from "../models/text/pattern.js";
+import { isSecretVariable } from "../names.js";
+import type { Program } from "../program.js";
 
 /** Which secrets are left in a filtered copy of the environment. */
 

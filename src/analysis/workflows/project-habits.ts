@@ -1,18 +1,11 @@
-import { isGenerated, isTest, isVendored } from "../../src/analysis/file-roles.js";
-import {
-  AGENT_CLASS,
-  FENCING_TOKEN,
-  HUMAN_CLASS,
-  PROMOTES_GENERATIONS,
-  WORKFLOW_SOURCE,
-} from "../../src/analysis/names.js";
-import type { Program } from "../../src/analysis/program.js";
-import type { SourceFile } from "../../src/analysis/source-file.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { languageOf } from "../../src/languages/index.js";
-import type { Concept } from "../../src/settings/settings.js";
-import type { Settings } from "../rule.js";
-import { meaning } from "./names.js";
+import { languageOf } from "../../languages/index.js";
+import type { Concept, Settings } from "../../settings/settings.js";
+import { isGenerated, isTest, isVendored } from "../file-roles.js";
+import { AGENT_CLASS, FENCING_TOKEN, HUMAN_CLASS, PROMOTES_GENERATIONS, WORKFLOW_SOURCE } from "../names.js";
+import type { Program } from "../program.js";
+import type { SourceFile } from "../source-file.js";
+import { phraseOf } from "../words.js";
+import { meaning } from "./concepts.js";
 
 /**
  * What a project holds itself to. An expense tool also has an `approved` state and a build script also writes a manifest,

@@ -8,9 +8,9 @@ import type { Call, Run } from "../../flow/run.js";
 import { openObject, type Value } from "../../flow/values.js";
 import type { Site } from "../../source-file.js";
 import { entriesOf, itemsOf, optionOf } from "../literals.js";
-import { requestPart } from "../routing/request.js";
 import { choiceOf, proveShape, UNKNOWN, withFormat, withPattern, type Shape } from "../schemas/shape.js";
 import { patternOf } from "../schemas/zod.js";
+import { requestPart } from "./request.js";
 
 /** express-validator. Its chains only note what is wrong, so they prove nothing until the code looks at the result. */
 

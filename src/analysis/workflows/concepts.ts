@@ -1,13 +1,12 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Model } from "../../src/analysis/flow/model.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Event } from "../../src/analysis/flow/run.js";
-import { labelOf } from "../../src/analysis/flow/terms.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { memoized, memoizedText } from "../../src/analysis/memoized.js";
-import { means } from "../../src/analysis/names.js";
-import type { Concept } from "../../src/settings/settings.js";
-import type { Settings } from "../rule.js";
+import type { Concept, Settings } from "../../settings/settings.js";
+import { callsTo } from "../flow/events.js";
+import type { Model } from "../flow/model.js";
+import { stringOf } from "../flow/resolve.js";
+import type { Event } from "../flow/run.js";
+import { labelOf } from "../flow/terms.js";
+import type { Value } from "../flow/values.js";
+import { memoized, memoizedText } from "../memoized.js";
+import { means } from "../names.js";
 
 /** Approvals, leases and pointers are known by what a project calls them. These find what things are called. */
 

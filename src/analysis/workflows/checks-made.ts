@@ -1,17 +1,17 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import { isTest } from "../../src/analysis/file-roles.js";
-import { combineFacts } from "../../src/analysis/flow/facts.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
-import { partsOf } from "../../src/analysis/flow/terms.js";
-import type { OperationValue, Value } from "../../src/analysis/flow/values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { CHECKS } from "../../src/analysis/names.js";
-import { textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
-import { functionsAround } from "../../src/analysis/symbols.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { namesIn, type NameTest } from "./names.js";
-import { ownSources } from "./project.js";
-import { accessesIn, namesFiltered } from "./records.js";
+import type { Analysis } from "../analyse.js";
+import { isTest } from "../file-roles.js";
+import { combineFacts } from "../flow/facts.js";
+import type { Event, Run } from "../flow/run.js";
+import { partsOf } from "../flow/terms.js";
+import type { OperationValue, Value } from "../flow/values.js";
+import { memoized } from "../memoized.js";
+import { CHECKS } from "../names.js";
+import { textOf, type Site, type SourceFile } from "../source-file.js";
+import { functionsAround } from "../symbols.js";
+import { phraseOf } from "../words.js";
+import { accessesIn, namesFiltered } from "./accesses.js";
+import { namesIn, type NameTest } from "./concepts.js";
+import { ownSources } from "./project-habits.js";
 
 /**
  * Whether code checks a concept at all. A flaw here is a check that is absent; one that is there but has been made too
