@@ -1,8 +1,8 @@
 import { isGameEntry, isTriggered, racesIn } from "../../src/analysis/index.js";
 import { startOf } from "../access/words.js";
 import type { Rule } from "../rule.js";
-import { inLanguage, reproduction } from "./client/requests.js";
-import { callIn, named, oneEach, requestIn } from "./economy/exploit.js";
+import { callFor, inLanguage, oncePerRequest, reproduction } from "./economy/requests.js";
+import { named, requestIn } from "./economy/exploit.js";
 
 export const checkThenYield: Rule = {
   id: "roblox/check-then-yield",
@@ -24,9 +24,9 @@ export const checkThenYield: Rule = {
   },
   *checkEntry(entry) {
     if (!isGameEntry(entry) || !isTriggered(entry)) return;
-    for (const { effect, pause } of oneEach(racesIn(entry).map((race) => ({ ...race, effect: race.change })))) {
+    for (const { effect, pause } of oncePerRequest(racesIn(entry).map((race) => ({ ...race, effect: race.change })))) {
       const { site } = effect;
-      const call = callIn(entry, effect);
+      const call = callFor(effect.event);
       const twice = inLanguage(
         site,
         `for _ = 1, 2 do task.spawn(function() ${call} end) end`,
@@ -35,9 +35,9 @@ export const checkThenYield: Rule = {
       yield {
         at: site,
         identity: effect.request,
-        message: `A player can be rewarded twice by calling twice. A call of ${requestIn(entry, effect)} checks ${named(effect)}, yields at \`${pause.name}\`, and only then changes it, with no lock and no second check.`,
+        message: `A player can be rewarded twice by calling twice. A call of ${requestIn(effect)} checks ${named(effect)}, yields at \`${pause.name}\`, and only then changes it, with no lock and no second check.`,
         trace: [
-          { at: entry.site, note: `${requestIn(entry, effect)} is registered` },
+          { at: entry.site, note: `${requestIn(effect)} is registered` },
           { at: startOf(entry.handler ?? entry.site), note: "the handler starts" },
           ...effect.via.map((at) => ({ at, note: "it calls on" })),
           { at: pause.site, note: "yields, and other calls run" },

@@ -1,18 +1,20 @@
-import type { Report, Rule } from "../rule.js";
-import { clientRuns } from "./client/authority.js";
-import { type Claim, claimsIn, isStandIn } from "./client/claims.js";
-import { callFor, describeRequest, located, reproduction } from "./client/requests.js";
+import { claimsIn, gameOf, type Claim } from "../../src/analysis/index.js";
+import type { Rule } from "../rule.js";
+import { callFor, describeRequest, located, oncePerRequest, reproduction } from "./economy/requests.js";
 
-function reportOf({ event, severity, that, impact }: Claim): Report {
-  return {
-    ...located(event, "acts on the client's word"),
-    severity: isStandIn(event) ? "medium" : severity,
-    message: `Through ${describeRequest(event)} the server takes the client's word that ${that}.`,
-    impact,
-    reproduction: reproduction(event.site, callFor(event), "believed, whenever the client sends it or does not"),
-    fix: "Decide this on the server, from state that the server holds; let the client only ask.",
-    regressionTest: "Send the claim when it is not true, and assert that nothing changes.",
-  };
+const UNEARNED = "Any player can have the reward without earning it.";
+
+function wordsFor({ of, flag = "", effect: { name } }: Claim): readonly [that: string, impact: string] {
+  const adds = `and adds to \`${name}\``;
+  const words = {
+    hit: ["it hit its target, with no check of distance or line of sight", "Any player can hurt anyone from anywhere on the map."],
+    hurt: ["its player was hit", "A client that stays silent takes no damage."],
+    won: [`it has succeeded, ${adds}`, UNEARNED],
+    flag: [`\`${flag}\` is true, ${adds}`, UNEARNED],
+    paid: [`it has paid, ${adds}`, "Any player can have it for nothing."],
+    right: [`it is entitled to \`${name}\``, "Any player can give themselves this privilege."],
+  } as const;
+  return words[of];
 }
 
 export const clientDecides: Rule = {
@@ -34,6 +36,17 @@ export const clientDecides: Rule = {
       "distance, time or the player's progress counts as the server's own evidence.",
   },
   *checkRuns(analysis) {
-    for (const run of clientRuns(analysis, ["remote"])) yield* claimsIn(run).map(reportOf);
+    for (const claim of gameOf(analysis).entries("remote").flatMap((entry) => oncePerRequest(claimsIn(entry)))) {
+      const [{ event }, [that, impact]] = [claim.effect, wordsFor(claim)];
+      yield {
+        ...located(event, "acts on the client's word"),
+        severity: claim.severity,
+        message: `Through ${describeRequest(event)} the server takes the client's word that ${that}.`,
+        impact,
+        reproduction: reproduction(event.site, callFor(event), "believed, whenever the client sends it or does not"),
+        fix: "Decide this on the server, from state that the server holds; let the client only ask.",
+        regressionTest: "Send the claim when it is not true, and assert that nothing changes.",
+      };
+    }
   },
 };

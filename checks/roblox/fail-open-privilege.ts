@@ -1,4 +1,4 @@
-import { describe, expulsionsIn, openingsIn } from "../../src/analysis/index.js";
+import { describe,  openingsIn } from "../../src/analysis/index.js";
 import { asked, gameRule, named, quoted, shown } from "./economy/exploit.js";
 
 const kick = (test: string): string => `Kick.OnServerEvent:Connect(function(player, target)
@@ -22,10 +22,9 @@ export const failOpenPrivilege = gameRule({
     wrong: kick("not ok or rank >= 200"),
     right: kick("ok and rank >= 200"),
     limits:
-      "It knows two fallbacks: a caught error, and a missing record of the caller's rank. A test that lets everyone by is reported for kicks and bans.",
+      "It knows two fallbacks: a caught error, and a missing record of the caller's rank.",
   },
-  find: (entry) => [
-    ...openingsIn(entry).map(({ effect, privilege, fallback }) => {
+  find: (entry) => openingsIn(entry).map(({ effect, privilege, fallback }) => {
       const when =
         fallback.sense === "failure" ? "the lookup fails" : `${quoted(describe(fallback.atom.left))} is missing`;
       return {
@@ -37,12 +36,5 @@ export const failOpenPrivilege = gameRule({
         fix: `Refuse when ${when}.`,
       };
     }),
-    ...expulsionsIn(entry).map((effect) => ({
-      effect,
-      exploit: `Any player can ${effect.name}`,
-      because: "no test that a player can fail decides it",
-      as: "a player with no rights",
-      fix: "Refuse unless the caller's `UserId` or rank in the group allows it.",
-    })),
-  ],
+    
 });

@@ -11,7 +11,10 @@ import { mismatchedPrice } from "./mismatched-price.js";
 import { missingRankCheck } from "./missing-rank-check.js";
 import { checkersModel } from "./models/checkers.js";
 import { containersModel } from "./models/containers.js";
-import { dataLibrariesModel } from "./models/data-libraries.js";
+import { accessorsModel } from "./models/accessors.js";
+import { methodsModel } from "./models/methods.js";
+import { queuesModel } from "./models/queues.js";
+import { worldsModel } from "./models/worlds.js";
 import { instancesModel } from "./models/instances.js";
 import { signalsModel } from "./models/signals.js";
 import { relayedClientValue } from "./relayed-client-value.js";
@@ -63,9 +66,7 @@ export const roblox: Pack = {
     ...dataModels,
     checkersModel,
     containersModel,
-    dataLibrariesModel,
-    instancesModel,
-    signalsModel,
+    worldsModel, instancesModel, signalsModel, queuesModel, methodsModel, accessorsModel(settings),
   ],
   surfaces: dataSurfaces,
 };

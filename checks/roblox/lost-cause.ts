@@ -1,9 +1,9 @@
 import { lostCausesIn, type CauseKind } from "../../src/analysis/index.js";
 import { placeOf, wayTo } from "../access/words.js";
 import type { Rule } from "../rule.js";
-import { reproduction } from "./client/requests.js";
+import { callFor, oncePerRequest, reproduction } from "./economy/requests.js";
 import { GAME, remote } from "./economy/examples.js";
-import { callIn, named, oneEach, requestIn } from "./economy/exploit.js";
+import { named, requestIn } from "./economy/exploit.js";
 
 /** How the grant can now be had, and what it used to take. */
 const WORDS: Readonly<Record<CauseKind, readonly [string, string]>> = {
@@ -34,11 +34,11 @@ export const lostCause: Rule = {
   },
   *checkChange(_, context) {
     for (const { base, head } of context.pairs())
-      for (const { entry, effect, kind, was } of oneEach(
+      for (const { entry, effect, kind, was } of oncePerRequest(
         lostCausesIn(base, head).map((lost) => ({ ...lost, effect: lost.grant })),
       )) {
         const [how, what] = WORDS[kind];
-        const request = requestIn(entry, effect);
+        const request = requestIn(effect);
         yield {
           at: placeOf({ entry, effect }),
           removed: was,
@@ -47,7 +47,7 @@ export const lostCause: Rule = {
           message: `A player can now get ${named(effect)} ${how}. The server used to ${what} in ${request}, and no longer does.`,
           trace: wayTo({ entry, effect }, `changes ${named(effect)}`),
           impact: "Any player can have for nothing what used to be paid for or earned.",
-          reproduction: reproduction(effect.site, callIn(entry, effect), `it is granted ${how}`),
+          reproduction: reproduction(effect.site, callFor(effect.event), `it is granted ${how}`),
           fix: `Have ${request} ${what} again. If it is meant to be free now, waive the finding and say why.`,
           regressionTest: `Assert that ${request} does not grant ${named(effect)} ${how}.`,
         };

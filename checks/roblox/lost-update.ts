@@ -1,6 +1,6 @@
 import { isInput } from "../../src/analysis/flow/values.js";
 import type { Rule } from "../rule.js";
-import { authorityAt } from "./client/authority.js";
+import { standingAt } from "../../src/analysis/index.js";
 import { isFixed } from "./data/formats.js";
 import { roundTripsOf, sampleOf } from "./data/loads.js";
 import { accessesOf, type Access } from "./data/stores.js";
@@ -9,7 +9,7 @@ import { headOf } from "./data/values.js";
 /** A player's own key is written by the one server that they are on. */
 function isShared({ key, opened, call }: Access): boolean {
   return (
-    (isInput(key) && !authorityAt(call)) ||
+    (isInput(key) && !standingAt(call)) ||
     (isFixed(key) && (opened?.args ?? []).every(isFixed) && opened !== undefined)
   );
 }

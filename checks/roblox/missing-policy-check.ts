@@ -9,13 +9,13 @@ import { walk } from "../../src/languages/walk.js";
 import type { Report, Rule } from "../rule.js";
 import { receiptsIn, type Receipt } from "./data/receipts.js";
 import { eventsOf, headOf, ingredientsOf } from "./data/values.js";
-import { vocabulary } from "./models/locations.js";
-import { changesIn } from "./models/state.js";
+import { gameOf } from "../../src/analysis/index.js";
+import { namesTrade } from "../../src/analysis/names.js";
 
 const POLICY = /\b(?:ArePaidRandomItemsRestricted|IsPaidItemTradingAllowed|AllowedExternalLinkReferences)\b/g;
 const OUTSIDE_LINK =
   /\b(?:discord\.gg|discord\.com\/invite|(?:twitter|x|youtube|tiktok|instagram|facebook)\.com|twitch\.tv|youtu\.be|guilded\.gg)\/[\w@]/i;
-const isAboutTrading = vocabulary("trade trading");
+
 
 /** The policy fields that any script reads. The check is often on the client, far from what it guards. */
 function policiesRead(program: Program): Set<string> {
@@ -38,9 +38,9 @@ function report(at: Site, field: string, feature: string): Report {
 
 /** A roll that picks what is granted: it is compared, or it is a key or an amount. */
 function rollIn({ run, grants }: Receipt): Site | undefined {
-  const options = grants.flatMap(({ value, event }) => alternativesOf(value, event.facts));
+  const options = grants.flatMap((grant) => alternativesOf(gameOf(run).readingOf(run).amountOf(grant), grant.event.facts));
   const tests = options.flatMap(({ facts }) => conditionsOf(facts).map(({ subject }) => subject));
-  const granted = grants.flatMap(({ value, location }) => [value, ...location.keys]);
+  const granted = grants.flatMap(({ stored, event }) => [stored, ...(event.kind === "store" ? [event.key] : [])]);
   const deciding = new Set(
     [...tests, ...granted].flatMap((value) => [...ingredientsOf(value, { run, facts: noFacts() })]),
   );
@@ -97,7 +97,7 @@ end
       };
     }
     const trade = runs.find(
-      (run) => isAboutTrading(run.entry?.label) && changesIn(run).some(({ stake }) => stake === "items"),
+      (run) => namesTrade(run.entry?.label ?? "") && gameOf(run).movesIn(run).some(({ slot }) => gameOf(run).state.stakeOf(slot) === "items"),
     );
     if (trade?.entry && receipts.length > 0 && lacks("IsPaidItemTradingAllowed"))
       yield report(

@@ -29,7 +29,7 @@ export const missingRankCheck = gameRule({
       return {
         effect,
         exploit: isOfRank ? `A junior member of staff can ${action} who outrank them` : `Any player can ${action}`,
-        because: `nothing requires ${asked(test)}, unlike in ${new Intl.ListFormat("en-GB").format(shown.map((peer) => requestIn(peer.entry, peer.effect)))}`,
+        because: `nothing requires ${asked(test)}, unlike in ${new Intl.ListFormat("en-GB").format(shown.map((peer) => requestIn(peer.effect)))}`,
         evidence: shown.map((peer) => ({ at: placeOf(peer), note: "a sibling has the test" })),
         as: isOfRank ? "a moderator who names an owner" : "a player with no rights",
         fix: `Require ${asked(test)} here too.`,

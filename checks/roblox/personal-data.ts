@@ -6,9 +6,9 @@ import { sourceOf, traceTo } from "../trace.js";
 import { accessOf, isWrite } from "./data/stores.js";
 import { isChatMessage, takesText } from "./data/text.js";
 import { eventsOf, headOf, ingredientsOf } from "./data/values.js";
-import { vocabulary } from "./models/locations.js";
+import { namesPersonal } from "../../src/analysis/names.js";
 
-const isPersonal = vocabulary("email phone birthday birthdate dob postcode password");
+
 
 /** Where a call takes data for good, and what it takes. */
 function destinationOf(call: Call): { where: string; values: readonly (Value | undefined)[] } | undefined {
@@ -18,10 +18,10 @@ function destinationOf(call: Call): { where: string; values: readonly (Value | u
 }
 
 function personalDataIn(value: Value | undefined, call: Call): string | undefined {
-  for (const flow of takesText(call.run, isPersonal) ? flowsInto(value, call) : []) {
+  for (const flow of takesText(call.run, namesPersonal) ? flowsInto(value, call) : []) {
     if (flow.proofs.has("allow-listed") || flow.proofs.has("number")) continue;
     if (isChatMessage(flow)) return "What a player says in chat";
-    if (isPersonal(sourceOf(flow))) return `A player's \`${sourceOf(flow)}\``;
+    if (namesPersonal(sourceOf(flow))) return `A player's \`${sourceOf(flow)}\``;
   }
   const isCountry = (term: Value): boolean =>
     term.kind === "result" && term.call.method === "GetCountryRegionForPlayerAsync";

@@ -11,6 +11,7 @@ function reasonFor({ fault, mark, test }: Repeatable): string {
   if (fault === "price") return `${asked(test)} is tested, but ${name} is never taken`;
   if (fault === "none") return `${asked(test)} stays true, and nothing marks the reward as taken`;
   if (fault === "kept") return `${name} is handed over and never taken from its giver`;
+  if (fault === "skipped") return `it is also granted on a path that does not set ${name}`;
   if (fault === "set") return `${name} is tested but never set`;
   return fault === "key"
     ? `${name} is not tested, set and rewarded under one key`
@@ -31,15 +32,15 @@ export const repeatableReward = gameRule({
       "A time that has passed, a milestone or a record that pays must be marked or used up too. A mark that the game clears while its player stays, as between rounds, is taken to be meant to be short.",
   },
   find: (entry, map) => [
-    ...resetsIn(entry, map).map(({ change, grant, claim }) => ({
+    ...resetsIn(entry, map).map(({ change, grant }) => ({
       effect: change,
       exploit: `A player can collect ${named(grant)} again and again`,
-      because: `${named(change)} is cleared for nothing, and it is all that stops a second call of ${requestIn(claim, grant)}`,
+      because: `${named(change)} is cleared for nothing, and it is all that stops a second call of ${requestIn(grant)}`,
       evidence: [{ at: grant.site, note: "this is then granted again" }],
       as: "a player who has had the reward",
       fix: "Keep the reward's mark apart from what this request resets.",
     })),
-    ...repeatablesIn(entry).map((found) => ({
+    ...repeatablesIn(entry).filter(({ test, mark }) => test ?? mark).map((found) => ({
       effect: found.grant,
       exploit:
         found.fault === "price"

@@ -1,29 +1,24 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import type { Call, Run } from "../../src/analysis/flow/run.js";
+import type { Call } from "../../src/analysis/flow/run.js";
+import { conditionsOf } from "../../src/analysis/flow/terms.js";
 import { CHOSEN, INPUT } from "../../src/analysis/flow/values.js";
+import { exposuresIn, gameOf, isOwn, nameOfSlot } from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { exposuresIn } from "./client/exposures.js";
-import { guardsOf } from "./client/guards.js";
-import { inLanguage } from "./client/requests.js";
-import { changesIn, isGrant } from "./models/state.js";
+import { inLanguage } from "./economy/requests.js";
 
 /** The first thing of worth that depends on the answer. */
-function useOf(analysis: Analysis, run: Run, { result, args: [asked] }: Call): string | undefined {
-  const exposure = exposuresIn(analysis, run).find(
+function useOf({ run, result, args: [asked] }: Call): string | undefined {
+  const game = gameOf(run);
+  const exposure = exposuresIn(game.rowOf(run)).find(
     ({ flow, severity }) => flow.input === result && (severity === "high" || severity === "critical"),
   );
   if (exposure) return exposure.effect;
   // A rival who is asked whether they block a move gains nothing by what the caller then gets.
   const isRival = asked !== undefined && (asked.marks & (INPUT | CHOSEN)) !== 0;
-  const granted = changesIn(run).find(
-    (change) =>
-      isGrant(change) &&
-      !(isRival && change.whose === "caller") &&
-      result &&
-      guardsOf(change.event.facts).tests.has(result),
-  );
-  return granted && `decides whether \`${granted.label}\` grows`;
+  const granted = game
+    .grantsIn(run)
+    .find(({ slot, event }) => !(isRival && isOwn(slot)) && conditionsOf(event.facts).some(({ subject }) => subject === result));
+  return granted && `decides whether \`${nameOfSlot(granted.slot)}\` grows`;
 }
 
 function reportOf(call: Call, use: string | undefined): Report {
@@ -82,7 +77,7 @@ export const trustedInvokeClient: Rule = {
           event.style === (event.site.file.language === "luau" ? "method" : undefined) &&
           event.targets.length === 0
         )
-          yield reportOf(event, useOf(analysis, run, event));
+          yield reportOf(event, useOf(event));
       }
     }
   },

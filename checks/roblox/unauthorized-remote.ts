@@ -1,19 +1,6 @@
-import type { Report, Rule } from "../rule.js";
-import { clientRuns } from "./client/authority.js";
-import { type Power, powersIn } from "./client/powers.js";
-import { callFor, describeRequest, located, reproduction } from "./client/requests.js";
-
-function reportOf({ event, severity, can }: Power): Report {
-  return {
-    ...located(event, "acts with no check of the caller"),
-    severity,
-    message: `Any player can ${can} through ${describeRequest(event)}: the server never checks who is calling.`,
-    impact: `A player with no rights can ${can}.`,
-    reproduction: reproduction(event.site, callFor(event), "run as an ordinary player, it is obeyed"),
-    fix: "Act on the player that Roblox passes to the handler, or check on the server that this player has the right.",
-    regressionTest: "Call the handler as a player with no rights, and assert that nothing changes.",
-  };
-}
+import { gameOf, powersIn } from "../../src/analysis/index.js";
+import type { Rule } from "../rule.js";
+import { callFor, describeRequest, located, oncePerRequest, reproduction } from "./economy/requests.js";
 
 export const unauthorizedRemote: Rule = {
   id: "roblox/unauthorized-remote",
@@ -36,6 +23,16 @@ export const unauthorizedRemote: Rule = {
       "acts only on the caller is known to be for staff by its name alone.",
   },
   *checkRuns(analysis) {
-    for (const run of clientRuns(analysis, ["remote", "chat"])) yield* powersIn(analysis, run).map(reportOf);
+    for (const entry of gameOf(analysis).entries("remote", "chat"))
+      for (const { effect: { event }, severity, can } of oncePerRequest(powersIn(entry)))
+        yield {
+          ...located(event, "acts with no check of the caller"),
+          severity,
+          message: `Any player can ${can} through ${describeRequest(event)}: the server never checks who is calling.`,
+          impact: `A player with no rights can ${can}.`,
+          reproduction: reproduction(event.site, callFor(event), "run as an ordinary player, it is obeyed"),
+          fix: "Act on the player that Roblox passes to the handler, or check on the server that this player has the right.",
+          regressionTest: "Call the handler as a player with no rights, and assert that nothing changes.",
+        };
   },
 };

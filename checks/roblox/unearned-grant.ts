@@ -38,10 +38,22 @@ function wordsFor({ grant, by, name }: Unearned): Pick<Exploit, "exploit" | "bec
         because: `the client names the field that is written, in the record that also holds ${value}`,
         fix: "Refuse any field that is not on a list of those which a client may set.",
       };
+    case "draw":
+      return {
+        exploit: `A player can choose the ${what} that is meant to be drawn`,
+        because: `the client's ${value} decides the draw`,
+        fix: "Draw on the server, from a generator that the client cannot seed.",
+      };
+    case "rate":
+      return {
+        exploit: `Any player can set ${what}, which goes into what everyone is paid or charged`,
+        because: "nothing asks who is calling, and nothing is paid",
+        fix: "Refuse unless the caller is one of the game's staff.",
+      };
     case "requirement":
       return {
         exploit: `A player can get ${what} without meeting its ${value}`,
-        because: `the catalogue's ${value} is never compared with what the player has done`,
+        because: `the server records that ${value}, and never reads it here`,
         fix: `Refuse unless the player's own progress meets ${value}.`,
       };
     default:
@@ -67,8 +79,8 @@ export const unearnedGrant = gameRule({
     limits:
       "A fixed reward behind a cooldown is taken for the game's own clicking, unless it is 100 or more and the wait is ten seconds or less. Any test of the server's state counts as having seen the event.",
   },
-  find: (entry) =>
-    unearnedIn(entry).map((found) => ({
+  find: (entry, map) =>
+    unearnedIn(entry, map).map((found) => ({
       ...wordsFor(found),
       effect: found.grant,
       as: "a player who has done nothing to earn it",

@@ -6,13 +6,13 @@ import { CALLER, isInput, type Value } from "../../src/analysis/flow/values.js";
 import { sameSite, type Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { authorityAt, clientRuns } from "./client/authority.js";
+import { gameOf, standingAt } from "../../src/analysis/index.js";
 import { outputsOf, publishedFields } from "./data/outputs.js";
 import { fieldsOf, filters, isProse, namesProse, rawFlowsInto, takesText } from "./data/text.js";
 import { headOf } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
 import { sendOf } from "./entries/sends.js";
-import { ANY, locationOf } from "./models/locations.js";
+import { ANY, locationOf } from "./data/locations.js";
 
 interface Showing {
   readonly flow: Flow;
@@ -89,7 +89,7 @@ export const unfilteredText: Rule = {
       "A string that is sent to clients counts as text only if its name says so, such as `message` or `roomName`. It does not follow text through a data store or from another service. An admin's text is low.",
   },
   *checkRuns(analysis) {
-    for (const run of clientRuns(analysis, ["remote", "chat"])) {
+    for (const { run } of gameOf(analysis).entries("remote", "chat")) {
       const reported = new Set<string>();
       const setsText = (event: Event): boolean =>
         event.kind === "store" && SHOWN_PROPERTIES.has(stringOf(event.key) ?? "");
@@ -104,7 +104,7 @@ export const unfilteredText: Rule = {
           at,
           run,
           identity: [run.entry.label],
-          severity: authorityAt(event) === "admin" ? "low" : isEcho ? "medium" : "high",
+          severity: standingAt(event) === "staff" ? "low" : isEcho ? "medium" : "high",
           confidence: flow.proven ? "confirmed" : "unproven",
           message: `\`${sourceOf(flow)}\` is a player's own text, and is ${how} ${failsOpen ? "as it was typed when the filter fails or is skipped" : "without being filtered"}.`,
           trace: [...traceTo(event, `is ${how}`, flow), ...(later ? [{ at: headOf(later), note: "sends it" }] : [])],

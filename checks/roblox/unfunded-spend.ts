@@ -1,6 +1,6 @@
-import { describe, overdraftsIn } from "../../src/analysis/index.js";
+import { describe, nameOfSlot, overdraftsIn, unescrowedIn } from "../../src/analysis/index.js";
 import { GAME, GIVE, IF_AFFORDED, PAY, remote } from "./economy/examples.js";
-import { asked, gameRule, named, quoted, shown } from "./economy/exploit.js";
+import { asked, gameRule, named, quoted, requestIn, shown } from "./economy/exploit.js";
 
 export const unfundedSpend = gameRule({
   id: "roblox/unfunded-spend",
@@ -16,8 +16,16 @@ export const unfundedSpend = gameRule({
     limits:
       "It reports a test of another amount only where that is plainly less. A loss that brings the player nothing is a penalty.",
   },
-  find: (entry) =>
-    overdraftsIn(entry).map(({ take, benefit, test }) => {
+  find: (entry, map) => [
+    ...unescrowedIn(entry, map).map(({ deposit, test, held, payout }) => ({
+      effect: deposit,
+      exploit: `A player can put up ${quoted(nameOfSlot(held))} and keep it`,
+      because: `it is tested and recorded, but never taken, though ${requestIn(payout)} pays it out`,
+      evidence: [...shown(test, "it is shown to be held"), { at: payout.site, note: "it is paid out here" }],
+      as: "a player who then has it paid out",
+      fix: "Take it from the player in the call that puts it up, or in the one that pays it out.",
+    })),
+    ...overdraftsIn(entry).map(({ take, benefit, test }) => {
       const amount = take.act === "loss" ? quoted(describe(take.value)) : "it";
       return {
         effect: take,
@@ -29,5 +37,5 @@ export const unfundedSpend = gameRule({
         as: `a player who has too little ${named(take)}`,
         fix: `Before anything changes, refuse unless ${named(take)} ${take.act === "loss" ? `is at least ${amount}` : take.act === "set" ? "is enough" : "is there"}.`,
       };
-    }),
+    })],
 });

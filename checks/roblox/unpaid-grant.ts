@@ -20,7 +20,7 @@ export const unpaidGrant = gameRule({
       exploit: `A player who ${take ? `lacks the ${named(take)}` : "has no right to it"} still gets ${named(grant)}`,
       because: isEarly
         ? `it is granted before the test of ${asked(test)}, and stays when that refuses`
-        : `it is granted whether or not ${asked(test)} holds${take?.isUnheeded ? ": the answer of the spend is not read" : ""}`,
+        : `it is granted whether or not ${asked(test)} holds`,
       evidence: shown(test, "this test does not decide the grant"),
       as: `a player for whom ${asked(test)} does not hold`,
       fix: "Make every test and take the payment first, and grant only where they succeeded.",

@@ -1,4 +1,5 @@
 import type { Call } from "../../src/analysis/flow/run.js";
+import { nameOfSlot } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { LUAU_HANDLER, outlivesServer, receiptsIn, type Receipt } from "./data/receipts.js";
 import { accessOf, isWrite, type Access, accessesOf } from "./data/stores.js";
@@ -75,11 +76,11 @@ export const unrecordedReceipt: Rule = {
         at: start,
         run,
         // Switching something on a second time gives nothing more.
-        severity: grants.some(({ how }) => how !== "set") ? "high" : "medium",
+        severity: grants.some(({ act }) => act !== "set") ? "high" : "medium",
         message: `This \`${entry.label}\` handler ${fault}, so a receipt that is delivered again is granted again.`,
         trace: [
           { at: start, note: "Roblox delivers a receipt, perhaps not for the first time" },
-          ...grants.slice(0, 1).map(({ event, label }) => ({ at: event.site, note: `grants \`${label}\`` })),
+          ...grants.slice(0, 1).map(({ event, slot }) => ({ at: event.site, note: `grants \`${nameOfSlot(slot)}\`` })),
           ...acknowledgements.slice(0, 4).map(({ site }) => ({ at: site, note: "acknowledges the purchase" })),
         ],
         impact: "One payment can be granted several times, and nothing shows whether a purchase was ever delivered.",

@@ -4,10 +4,11 @@ import type { Program } from "../../src/analysis/program.js";
 import { sameSite } from "../../src/analysis/source-file.js";
 import type { Expr, LoopStmt, Node, Variable } from "../../src/languages/form.js";
 import { walk } from "../../src/languages/walk.js";
+import { gameOf, nameOfSlot } from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { accessesOf, isWrite, type Access } from "./data/stores.js";
 import { eventsOf, headOf } from "./data/values.js";
-import { changesIn, isGrant } from "./models/state.js";
+
 
 function nodesIn(root: Node): Node[] {
   const nodes: Node[] = [];
@@ -49,8 +50,8 @@ function retryAround(program: Program, { loop, protection }: Call): { bounded: b
 
 function rewardsTwice(access: Access): Report | undefined {
   const { call } = access;
-  const fromThisRound = changesIn(call.run).filter(({ event }) => event.loop === call.loop && event.index < call.index);
-  const grant = isWrite(access) ? fromThisRound.find(isGrant) : undefined;
+  const grants = isWrite(access) ? gameOf(call.run).grantsIn(call.run) : [];
+  const grant = grants.find(({ event }) => event.loop === call.loop && event.index < call.index);
   // A transform starts from the stored value each time.
   const inTransform =
     grant &&
@@ -63,7 +64,7 @@ function rewardsTwice(access: Access): Report | undefined {
     at,
     run: call.run,
     severity: "high",
-    message: `\`${grant.label}\` is granted inside the loop that retries \`${call.method}\`, so each failed save grants it again.`,
+    message: `\`${nameOfSlot(grant.slot)}\` is granted inside the loop that retries \`${call.method}\`, so each failed save grants it again.`,
     trace: [
       { at, note: "grants the reward" },
       { at: headOf(call.site), note: "if this fails, the loop starts over" },

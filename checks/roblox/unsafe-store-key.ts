@@ -4,13 +4,13 @@ import { termsOf } from "../../src/analysis/flow/terms.js";
 import { CALLER, isInput } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { authorityAt, clientRuns } from "./client/authority.js";
+import { standingAt } from "../../src/analysis/index.js";
 import { formatsOf, isFixed } from "./data/formats.js";
 import { holdsLoaded } from "./data/loads.js";
 import { accessesOf, overwrites, sameRecord, type Access } from "./data/stores.js";
 import { eventsOf, headOf, ingredientsOf, isPlayer } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
-import { locationOf } from "./models/locations.js";
+import { locationOf } from "./data/locations.js";
 
 const IDENTITY = new Set(["Name", "DisplayName", "UserId"]);
 
@@ -49,7 +49,7 @@ function chosenByClient(access: Access, accesses: readonly Access[]): Report | u
         !proofs.has("Instance"),
     );
   const severity = flow && severityOf(access, accesses);
-  if (!flow || !severity || authorityAt(call)) return undefined;
+  if (!flow || !severity || standingAt(call)) return undefined;
   return {
     at: headOf(call.site),
     run: call.run,
@@ -131,10 +131,10 @@ export const unsafeStoreKey: Rule = {
   },
   *checkRuns(analysis) {
     const accesses = accessesOf(analysis);
-    const open = new Set(clientRuns(analysis, ["remote", "chat"]));
+    
     for (const access of accesses) {
       const report =
-        (open.has(access.call.run) ? chosenByClient(access, accesses) : undefined) ?? sameForEveryone(access, accesses);
+        (/^(?:remote|chat)$/.test(access.call.run.entry?.kind ?? "") ? chosenByClient(access, accesses) : undefined) ?? sameForEveryone(access, accesses);
       if (report) yield report;
     }
   },

@@ -1,86 +1,44 @@
-import { constantOf, stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
+import type { Event } from "../../src/analysis/flow/run.js";
 import { isInput } from "../../src/analysis/flow/values.js";
-import type { Report, Rule, Severity } from "../rule.js";
-import { authorityAt, clientRuns } from "./client/authority.js";
-import { isRepeatable } from "./client/gates.js";
-import { guardsOf, isOrdering } from "./client/guards.js";
-import {
-  callFor,
-  describeRequest,
-  inLanguage,
-  located,
-  oncePerRequest,
-  reproduction,
-  requestOf,
-} from "./client/requests.js";
+import { gameOf, isGrant, isOwn, isRepeatable, testsAt, type StateChange, type GameEffect, type GameEntry } from "../../src/analysis/index.js";
+import { namesOneOff } from "../../src/analysis/names.js";
+import type { Rule, Severity } from "../rule.js";
+import { callFor, describeRequest, inLanguage, located, oncePerRequest, reproduction } from "./economy/requests.js";
 import { sendOf } from "./entries/sends.js";
-import { locationOf, vocabulary } from "./models/locations.js";
-import { changesIn, isGrant, type StateChange } from "./models/state.js";
 
-interface Effect {
-  readonly event: Event;
-  readonly severity: Severity;
-  readonly does: string;
-  readonly impact: string;
-}
+type Cost = readonly [Severity, does: string, impact: string];
 
-const STORE_REQUEST =
-  /(?:DataStore|SortedMap|HashMap|Queue)\(\)\.(?:Get|Set|Update|Increment|Remove|Add|GetSorted)Async$/;
+const STORE_REQUEST = /(?:DataStore|SortedMap|HashMap|Queue)\(\)\.(?:Get|Set|Update|Increment|Remove|Add|GetSorted)Async$/;
 const OUTSIDE_REQUEST = /(?:HttpService\.(?:Get|Post|Request)|MessagingService\.Publish)Async$/;
-const namesOneOff = vocabulary("claim reward redeem daily bonus gift prize rebirth prestige");
 
-function rewardOf(change: StateChange): Effect[] {
-  const { event, whose, value, label } = change;
+function rewardOf(change: StateChange, entry: GameEntry): Cost | undefined {
+  const { slot, value, name, request } = change;
   // An amount that the client chooses is the graver flaw, and is reported as that.
-  if (whose !== "caller" || !isGrant(change) || isInput(value) || constantOf(value) === 0) return [];
+  if (!isOwn(slot) || !isGrant(change, entry.state) || isInput(entry.moves.amountOf(change)) || value.key === "0") return undefined;
   // Earning by the click is a design; a prize that can be claimed again is not.
-  const isOneOff = requestOf(event).some(namesOneOff) && ![...guardsOf(event.facts).terms].some(isOrdering);
-  const severity = isOneOff && change.stake !== "saved" ? "high" : "medium";
-  return [
-    { event, severity, does: `adds to \`${label}\``, impact: "Any player can collect the reward without limit." },
-  ];
+  const isOneOff = request.some(namesOneOff) && !testsAt(change, entry).some(({ atom }) => atom.relation === "<=");
+  const severity = isOneOff && entry.state.stakeOf(slot) !== "saved" ? "high" : "medium";
+  return [severity, `adds to \`${name}\``, "Any player can collect the reward without limit."];
 }
 
-function expenseOf(event: Event): Effect[] {
-  const spends = (severity: Severity, does: string, impact: string): Effect[] => [{ event, severity, does, impact }];
+function expenseOf(event: Event): Cost | undefined {
   if (event.kind === "store") {
-    const { root } = locationOf(event.object, event.run);
-    const isClone = stringOf(event.key) === "Parent" && root.kind === "result" && root.call.method === "Clone";
-    return isClone ? spends("low", "clones an instance", "One player can fill the server with copies.") : [];
+    const isClone = event.key.kind === "constant" && event.key.value === "Parent" && event.object.kind === "result" && event.object.call.method === "Clone";
+    return isClone ? ["low", "clones an instance", "One player can fill the server with copies."] : undefined;
   }
-  if (event.kind !== "call") return [];
-  if (STORE_REQUEST.test(event.name))
-    return spends(
-      "medium",
-      "makes a data store request",
-      "One player can use up the budget that everyone's saves need.",
-    );
-  if (OUTSIDE_REQUEST.test(event.name))
-    return spends("medium", "makes an outside request", "One player can use up the server's request budget.");
-  return sendOf(event)?.audience === "many"
-    ? spends("low", "sends to every client", "One player can flood every other.")
-    : [];
+  if (event.kind !== "call") return undefined;
+  if (STORE_REQUEST.test(event.name)) return ["medium", "makes a data store request", "One player can use up the budget that everyone's saves need."];
+  if (OUTSIDE_REQUEST.test(event.name)) return ["medium", "makes an outside request", "One player can use up the server's request budget."];
+  return sendOf(event)?.audience === "many" ? ["low", "sends to every client", "One player can flood every other."] : undefined;
 }
 
-function effectsIn(run: Run): Effect[] {
-  const expenses = run.entry?.kind === "remote" ? run.events.flatMap(expenseOf) : [];
-  const effects = [...changesIn(run).flatMap(rewardOf), ...expenses];
-  return oncePerRequest(effects, ({ event }) => isRepeatable(event) && authorityAt(event) !== "admin");
-}
-
-function reportOf({ event, severity, does, impact }: Effect): Report {
-  const call = callFor(event);
-  const loop = inLanguage(event.site, `while task.wait() do ${call} end`, `while (task.wait()) ${call};`);
-  return {
-    ...located(event, does),
-    severity,
-    message: `Every call of ${describeRequest(event)} ${does}, with no cooldown and nothing used up.`,
-    impact,
-    reproduction: reproduction(event.site, loop, `each round ${does}`),
-    fix: "Keep on the server when each player last did this, or that they have done it, and refuse a repeat.",
-    regressionTest: "Call the handler twice in a row, and assert that the second call has no effect.",
-  };
+function costsIn(entry: GameEntry): { effect: GameEffect; severity: Severity; cost: Cost }[] {
+  const found = (effect: () => GameEffect, cost: Cost | undefined) => (cost ? [{ effect: effect(), severity: cost[0], cost }] : []);
+  const expenses = entry.kind === "remote" ? entry.run.events : [];
+  return [
+    ...entry.changes.flatMap((change) => found(() => change, rewardOf(change, entry))),
+    ...expenses.flatMap((event) => found(() => entry.effectAt(event), expenseOf(event))),
+  ];
 }
 
 export const unthrottledRemote: Rule = {
@@ -104,6 +62,19 @@ export const unthrottledRemote: Rule = {
       "limit. It does not judge whether the limit is tight enough.",
   },
   *checkRuns(analysis) {
-    for (const run of clientRuns(analysis, ["remote", "prompt", "click", "touch"])) yield* effectsIn(run).map(reportOf);
+    for (const entry of gameOf(analysis).entries("remote", "prompt", "click", "touch"))
+      for (const { effect: { event }, cost: [severity, does, impact] } of oncePerRequest(costsIn(entry), ({ effect }) => isRepeatable(effect, entry))) {
+        const call = callFor(event);
+        const loop = inLanguage(event.site, `while task.wait() do ${call} end`, `while (task.wait()) ${call};`);
+        yield {
+          ...located(event, does),
+          severity,
+          message: `Every call of ${describeRequest(event)} ${does}, with no cooldown and nothing used up.`,
+          impact,
+          reproduction: reproduction(event.site, loop, `each round ${does}`),
+          fix: "Keep on the server when each player last did this, or that they have done it, and refuse a repeat.",
+          regressionTest: "Call the handler twice in a row, and assert that the second call has no effect.",
+        };
+      }
   },
 };

@@ -1,14 +1,12 @@
 import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { isCallTo } from "../../src/analysis/models/custom.js";
+import { clientFlows, exposuresIn, gameOf, requestOf, standingAt, subjectOf, type Exposure } from "../../src/analysis/index.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { sourceOf } from "../trace.js";
-import { authorityAt, clientRuns } from "./client/authority.js";
-import { exposuresIn, type Exposure } from "./client/exposures.js";
-import { mayBeUnloaded } from "./client/loaders.js";
-import { explainNeeds } from "./client/needs.js";
-import { callFor, describeRequest, located, reproduction, requestOf, worstOfEach } from "./client/requests.js";
-import { clientFlows, subjectOf } from "./client/values.js";
+import { mayBeUnloaded } from "./economy/loaders.js";
+import { explainNeeds } from "./economy/needs.js";
+import { callFor, describeRequest, located, reproduction, worstOfEach } from "./economy/requests.js";
 import { CLIENT_ANSWER } from "./models/instances.js";
 
 const CATEGORIES = ["remote-validation", "remote-authorization", "server-authority"];
@@ -18,7 +16,7 @@ function customExposures({ events }: Run, { models }: Settings): Exposure[] {
     .filter(({ category }) => CATEGORIES.includes(category))
     .flatMap((sink) =>
       events.flatMap((event) => {
-        if (event.kind !== "call" || !isCallTo(event, sink.function)) return [];
+        if (event.kind !== "call" || !isCallTo(event, sink.function) || standingAt(event) === "staff") return [];
         const watched = sink.argument === undefined ? event.args : event.args.slice(sink.argument - 1, sink.argument);
         const flows = watched.flatMap((value) => clientFlows(value, event));
         const effect = `is passed to \`${sink.function}\``;
@@ -70,9 +68,9 @@ export const unvalidatedRemote: Rule = {
       "reported. A value that passes through code outside the repository is at most medium.",
   },
   *checkRuns(analysis, settings) {
-    for (const run of clientRuns(analysis, ["remote", "chat"])) {
-      const exposures = [...exposuresIn(analysis, run), ...customExposures(run, settings)].filter(
-        ({ event, flow }) => flow.input.origin !== CLIENT_ANSWER && authorityAt(event) !== "admin",
+    for (const entry of gameOf(analysis).entries("remote", "chat")) {
+      const exposures = [...exposuresIn(entry), ...customExposures(entry.run, settings)].filter(
+        ({ flow }) => flow.input.origin !== CLIENT_ANSWER,
       );
       yield* worstOfEach(exposures, ({ event, flow }) => `${subjectOf(flow).id} ${requestOf(event).join()}`).map(
         (exposure) => reportOf(analysis, exposure),

@@ -1,4 +1,5 @@
 import type { Run } from "../../src/analysis/flow/run.js";
+import { gameOf, nameOfSlot } from "../../src/analysis/index.js";
 import { realmOf } from "../../src/analysis/linking/realm.js";
 import type { Program } from "../../src/analysis/program.js";
 import { siteOf, type Site } from "../../src/analysis/source-file.js";
@@ -10,7 +11,7 @@ import { traceTo } from "../trace.js";
 import { eventsOf, headOf } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
 import { grantsOnCancel } from "./data/pass-prompts.js";
-import { changesIn, isGrant } from "./models/state.js";
+
 
 const PROMPT_CLOSED = /^Prompt(?:Product|GamePass|)PurchaseFinished$/;
 const TO_SERVER = /^(?:FireServer|InvokeServer|SendToServer|fire|Fire)$/;
@@ -82,12 +83,12 @@ end
       "A client's notice is matched with its handler by the remote's name. Granting a pass from `PromptGamePassPurchaseFinished` on the server is Roblox's own advice, and is reported only where a cancelled prompt grants it too.",
   },
   *checkRuns({ runs, program }) {
-    for (const { event, label } of grantsOnCancel(runs).filter((grant) => !asksRoblox(grant.event.run)))
+    for (const { event, slot } of grantsOnCancel(runs).filter((grant) => !asksRoblox(grant.event.run)))
       yield {
         at: headOf(event.site),
         run: event.run,
         identity: ["cancelled"],
-        message: `A player gets \`${label}\` by opening the prompt for a pass and cancelling it. The listener never tests whether it was bought.`,
+        message: `A player gets \`${nameOfSlot(slot)}\` by opening the prompt for a pass and cancelling it. The listener never tests whether it was bought.`,
         trace: traceTo(event, "grants it"),
         impact: "Any player gets what the pass gives for nothing.",
         reproduction: "Open the prompt and press Cancel.\nThe grant is made and no Robux are spent.",
@@ -97,20 +98,20 @@ end
     for (const run of runs) {
       const { entry } = run;
       if (entry?.kind !== "product-prompt" && entry?.kind !== "remote") continue;
-      const changes = changesIn(run);
-      const grant = changes.find(isGrant);
+      const changes = gameOf(run).movesIn(run);
+      const [grant] = gameOf(run).grantsIn(run);
       if (!grant || asksRoblox(run)) continue;
       const notice = entry.kind === "remote" ? program.once(purchaseNotices).get(entry.label.toLowerCase()) : undefined;
       // A remote that also charges the player is a shop, which a client may use after a purchase.
-      if (entry.kind === "remote" && (!notice || changes.some(({ how }) => how === "loss"))) continue;
+      if (entry.kind === "remote" && (!notice || changes.some(({ act }) => act === "loss"))) continue;
       const at = headOf(grant.event.site);
       yield {
         at,
         run,
         identity: [entry.label],
         message: notice
-          ? `The client reports its own purchase through \`${entry.label}\`, and \`${grant.label}\` is granted without asking Roblox.`
-          : `\`${grant.label}\` is granted from \`PromptProductPurchaseFinished\`, which does not prove a payment.`,
+          ? `The client reports its own purchase through \`${entry.label}\`, and \`${nameOfSlot(grant.slot)}\` is granted without asking Roblox.`
+          : `\`${nameOfSlot(grant.slot)}\` is granted from \`PromptProductPurchaseFinished\`, which does not prove a payment.`,
         trace: [
           ...(notice ? [{ at: notice, note: "the client says that it has paid" }] : []),
           ...traceTo(grant.event, "grants the product"),

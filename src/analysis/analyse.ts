@@ -8,6 +8,7 @@ import { Machine, type Interpreter } from "./flow/machine.js";
 import type { Model, Models, Platform } from "./flow/model.js";
 import { loadModule } from "./flow/modules.js";
 import { isMountedElsewhere, mountingsOf, type Mountings } from "./flow/ownership.js";
+import { Split } from "./flow/picks.js";
 import { functionsOf } from "./flow/resolve.js";
 import type { Entry, Run } from "./flow/run.js";
 import type { FunctionValue } from "./flow/values.js";
@@ -91,10 +92,25 @@ function capturedBy({ frame, snapshot }: FunctionValue): string {
 
 function keyOf(entry: Entry, handler: FunctionValue): string {
   const { kind, label, variant, site } = entry;
-  const captured = label === "" ? capturedBy(handler) : "";
+  const captured = label === "" || kind === "remote" ? capturedBy(handler) : "";
   return [kind, label, variant, site.file.path, site.start, handler.site.file.path, handler.site.start, captured].join(
     "\0",
   );
+}
+
+function runEntry(machine: Machine, entry: Entry, handler: FunctionValue): void {
+  const place = machine.runs.length;
+  try {
+    machine.isolate({ kind: "entry", file: handler.site.file, entry }, (started) => {
+      started.handler = handler;
+      started.args = entry.bind(machine, handler);
+      invoke(machine, started.handler, started.args, entry.site, entry.self ?? unknownSelf(machine, handler));
+    });
+  } catch (error) {
+    if (!(error instanceof Split)) throw error;
+    machine.runs.splice(place, 1);
+    machine.entries.unshift(...error.entries);
+  }
 }
 
 interface Agenda {
@@ -118,11 +134,7 @@ function runEntries(machine: Machine, { done, registering, isRunElsewhere }: Age
       const key = keyOf(entry, handler);
       if (done.has(key) || isRunElsewhere(entry, key)) continue;
       done.add(key);
-      machine.isolate({ kind: "entry", file: handler.site.file, entry }, (started) => {
-        started.handler = handler;
-        started.args = entry.bind(machine, handler);
-        invoke(machine, started.handler, started.args, entry.site, entry.self ?? unknownSelf(machine, handler));
-      });
+      runEntry(machine, entry, handler);
     }
     if (machine.entries.length > known) registering.add(entry);
   }

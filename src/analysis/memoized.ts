@@ -13,7 +13,7 @@ export function memoized<Subject extends object, Answer extends object | string 
 const MAX_TEXTS = 50_000;
 
 /** The same for a question about a name. It forgets all once it holds too many. */
-export function memoizedText<Answer extends string | boolean>(
+export function memoizedText<Answer extends object | string | boolean | null>(
   compute: (text: string) => Answer,
 ): (text: string) => Answer {
   const answers = new Map<string, Answer>();

@@ -76,29 +76,107 @@ export const namesInstructions = concept(
 /** A field that says when something ends. */
 export const namesExpiry = concept(/\b(?:exp|expir\w+|until|deadline|ttl|max age|not after)\b/);
 
-/** In a game: its staff, and what only they may do. */
+const anyOf = (words: string): ((name: string) => boolean) =>
+  concept(new RegExp(`\\b(?:${words.trim().split(/\s+/).join("|")})s?\\d*\\b`));
+
+/** In a game: its staff, what only they may do, and the switches that are meant for them. */
 export const namesStaff = concept(
-  /\b(?:admin|administrator|moderator|mod|staff|whitelist(?:ed)?|allowlist|authori[sz]ed?|developer|dev|operator|gm)s?\b(?! products?)/,
+  /\b(?:admin|administrator|moderator|mod|staff|whitelist(?:ed)?|allowlist|authori[sz]ed?|developer|dev|operator|tester|privileged|gm)s?\b(?! products?)/,
 );
-export const namesPermission = concept(/\b(?:permission|perm|privilege|role|rank|clearance|access)s?\b/);
-/** In a game: what players want, where its use does not show that. */
-export const namesValuable = concept(
-  /\b(?:coin|cash|money|gold|gem|diamond|currenc(?:y|ie)|balance|credit|token|buck|point|score|xp|exp|experience|level|rebirth|prestige|win|wallet|bank|ticket|crystal|shard|inventor(?:y|ie)|item|owned|pet|unlock(?:ed)?|upgrade|perk)s?\b/,
+export const namesPermission = anyOf("permission perm privilege role rank clearance access");
+export const namesDebugging = anyOf("debug cheat studio dev(?!\\sproduct)");
+export const namesLeader = anyOf("owner host leader master captain");
+/** A test's name that asks a question, and one that turns its answer round. */
+export const namesQuestion = anyOf("is has can");
+export const namesNegation = anyOf("not non no denied banned");
+/** A parameter that stands for a player, and a field that holds the whole of their record. */
+export const namesPlayer = concept(/^(?:\w+ )?(?:player|plr|sender|client|user)$|^p$/);
+export const namesRecord = concept(/^(?:(?:player|saved?) )?(?:data|profile|replica|save|document|doc)$/);
+/** In a game: what players want, and what is saved, where its use does not show that. */
+export const namesWealth = anyOf(`coin cash money gold gem diamond currency currencies balance credit ^token tokens buck
+  point score xp exp experience level rebirth prestige win wallet bank ticket crystal shard`);
+export const namesProgress = anyOf("kill multiplier income strength");
+export const namesGoods = anyOf("inventory inventories item owned pet unlock unlocked upgrade perk");
+export const namesGear = anyOf("weapon tool backpack skin gamepass passes purchased");
+export const namesValuable = (name: string): boolean => namesWealth(name) || namesGoods(name);
+export const namesSaved = anyOf("data profile save saved store datastore document replica leaderstat stat");
+/** A flag by which a loader tells the code that saves how the load went. */
+export const namesSaving = anyOf(`fail failed failure lock locked save saving savable saveable load loaded loading
+  error errored temporary temp readonly persist persistent fallback corrupt corrupted safe ok success ready`);
+export const namesPersonal = anyOf("email phone birthday birthdate dob postcode password");
+export const namesHealth = anyOf("health hp damage");
+export const namesEnergy = anyOf("stamina mana ammo");
+/** State that is worth nothing: preferences, selections and bookkeeping. */
+export const namesPreference = anyOf("setting preference pref option keybind tutorial analytic telemetry metric");
+export const namesUpkeep = anyOf("cooldown debounce last timestamp index id selected favou?rited? history seen");
+export const namesTrifle = anyOf("volume time rate limit limiter bucket colou?r");
+export const namesTally = anyOf(
+  "request call strike violation warning attempt log sequence seq revision version counter dirty ping pending queue queued zoom",
 );
-export const namesHealth = concept(/\b(?:health|hp|damage|stamina|mana|ammo)\b/);
-export const namesUpkeep = concept(
-  /\b(?:setting|preference|pref|option|keybind|analytic|telemetry|metric|cooldown|debounce|last|timestamp|index|id|revision|version|selected|equipped|favou?rited?|history|log|seen)s?\b/,
-);
+export const namesChoice = anyOf("selected current equipped active spawn aim target hit name title type mode slot");
+export const namesKind = anyOf("name id item type kind rarity index slot");
 export const namesMoment = concept(/\b(?:at|last|time|since)\b/);
 /** A field of a catalogue's row that says what it costs, or what it takes to earn it. */
 export const namesPrice = concept(/\b(?:price|cost)s?\b/);
 export const namesRequirement = concept(
-  /\b(?:requir\w+|req|need\w*|goal|target|threshold|min level|(?:game ?)?pass id)\b/,
+  /\b(?:requir\w+|req|need\w*|goal|target|threshold|min \w+|unlock \w+|(?:game ?)?pass id|premium|vip)\b/,
 );
-/** In a trade: what is offered, and a player's agreement to it. */
-export const namesTrade = concept(/\btrades?\b/);
-export const namesOffer = concept(/\b(?:offer(?:ed)?|item)s?\b/);
-export const namesConsent = concept(/\b(?:accept(?:ed)?|confirm(?:ed)?|ready|locked)s?\b/);
+/** In a trade: what is offered, a player's agreement to it, and how far along it is. */
+export const namesTrade = anyOf("trade trading swap barter");
+export const namesOffer = anyOf("offer offered item");
+export const namesConsent = anyOf("accept accepted confirm confirmed ready locked agreed");
+export const namesPhase = anyOf("state status phase stage");
+/** What a request says has happened, or asks for. */
+export const namesVictory = concept(
+  /^(?:won|win|victory|finish(?:ed)?|completed|killed|defeated|survived)s?\b|\b(?:won|win|victory|finish(?:ed)?|completed|killed|defeated|survived)s?$/,
+);
+export const namesCancelling = anyOf("cancel refund abort abandon withdraw");
+/** What chance or play is meant to decide, and the field of a row that says how likely it is. */
+export const namesOutcome = anyOf("outcome result roll seed won win victory success perfect place grade quality rarity");
+export const namesChance = anyOf("chance weight odds probability");
+export const namesPurchase = anyOf("buy purchase bought purchased");
+export const namesHit = anyOf("hit damage hurt");
+export const namesOneOff = anyOf("claim reward redeem daily bonus gift prize rebirth prestige");
+export const namesExpulsion = anyOf("kick ban");
+export const namesReset = anyOf("reset restart shutdown wipe");
+/** A flag that says that a player has a right. */
+export const namesRight = concept(
+  /^(?:(?:is|has|can|did) .*\b(?:admin|vip|premium|owner|paid|purchased|bought|verified|authorized|allowed|afford|won)\b|owns\b|won\b|paid\b)/,
+);
+export const namesStatus = concept(/^(?:(?:is|has|owns) )?(?:admin|moderator|staff|vip|premium|game ?pass|god ?mode)$/);
+/** A function out of sight that paces a player, that only tells or shows something, or that compares two tables. */
+export const namesPacing = anyOf("rate ratelimit(?:er)? limiter throttle cooldown debounce");
+export const namesTelling = concept(
+  /^(?:notify|send|sync|replicate|track|fire|show|play|emit|publish|refresh|broadcast|save|toast|announce|report|tell|subscribe)\b/,
+);
+export const namesEquality = concept(/(?:deep|tables?) ?(?:equal|match|compare)|(?:match|equal|compare)s? ?(?:deep|table)/);
+/** A library that carries messages from clients, and its call that listens for them. */
+export const namesNetwork = anyOf("net network networker networking remote packet bridge rpc comm server client");
+export const namesListening = anyOf("on listen handle handler connect register bind subscribe callback receive");
+
+export type Access = "get" | "set" | "add" | "subtract" | "spend" | "update" | "insert" | "find" | "transact";
+
+const ACCESSES: readonly (readonly [Access, RegExp])[] = [
+  ["get", /^(?:get|read|peek|fetch)$/],
+  ["set", /^(?:set|write)$/],
+  ["add", /^(?:add|give|grant|award|reward|increment|increase|earn|credit|deposit|unlock)$/],
+  ["subtract", /^(?:decrement|decrease|subtract)$/],
+  ["spend", /^(?:remove|take|spend|deduct|consume|charge|withdraw|use)$/],
+  ["update", /^(?:update|mutate|edit|modify|change)$/],
+  ["insert", /^insert$/],
+  ["find", /^find$/],
+  ["transact", /^(?:tx|transaction|transact)$/],
+];
+const FILLER = /^(?:async|try|array|table|values?|cache|data|state|stat|field|key|path|player)$/;
+
+/** What a data library's method does, and to what: `AddCoins` adds to `coins`, and `SetValue` sets what it is told to. */
+export const accessOf = memoizedText((method): { access: Access; noun: string } | null => {
+  const [verb = "", ...rest] = phraseOf(method)
+    .split(" ")
+    .filter((word) => !FILLER.test(word));
+  const access = ACCESSES.find(([, verbs]) => verbs.test(verb))?.[0];
+  return access ? { access, noun: rest.join(" ") } : null;
+});
 
 /** Addresses that stand for the machine itself, or for everyone. */
 export const isLocalOrWildcard = (text: string): boolean =>

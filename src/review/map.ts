@@ -1,7 +1,7 @@
 import { analyse } from "../analysis/analyse.js";
 import { Mask } from "../analysis/credentials/mask.js";
 import { mapOf } from "../analysis/map/entry-map.js";
-import { gameMapper } from "../analysis/map/game/reader.js";
+import { surveyOf } from "../analysis/map/game/game.js";
 import type { Tree } from "../analysis/tree.js";
 import { selectUnits } from "../analysis/units.js";
 import { DEFAULT_LIMITS } from "../settings/limits.js";
@@ -39,9 +39,9 @@ export async function map(tree: Tree, options: MapOptions): Promise<MapReport> {
     const wanted = analysis.runs.filter(
       ({ entry }) => entry && (entry.route ?? entry.label).includes(options.run ?? ""),
     );
-    const mapped = unit.platform === "roblox" ? gameMapper(analysis, options.settings.economy) : undefined;
+    const game = unit.platform === "roblox" ? surveyOf(analysis, options.settings.economy.valuables) : undefined;
     return wanted.flatMap((run) =>
-      (mapped?.(run) ?? mapOf(analysis, run)).map((entry) => ({
+      (game ? [game.rowOf(run)] : mapOf(analysis, run)).map((entry) => ({
         ...entryPointOf(entry, (path) => places.holderOf(path)),
         events: options.run === undefined ? undefined : eventsOf(run),
       })),

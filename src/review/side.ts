@@ -1,7 +1,7 @@
 import type { Rule } from "../../checks/rule.js";
 import { analyse, type Analysis, type Unit } from "../analysis/analyse.js";
 import type { MappedEntry } from "../analysis/index.js";
-import { surveyOf } from "../analysis/map/game/survey.js";
+import { surveyOf } from "../analysis/map/game/game.js";
 import type { Program } from "../analysis/program.js";
 import { candidateOf, type Candidate } from "./candidate.js";
 import { looseEndsOf, type LooseEnd } from "./loose-ends.js";

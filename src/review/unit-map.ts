@@ -2,7 +2,7 @@ import type { Analysis, Postponed } from "../analysis/analyse.js";
 import { functionsOf } from "../analysis/flow/resolve.js";
 import type { Run } from "../analysis/flow/run.js";
 import { mapOf, type MappedEntry } from "../analysis/map/entry-map.js";
-import { gameMapper } from "../analysis/map/game/reader.js";
+import { surveyOf } from "../analysis/map/game/game.js";
 import { memoized } from "../analysis/memoized.js";
 import { textOf } from "../analysis/source-file.js";
 import { spells } from "./peer-units.js";
@@ -15,7 +15,7 @@ const SAMPLED_PEERS = 16;
 
 function mapperOf(analysis: Analysis, { settings }: RuleSet): (run: Run) => readonly MappedEntry[] {
   if (analysis.platform === "host") return (run) => mapOf(analysis, run, settings.names);
-  return analysis.runs.some(({ entry }) => entry) ? gameMapper(analysis, settings.economy) : () => [];
+  return (run) => (run.entry ? [surveyOf(analysis, settings.economy.valuables).rowOf(run)] : []);
 }
 
 /** The rows of one unit, each made when it is first wanted. */

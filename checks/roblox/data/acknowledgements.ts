@@ -87,10 +87,11 @@ export const saveUnfinished: Check = (receipt, acknowledgement) => {
   const isAwaited = eventsOf(receipt.run, "call").some(
     ({ method, deferral }) => !deferral && /^(?:wait|await|expect)/i.test(method),
   );
-  if (
-    first &&
-    (saves.every(({ deferral }) => deferral) ||
-      (made.length > 0 && !isAwaited && made.every(({ deferral }) => deferral)))
+  // A promise runs at once only as far as its first yield, which is the save.
+  const promises = eventsOf(receipt.run, "call").filter(({ name }) => /^Promise\b/.test(name));
+  const isApart = ({ deferral, protection }: Call): boolean =>
+    deferral !== undefined || promises.some(({ site }) => sameSite(site, protection));
+  if (first && (saves.every(({ deferral }) => deferral) || (made.length > 0 && !isAwaited && made.every(isApart)))
   )
     return { when: "while its save is still running on another thread", severity: "medium", cause: first };
   const writes = accessesIn(receipt.run).filter((access) => isWrite(access) && access.family === "data");

@@ -3,7 +3,8 @@ import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Store } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
-import { locationOf, namesOf, vocabulary } from "../models/locations.js";
+import { locationOf, namesOf } from "./locations.js";
+import { namesSaving } from "../../../src/analysis/names.js";
 import { holdsLoaded, type RoundTrip } from "./loads.js";
 import { happened, knowsOutcome, tellsOutcome } from "./outcome.js";
 import { type Access } from "./stores.js";
@@ -11,8 +12,7 @@ import { eventsOf } from "./values.js";
 
 /** What a loader does about a failure, so that nothing is saved over the real data. */
 
-const isAboutSaving = vocabulary(`fail failed failure lock locked save saving savable saveable load loaded loading
-  error errored temporary temp readonly persist persistent fallback corrupt corrupted safe ok success ready`);
+
 
 const nameOfPlace = (object: Value, { run }: Pick<Store, "run">, key?: Value): string =>
   namesOf(locationOf(object, run, key)).at(-1) ?? "";
@@ -34,7 +34,7 @@ export function marksOutcome({ call }: Access, tested: ReadonlySet<string>): boo
       const word = stringOf(option.value);
       const isFlag =
         option.value.kind === "constant" ? typeof option.value.value === "boolean" : option.value.kind === "operation";
-      const named = isFlag ? isAboutSaving(name) || tested.has(name) : isAboutSaving(word);
+      const named = isFlag ? namesSaving(name) || tested.has(name) : namesSaving(word ?? "");
       return named && (knowsOutcome(call, option.facts) || tellsOutcome(option.value, call.protection));
     });
   return eventsOf(call.run, "store").some((store) => {

@@ -5,7 +5,7 @@ import type { Run, Store } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import { ANY_ELEMENT, type Value } from "../../../src/analysis/flow/values.js";
 import { memoized } from "../../../src/analysis/memoized.js";
-import { ANY, locationOf, slotOf, type Location } from "../models/locations.js";
+import { ANY, locationOf, slotOf, type Location } from "./locations.js";
 import { happened, knowsOutcome } from "./outcome.js";
 import {
   accessesIn,

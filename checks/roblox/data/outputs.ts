@@ -4,7 +4,7 @@ import { termsOf } from "../../../src/analysis/flow/terms.js";
 import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { sendOf, type Send } from "../entries/sends.js";
-import { ANY, locationOf } from "../models/locations.js";
+import { ANY, locationOf } from "./locations.js";
 import { eventsOf, ingredientsOf } from "./values.js";
 
 /** Something that reaches a client: an event that is fired, or a remote function's answer. */

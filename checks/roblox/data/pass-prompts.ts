@@ -1,15 +1,15 @@
 import { callsTo } from "../../../src/analysis/flow/events.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
 import { sameSite } from "../../../src/analysis/source-file.js";
-import { guardsOf } from "../client/guards.js";
-import { changesIn, isGrant, type StateChange } from "../models/state.js";
+import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
+import { gameOf, type Move } from "../../../src/analysis/index.js";
 
 const LISTENS = /\.Prompt(?:GamePass|Bundle|)PurchaseFinished\.(?:Connect|Once)$/;
 /** The listener's argument that says whether the player paid. */
 const WAS_PURCHASED = 2;
 
 /** What the listeners of a pass's prompt grant whether or not the player went through with it. */
-export function grantsOnCancel(runs: readonly Run[]): StateChange[] {
+export function grantsOnCancel(runs: readonly Run[]): Move[] {
   const listeners = runs.flatMap(({ events }) =>
     events.filter((event) => event.kind === "call" && LISTENS.test(event.name)),
   );
@@ -17,9 +17,9 @@ export function grantsOnCancel(runs: readonly Run[]): StateChange[] {
     const [start] = callsTo(event);
     if (!start || !listeners.some(({ site }) => sameSite(site, start.site))) return false;
     const paid = start.given.args[WAS_PURCHASED];
-    return !paid || !guardsOf(event.facts).terms.has(paid);
+    return !paid || !conditionsOf(event.facts).some(({ subject }) => termsOf(subject).includes(paid));
   };
   return (listeners.length > 0 ? runs : []).flatMap((run) =>
-    run.kind === "function" ? (changesIn(run).find((change) => isGrant(change) && isUnasked(change.event)) ?? []) : [],
+    run.kind === "function" ? (gameOf(run).grantsIn(run).find(({ event }) => isUnasked(event)) ?? []) : [],
   );
 }

@@ -4,8 +4,8 @@ import { nameOf } from "../../../src/analysis/flow/resolve.js";
 import type { Entry, Event, Run, Store } from "../../../src/analysis/flow/run.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
-import { ANY, locationOf } from "../models/locations.js";
-import { changesIn, isGrant, type StateChange } from "../models/state.js";
+import { ANY, locationOf } from "./locations.js";
+import { gameOf, type Move } from "../../../src/analysis/index.js";
 import { isWrite, type Access } from "./stores.js";
 import { eventsOf, headOf, ingredientsOf } from "./values.js";
 
@@ -23,7 +23,7 @@ export interface Receipt {
   readonly start: Site;
   readonly info: Value;
   readonly acknowledgements: readonly Acknowledgement[];
-  readonly grants: readonly StateChange[];
+  readonly grants: readonly Move[];
   /** Where it puts the `PurchaseId`. */
   readonly records: readonly Store[];
   /** Whether a value holds the receipt's field of that name, or depends on it. */
@@ -50,8 +50,7 @@ export function receiptsIn(runs: readonly Run[]): Receipt[] {
     const records = eventsOf(run, "store").filter((store) =>
       [store.key, store.value].some((part) => uses("PurchaseId", part, store)),
     );
-    const grants = changesIn(run).filter(
-      (change) => isGrant(change) && !records.some((record) => record === change.event),
+    const grants = gameOf(run).grantsIn(run).filter((change) => !records.some((record) => record === change.event),
     );
     const acknowledgements = acknowledgementsOf(run);
     return [{ run, entry, info, start: headOf(handler.site), acknowledgements, grants, records, uses }];

@@ -7,7 +7,7 @@ import { conditionsOf, eventsBefore } from "../../../src/analysis/flow/terms.js"
 import { isInput, type Value } from "../../../src/analysis/flow/values.js";
 import { rows } from "../../../src/analysis/models/rows.js";
 import { sourceOf } from "../../trace.js";
-import { wordsOf } from "../models/locations.js";
+import { phraseOf } from "../../../src/analysis/words.js";
 
 /** Text that a player typed, and whether it has been through Roblox's filter. */
 
@@ -48,7 +48,7 @@ export function isProse(flow: Flow): boolean {
   return isChatMessage(flow) || namesProse(sourceOf(flow));
 }
 
-export const namesProse = (name: string): boolean => PROSE.test(wordsOf(name));
+export const namesProse = (name: string): boolean => PROSE.test(phraseOf(name));
 
 /** A cheap test, since few handlers take text: whether this is chat, or an argument or a field read of one is so named. */
 export function takesText({ entry, args }: Run, isNamed: (name: string) => boolean): boolean {

@@ -32,7 +32,7 @@ const useEvent: CallModel = (call, machine) => {
     });
     return undefined;
   }
-  if (run.entry?.label !== label) return undefined;
+  if (run.entry?.label !== label) return calls;
   // A loop's further variables are read from its first.
   const counter = object(run, site);
   for (const position of POSITIONS) define(machine, counter, constant(position), input("remote", site));

@@ -1,3 +1,4 @@
+import { filteredOut } from "../../../src/analysis/flow/collections.js";
 import { combineFacts, type Facts } from "../../../src/analysis/flow/facts.js";
 import { define, isFresh, read, write } from "../../../src/analysis/flow/heap.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
@@ -6,16 +7,15 @@ import { candidatesOf, contentsOf, fieldOf, stringOf } from "../../../src/analys
 import type { Call } from "../../../src/analysis/flow/run.js";
 import {
   ANY_ELEMENT,
-  ANY_KEY,
-  constant,
-  external,
-  NIL,
+  ANY_KEY, CALLER, constant, external, isInput, NIL,
   object,
   openObject,
   type Value,
 } from "../../../src/analysis/flow/values.js";
 import { merge } from "../../../src/analysis/models/languages/collections.js";
 import { callBack, rows } from "../../../src/analysis/models/rows.js";
+
+import { STORE } from "../../../src/analysis/map/game/snapshots.js";
 
 /** Reflex, Rodux and Charm replace their state with a changed copy. Here that is a plain write of what changed. */
 
@@ -34,11 +34,11 @@ function makerOf(value: Value | undefined, method: RegExp, depth = 0): Call | un
 
 const PRODUCER = /reflex\.(?:createProducer|combineProducers)$/i;
 const RODUX = /rodux\.Store(?:\.new)?$/i;
-const ATOM = /charm\.atom$/i;
+const ATOM = /charm\.atom$|vide\.source$/i;
 
 const keep: CallModel = (call, machine) => {
   if ([PRODUCER, RODUX, ATOM].some((pattern) => pattern.test(call.name)))
-    machine.stateOf(holders).set(call, openObject(machine.now.run, call.site));
+    machine.stateOf(holders).set(call, Object.assign(openObject(machine.now.run), { label: `${STORE}:${call.site.file.path.replace(/.*\/|\..*/g, "")}${machine.stateOf(holders).size || ""}` }));
   return undefined;
 };
 
@@ -57,7 +57,7 @@ const isLoopKey = (key: Value): boolean => key.kind === "member" && key.key === 
 function isCopy(machine: Machine, value: Value): boolean {
   return (
     isFresh(machine, value) &&
-    (value.bases.length > 0 || contentsOf(value).some(({ key, many }) => isLoopKey(key) || many))
+    (value.bases.length > 0 || contentsOf(value).some(({ key, many, value: item }) => isLoopKey(key) || (many && !isInput(item))))
   );
 }
 
@@ -72,7 +72,7 @@ function patch(machine: Machine, call: Call, target: Value, changes: Value, dept
     changes.items.every(({ many }) => many) &&
     changes.items.some(({ facts, value }) => facts ?? value.kind === "choice")
   )
-    write(machine, target, external("?index"), NIL, call.site);
+    write(machine, target, changes.items.map(filteredOut).find(Boolean) ?? external("?index"), NIL, call.site);
   for (const base of changes.bases) patch(machine, call, target, base, depth + 1);
   for (const { key, value, facts, many } of [...contentsOf(changes)]) {
     if (isLoopKey(key) || (many && key === ANY_ELEMENT)) continue;
@@ -109,7 +109,10 @@ function stateOf(machine: Machine, maker: Call, at: Call): Value {
 }
 
 function act(machine: Machine, maker: Call, call: Call): boolean {
-  const [holder, action] = [machine.stateOf(holders).get(maker), fieldOf(maker.args[1], call.method)];
+  const holder = machine.stateOf(holders).get(maker);
+  const { callee, site } = call;
+  const actions = maker.args[1] ?? NIL;
+  const action = callee.kind === "member" && isInput(callee.key) ? read(machine, actions, callee.key, site) : fieldOf(actions, call.method);
   if (!holder || !action) return slicesOf(maker).filter(([, slice]) => act(machine, slice, call)).length > 0;
   commit(machine, call, holder, STATE, callBack(machine, call, action, [stateOf(machine, maker, call), ...call.args]));
   return true;
@@ -123,7 +126,9 @@ function reduce(machine: Machine, call: Call, reducer: Value, owner: Value, key:
       reduce(machine, call, part.value, state, part.key, action);
     return;
   }
-  const handler = made ? fieldOf(made.args[1], stringOf(fieldOf(action, "type")) ?? "") : reducer;
+  const type = read(machine, action, "type", call.site);
+  const handlers = made?.args[1] ?? NIL;
+  const handler = !made ? reducer : isInput(type) ? read(machine, handlers, type, call.site) : fieldOf(handlers, stringOf(fieldOf(action, "type")) ?? "");
   if (handler) commit(machine, call, owner, key, callBack(machine, call, handler, [state, action]));
 }
 
@@ -140,7 +145,7 @@ const dispatch: CallModel = (call, machine) => {
   const holder = maker && machine.stateOf(holders).get(maker);
   if (!holder || !receiver) return undefined;
   if (action.kind === "function") return callBack(machine, call, action, [receiver]);
-  if (stringOf(fieldOf(action, "type")) === undefined) return undefined;
+  if (stringOf(fieldOf(action, "type")) === undefined && !isInput(action)) return undefined;
   const before = machine.now.run.events.length;
   reduce(machine, call, maker.args[0] ?? NIL, holder, STATE, action);
   // A reducer that is out of sight is left to be known by its action's name.
@@ -157,7 +162,8 @@ const useContainer: CallModel = (call, machine) => {
   const atom = makerOf(call.callee, ATOM);
   const holder = atom && machine.stateOf(holders).get(atom);
   const [next] = call.args;
-  if (!atom || !holder) return undefined;
+  // An atom that is filed under a player is that player's, and is read as any accessor is.
+  if (!atom || !holder || call.callee.marks & CALLER) return undefined;
   const state = stateOf(machine, atom, call);
   if (next)
     commit(machine, call, holder, STATE, next.kind === "function" ? callBack(machine, call, next, [state]) : next);

@@ -5,6 +5,8 @@ import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
 import { input, isInput, NIL } from "../../../src/analysis/flow/values.js";
 import { answer, only, passThrough, rows } from "../../../src/analysis/models/rows.js";
 
+import { primitiveShape } from "../entries/shapes.js";
+
 /** The origin of what a client answers to `InvokeClient`. */
 export const CLIENT_ANSWER = "invoke-client";
 
@@ -18,6 +20,14 @@ const member: CallModel = ({ receiver, args: [name], site }, machine) =>
 /** The player or model that an untrusted instance or id stands for is as untrusted as it is. */
 const standsFor: CallModel = (call, machine) =>
   resultOf(machine, call, { carries: call.args.filter(isInput), passes: "whole", always: ["Instance"] });
+
+/** Each read of a client's buffer is one more of its arguments. */
+const readBuffer: CallModel = ({ args: [bytes], method, index, site }, machine) => {
+  if (!bytes || !isInput(bytes)) return undefined;
+  const subject = read(machine, bytes, `${method}_${index}`, site);
+  for (const name of primitiveShape(method.replace("read", "")).facts) machine.prove({ name, subject, site });
+  return subject;
+};
 
 /** Instances: attributes are members, so that a value stored in one is followed like any other. */
 export const instancesModel: Model = {
@@ -41,6 +51,7 @@ export const instancesModel: Model = {
       answer,
     ),
     ...rows("RequestAsync GetAsync PostAsync", only(["game.HttpService"], answer)),
+    ...rows("readi8 readu8 readi16 readu16 readi32 readu32 readf32 readf64 readstring", readBuffer),
     InvokeClient: (call) => input(CLIENT_ANSWER, call.site),
   },
   afterCall({ receiver, method, site, targets }, machine) {

@@ -10,6 +10,7 @@ import { proveFound } from "./guards.js";
 import { isFresh, otherHandlers } from "./heap.js";
 import { detached, invoke, isRunning } from "./invoke.js";
 import type { Machine } from "./machine.js";
+import { splitOn } from "./picks.js";
 import { candidatesOf, contentsOf, fieldOf, functionsOf, nameOf, stringOf } from "./resolve.js";
 import type { Arguments, Call } from "./run.js";
 import { CHOSEN, isInput, NIL, type FunctionValue, type Option, type Value } from "./values.js";
@@ -104,6 +105,7 @@ function callOwn(machine: Machine, call: Call, awaited: boolean): Value {
     const modelled = model(call, machine);
     if (modelled) return modelled;
   }
+  splitOn(machine, call.callee);
   const { targets } = call;
   if (targets.length === 1) return callTarget(machine, call, targets[0] as Value, awaited);
   const options: Option[] = [];
@@ -126,6 +128,7 @@ const callbackCounts = (): Map<FunctionValue["form"], number> => new Map();
 /** Runs a function that a library will call at some later time. While loading, it waits until everything is defined. */
 export function callLater(machine: Machine, callback: Value, site: Site, given?: Arguments): void {
   const { run } = machine.now;
+  splitOn(machine, callback);
   for (const target of functionsOf(callback)) {
     const start = (): Value =>
       invoke(machine, target, given ?? unknownArguments(machine, target), site, unknownSelf(machine, target));

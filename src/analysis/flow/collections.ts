@@ -83,7 +83,9 @@ export function roundsOf(machine: Machine, collection: Value, site: Site): { key
     return few.map((value) => ({ key: external("?index"), value }));
   const [table, ...others] =
     machine.now.run.kind === "entry" ? [] : candidatesOf(collection).filter((value) => !isNil(value));
-  const writes = table?.kind === "object" && others.length === 0 ? membersOf(table) : [];
+  // A game's loader goes through the members of each module of a folder.
+  const tables = machine.platform === "roblox" || others.length === 0 ? [table, ...others] : [];
+  const writes = tables.every((one) => one?.kind === "object") ? tables.flatMap(membersOf) : [];
   if (writes.length <= MAX_UNROLLED && writes.some(({ value }) => holdsFunction(value))) {
     return writes.map(({ key, value }) => ({ key: key === ANY_ELEMENT ? external("?index") : key, value }));
   }
@@ -135,4 +137,16 @@ export function nthOf(machine: Machine, values: Value, index: number, site: Site
   return values.kind === "result" || values.kind === "choice"
     ? memberOf(machine, values, constant(index + 1), site)
     : NIL;
+}
+
+/** The value that a filtered list's entries were all found to differ from: what the filter takes out. */
+export function filteredOut({ value, facts }: Option): Value | undefined {
+  const [kept] = value.kind === "choice" && !facts ? value.options : [{ value, facts }];
+  for (let node = kept?.facts, left = MAX_ACTIONS * 2; node && left > 0; node = node.rest, left--) {
+    const { name, subject } = node.fact;
+    const sides = subject?.kind === "operation" && subject.operator === { true: "!=", false: "==" }[name] ? subject.operands : [];
+    const isEntry = (side: Value): boolean => side === kept?.value || (side.kind === "member" && side.object === kept?.value);
+    if (sides.some(isEntry)) return sides.find((side) => !isEntry(side));
+  }
+  return undefined;
 }

@@ -1,6 +1,7 @@
 import type { Operator } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import { extendsFacts } from "./facts.js";
+import { counted } from "./known-rounds.js";
 import type { Machine } from "./machine.js";
 import type { Call } from "./run.js";
 import {
@@ -54,6 +55,8 @@ function isArithmetic(machine: Machine, operator: Operator): boolean {
 }
 
 export function operate(machine: Machine, operator: Operator, operands: readonly Value[], site: Site): Value {
+  const count = counted(machine, operator, operands);
+  if (count) return count;
   const [left, right] = operands;
   if (left?.kind === "constant") {
     if (operator === "negate" && typeof left.value === "number") return constant(-left.value, site);

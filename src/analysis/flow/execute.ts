@@ -14,9 +14,10 @@ import {
 import { hintOf } from "./classes.js";
 import { roundsOf } from "./collections.js";
 import { evaluate, evaluateList } from "./evaluate.js";
-import { joinFacts } from "./facts.js";
+import { joinFacts, joinSurvivors } from "./facts.js";
 import { proveFound } from "./guards.js";
 import { write } from "./heap.js";
+import { knownRoundsOf, type Round } from "./known-rounds.js";
 import type { Machine, State } from "./machine.js";
 import { lazyImport } from "./modules.js";
 import { contentsOf } from "./resolve.js";
@@ -98,10 +99,31 @@ function executeRound(machine: Machine, statement: LoopStmt, site: Site, bind: (
   keepCaptured(now.frame.slots, lastSlots);
 }
 
+function executeEach(machine: Machine, statement: LoopStmt, rounds: readonly Round[], site: Site): void {
+  const { now } = machine;
+  const left: State[] = [];
+  now.frame.loops++;
+  for (const { key, value } of rounds) {
+    if (!now.live) break;
+    if (statement.key) writeVariable(machine, statement.key, key, site);
+    if (statement.value) writeVariable(machine, statement.value, value, site);
+    const { broken, ends } = executeBreakable(machine, () => execute(machine, statement.body), true);
+    left.push(...broken);
+    joinStates(machine, ends, joinSurvivors);
+  }
+  now.frame.loops--;
+  if (left.length > 0) joinStates(machine, [...left, ...(now.live ? [saveState(machine)] : [])], joinSurvivors);
+}
+
 function executeLoop(machine: Machine, statement: LoopStmt): void {
   const site = machine.siteOf(statement);
   const { frame, around } = machine.now;
   const over = statement.over && evaluate(machine, statement.over);
+  const known = over && knownRoundsOf(machine, over, statement);
+  if (known) {
+    executeEach(machine, statement, known, site);
+    return;
+  }
   // Python's loop over a dictionary gives its keys.
   const overKeys =
     machine.language === "python" && over?.kind === "object" && over.items.length === 0 && contentsOf(over).length > 0;

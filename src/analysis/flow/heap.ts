@@ -5,6 +5,7 @@ import { combineFacts, extendsFacts, findFact } from "./facts.js";
 import { proveFound } from "./guards.js";
 import type { Machine } from "./machine.js";
 import { candidatesOf, constantOf, holdsFunction } from "./resolve.js";
+import { pickedMember } from "./picks.js";
 import type { Run, Store } from "./run.js";
 import {
   ANY_ELEMENT,
@@ -192,7 +193,7 @@ export function read(machine: Machine, owner: Value, key: Value | string, site: 
   const isLength = keyValue.kind === "constant" && keyValue.value === "length" && machine.language === "typescript";
   return isLength && !owner.cells?.get("length")?.writes
     ? operate(machine, "length", [owner], site)
-    : readMember(machine, owner, keyValue, site, 0);
+    : (pickedMember(machine, owner, keyValue, site) ?? readMember(machine, owner, keyValue, site, 0));
 }
 
 /** A read that would throw on a missing value, so that getting past it proves a lookup found something. */

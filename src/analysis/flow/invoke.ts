@@ -75,6 +75,12 @@ function bindParameters(machine: Machine, { form, frame }: FunctionValue, given:
 
 const valuesIn = ({ args, named }: Arguments): readonly Value[] => (named ? [...args, ...named.values()] : args);
 
+const differsInName = (a: Arguments, b: Arguments): boolean =>
+  a.args.some((arg, at) => {
+    const other = b.args[at];
+    return arg.kind === "constant" && typeof arg.value === "string" && other?.kind === "constant" && other.value !== arg.value;
+  });
+
 /** Whether a call is recursion. In `retry(() => retry(work))` it is not: the wrapper has other code to run. Nor is it where untrusted data comes to another parameter. */
 export function isRunning(machine: Machine, target: FunctionValue, given: Arguments): boolean {
   const { run, around } = machine.now;
@@ -83,6 +89,8 @@ export function isRunning(machine: Machine, target: FunctionValue, given: Argume
   let moved: number[] | undefined;
   for (let call = around.stack; call; call = call.parent) {
     if (call.function.form !== target.form || call.function.frame !== target.frame) continue;
+    // Nor is a game's bus that sends one message while it delivers another.
+    if (run.entry && machine.platform === "roblox" && differsInName(given, call.given)) continue;
     const seen = functionsAmong(valuesIn(call.given)).map(({ form }) => form);
     unseen = (unseen ?? functionsAmong(valuesIn(given))).filter(({ form }) => !seen.includes(form));
     moved = (moved ?? [...given.args.keys()]).filter((at) => isInput(given.args[at]) && !isInput(call.given.args[at]));

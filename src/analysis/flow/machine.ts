@@ -172,6 +172,7 @@ export class Machine {
       handler: undefined,
       args: undefined,
       handlerFrom: undefined,
+      picked: undefined,
       events: [],
       returns: [],
       functions: new Map(),

@@ -2,7 +2,7 @@ import type { CallExpr, FunctionExpr } from "../../languages/form.js";
 import type { Site, SourceFile } from "../source-file.js";
 import type { Facts } from "./facts.js";
 import type { Machine } from "./machine.js";
-import type { FunctionValue, Option, Value } from "./values.js";
+import type { FunctionValue, ObjectValue, Option, Value } from "./values.js";
 
 /** The functions being run, innermost first. */
 export interface Stack {
@@ -101,6 +101,21 @@ export interface Mounting {
   readonly files: readonly string[];
 }
 
+/** One row of a table of handlers, from which the caller's word picks at `site`. Without a key, the word is none of them. */
+export interface RowPick {
+  readonly table: ObjectValue;
+  readonly site: Site;
+  readonly key: Value | undefined;
+}
+
+/** A pick as one run made it, before the event at `from`. */
+export interface Picked {
+  readonly pick: RowPick;
+  readonly word: Value;
+  readonly row: Value;
+  readonly from: number;
+}
+
 /** A way in for a caller: a remote, a receipt, a tool, a route. */
 export interface Entry {
   readonly kind: string;
@@ -112,6 +127,7 @@ export interface Entry {
   readonly mounting?: Mounting;
   /** Tells apart registrations that share a label, a site and a handler's code. */
   readonly variant?: string;
+  readonly picks?: readonly RowPick[];
   /** Where it is registered. */
   readonly site: Site;
   readonly handler: Value;
@@ -133,6 +149,7 @@ export interface Run {
   args?: Arguments;
   /** In a route's run, the events before this one are its middleware's. */
   handlerFrom?: number;
+  picked?: Picked[];
   readonly events: Event[];
   /** What the outermost function returns, one option a `return`. */
   returns: readonly Option[];

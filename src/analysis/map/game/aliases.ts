@@ -1,7 +1,8 @@
 import type { Site } from "../../source-file.js";
-import { causesOf, grantsIn, isClients, termsOfTest, type Causes } from "./causes.js";
+import { causesOf, grantsIn, isClients, type Causes } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
 import { inputsIn, isIdentity, isWithin, itemKeysOf, leavesOf, slotOf } from "./slots.js";
+import { mentions } from "./tests.js";
 
 /** Two things that a client names may be one. */
 
@@ -66,20 +67,20 @@ export function twinsIn(entry: GameEntry): Twin[] {
       causes?.payments.filter(({ slot }) => slot.owner === "caller" && itemKeysOf(slot).length > 0) ?? [];
     if (!causes || causes.isExcused || !take || take.resource !== second?.resource) return [];
     const inputs = namesOf(take, causes);
-    const isApart = causes.tests.some(
-      (test) =>
-        inputs.every((input) => inputsIn(...termsOfTest(test)).includes(input)) &&
-        (!test.holds || test.atom.relation !== "=="),
-    );
+    const differ = (pair: readonly string[]): boolean =>
+      causes.tests.some(
+        (test) => pair.every((input) => mentions(test, input)) && (test.atom.relation === "==" ? !test.holds : test.sense !== "state"),
+      );
+    const pair = inputs.flatMap((one, at) => inputs.slice(at + 1).map((other) => [one, other])).find((two) => !differ(two));
     const isTestedBetween = entry.looks.some(
-      ({ index, slots }) =>
+      ({ event: { index }, slots }) =>
         index > take.index &&
         index < second.index &&
         inputsIn(...itemKeysOf(second.slot)).length > 0 &&
         slots.some((slot) => isWithin(slot, second.slot)),
     );
-    return inputs.length === 2 && !isApart && !isTestedBetween
-      ? [{ grant, take, inputs: inputs.map((key) => key.slice(1, -1)) }]
+    return pair && !isTestedBetween
+      ? [{ grant, take, inputs: pair.map((key) => key.slice(1, -1)) }]
       : [];
   });
 }

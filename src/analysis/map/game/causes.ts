@@ -1,37 +1,18 @@
-import { namesHealth } from "../../names.js";
-import { and, not, sidesOf, type Formula } from "../formula.js";
-import { offsetOf } from "../relations.js";
-import { has, isFixed, type Term } from "../terms.js";
+import { memoized } from "../../memoized.js";
+import { namesEnergy, namesHealth } from "../../names.js";
+import { and, not, or } from "../formula.js";
+import { isFixed, type Term } from "../terms.js";
 import type { Change, GameEffect, GameEntry } from "./entry.js";
-import {
-  inputsIn,
-  isAnyKey,
-  isSameQuantity,
-  isWithin,
-  itemKeysOf,
-  leavesOf,
-  overlaps,
-  slotOf,
-  slotsIn,
-} from "./slots.js";
+import { deepens, empties, gatesAmong, isStamp, type Gate } from "./gates.js";
 import { BODY } from "./platform.js";
-import { adds } from "./state.js";
-import { isBody, summandsOf, type Sense, type Test } from "./tests.js";
+import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, leavesOf, overlaps, slotsIn } from "./slots.js";
+import { increases } from "./state.js";
+import { failing, hasSense, isBody, isListed, termsOfTest, type Test } from "./tests.js";
 
 /** What a game's entry point grants, and what stands behind each grant. */
 
-/** A cooldown of this many seconds is meant to outlast a visit. */
-const LONG_WAIT = 1_800;
 /** A request that grants more than this is judged by its first grants. */
 const MAX_GRANTS = 12;
-
-/** Something that was tested and is then changed, so that the next call finds it so. */
-export interface Gate {
-  readonly test: Test;
-  readonly change: Change;
-  /** The same call opens it again. */
-  readonly isLock: boolean;
-}
 
 export interface Causes {
   readonly tests: readonly Test[];
@@ -50,17 +31,8 @@ export interface Causes {
 
 export const isClients = ({ kind }: GameEntry): boolean => kind === "remote" || kind === "chat";
 export const isTriggered = ({ kind }: GameEntry): boolean => kind !== "receipt" && kind !== "product-prompt";
-export const hasSense = (tests: readonly Test[], ...senses: Sense[]): boolean =>
-  tests.some(({ sense }) => senses.includes(sense));
-export const termsOfTest = ({ atom }: Test): Term[] => sidesOf(atom);
-export const increases = ({ act, slot, value }: Change): boolean =>
-  (act === "gain" || act === "insert" || act === "set") && adds({ how: act, slot, value });
-export const empties = ({ act, value }: GameEffect): boolean =>
-  act === "remove" || (act === "set" && ((value.kind === "constant" && !value.value) || value.key === "record()"));
-export const isStamp = ({ value }: GameEffect): boolean =>
-  has(value, ({ kind }) => kind === "clock") && !(value.kind === "derived" && value.by === "record");
-export const takes = (change: Change): boolean =>
-  (change.act === "loss" && !namesHealth(change.slot.field)) || change.act === "remove";
+export const takes = ({ act, slot: { field } }: Change): boolean =>
+  (act === "loss" && !namesHealth(field) && !namesEnergy(field)) || act === "remove";
 
 /** The first few of each request. */
 export function firstOfEach<T extends GameEffect>(effects: readonly T[]): T[] {
@@ -73,28 +45,25 @@ export function firstOfEach<T extends GameEffect>(effects: readonly T[]): T[] {
 }
 
 /** The changes that leave a player better off, quantities first. */
-export function grantsIn({ changes, state }: GameEntry): Change[] {
-  const grants = changes.filter(
-    (change) => increases(change) && change.slot.owner !== "shared" && state.isValuable(change.slot),
-  );
+export const grantsIn = memoized(({ changes, state }: GameEntry): Change[] => {
+  const grants = changes.filter((one) => increases(one) && one.slot.owner !== "shared" && state.isValuable(one.slot));
   return firstOfEach(grants.toSorted((a, b) => Number(b.act === "gain") - Number(a.act === "gain")));
-}
+});
+
+/** The keys that say which item a change is about. */
+export const itemOf = ({ slot, act, value }: Change): Term[] => [...itemKeysOf(slot), ...(act === "insert" ? [value] : [])];
 
 /** The client's values that pick a term: those in it, and those that the path matched with a row that it searched for. */
 export function picksOf(tests: readonly Test[], ...terms: readonly (Term | undefined)[]): string[] {
   const searched = (of: readonly (Term | undefined)[]): string[] =>
     leavesOf(...of).flatMap((leaf) => {
+      if (leaf.kind === "stored") return leaf.key.includes("/*") ? [leaf.key.split("/*")[0] ?? ""] : [];
       const isRow = leaf.kind === "derived" && (leaf.by === "key" || (leaf.by === "at" && isAnyKey(leaf.parts[1])));
-      return isRow
-        ? [leaf.parts[0]?.key ?? ""]
-        : leaf.kind === "stored" && leaf.key.includes("/*")
-          ? [leaf.key.split("/*")[0] ?? ""]
-          : [];
+      return isRow ? [leaf.parts[0]?.key ?? ""] : [];
     });
   const rows = searched(terms);
   const matches = tests.filter(
-    (test) =>
-      test.holds && test.atom.relation === "==" && searched(termsOfTest(test)).some((row) => rows.includes(row)),
+    (test) => test.holds && test.atom.relation === "==" && searched(termsOfTest(test)).some((row) => rows.includes(row)),
   );
   return inputsIn(...terms, ...matches.flatMap(termsOfTest));
 }
@@ -107,11 +76,13 @@ export function sentIn(term: Term): string[] {
   // A limit that the server's own state sets is the server's amount.
   const isCapped =
     /^(?:min|clamp|either)$/.test(term.by) &&
-    term.parts.some(
-      (part) => sentIn(part).length === 0 && !isFixed(part) && (term.by !== "either" || slotsIn(part).length > 0),
-    );
+    term.parts.some((part) => sentIn(part).length === 0 && !isFixed(part) && (term.by !== "either" || slotsIn(part).length > 0));
   return isCapped ? [] : term.parts.flatMap(sentIn);
 }
+
+/** One call can have the effect and none of these. */
+export const canSkip = (effect: GameEffect, others: readonly GameEffect[], { paths }: GameEntry): boolean =>
+  others.every(({ event }) => !event.loop) && paths.isPossible(effect.when, not(or(...others.map(({ when }) => when)))) === true;
 
 /** It only asks whether a record that the call goes on to use is there. */
 function isPlumbing({ slots }: Test, effect: GameEffect, beside: readonly Change[]): boolean {
@@ -125,80 +96,10 @@ function isPlumbing({ slots }: Test, effect: GameEffect, beside: readonly Change
   );
 }
 
-/** It only asks whether the caller's saved record is there. */
-const isLoaded = ({ sense, slots }: Test, { state }: GameEntry): boolean =>
-  sense === "present" &&
-  slots.every(
-    (slot) =>
-      slot.owner === "caller" &&
-      state.isDurable(slot) &&
-      slot.steps.slice(slot.ownedAt).every((step) => step === "Data"),
-  );
-
-/** It only asks whether a catalogue has such a row. */
-export const isListed = ({ atom: { relation, left } }: Test): boolean =>
-  relation === "true" && left.kind === "derived" && left.by === "at" && left.parts[0]?.kind === "own";
-
-/** The change takes a quantity further past what the test asks, as a blow does to an enemy that is dead. */
-export const deepens = ({ atom, holds }: Test, { act, slot }: Change): boolean =>
-  atom.relation === "<=" &&
-  (act === "gain" || act === "loss") &&
-  summandsOf(atom).some(({ term, times }) => {
-    const tested = slotOf(term);
-    return tested !== undefined && isSameQuantity(tested, slot) && (times < 0 === holds) === (act === "gain");
-  });
-
-function gatesAmong(tests: readonly Test[], beside: readonly Change[]): Gate[] {
-  return tests.flatMap((test) => {
-    const touching = beside.filter(({ slot }) =>
-      test.slots.some(
-        (tested) => isWithin(tested, slot) || (tested.medium === "instance" && isSameQuantity(tested, slot)),
-      ),
-    );
-    // Making a player's table on first use closes no gate.
-    const change = touching.find(
-      (one) =>
-        !(one.value.key === "record()" && one.act === "set" && test.sense !== "amount") &&
-        !(test.sense === "absent" && empties(one)) &&
-        !deepens(test, one),
-    );
-    const isLock =
-      change !== undefined &&
-      touching.some((other) => other.index > change.index && empties(other) !== empties(change));
-    return change ? [{ test, change, isLock }] : [];
-  });
-}
-
-/** The seconds that a test of the clock asks to have passed since a stamp. Nothing if they vary. */
-export function periodOf({ atom }: Test, stamp?: Change): number | undefined {
-  if (atom.relation !== "<=" || summandsOf(atom).length > 2) return undefined;
-  const ahead =
-    stamp && isStamp(stamp) && stamp.value.kind === "derived" && stamp.value.by === "+" ? offsetOf(stamp.value) : 0;
-  return ahead === undefined ? undefined : Math.abs(atom.bound ?? 0) + ahead;
-}
-
-const isByDay = (test: Test): boolean =>
-  test.atom.relation === "==" ||
-  leavesOf(...termsOfTest(test)).some((leaf) => leaf.kind === "constant" && Number(leaf.value) >= LONG_WAIT);
-
-/** It is meant to outlast a visit. */
-export const isLongWait = (test: Test, stamp?: Change): boolean =>
-  test.sense === "clock" && ((periodOf(test, stamp) ?? 0) >= LONG_WAIT || isByDay(test));
-
-/** The gates that stay shut: not a lock, nor a short cooldown. */
-export const marksIn = ({ gates }: Causes): Gate[] =>
-  gates.filter(({ isLock, test, change }) => {
-    const timed = gates.find((other) => other.change === change && other.test.sense === "clock");
-    return !isLock && (!timed || (timed.test === test && isLongWait(test, change)));
-  });
-
-export const failing = ({ atom, holds }: Test): Formula => (holds ? not(atom) : atom);
-
 /** The tests that an ordinary player meets, where a right only adds a bonus or the client can choose a way round it. */
-function ordinaryTests(effect: GameEffect, { paths }: GameEntry): readonly Test[] | undefined {
-  const tests = paths.isExact(effect) ? paths.testsOf(effect) : undefined;
-  const rights = tests?.filter((test) => !test.required && hasSense([test], "privilege", "purchase")) ?? [];
-  if (!tests || rights.length === 0) return tests;
+function ordinaryTests(effect: GameEffect, tests: readonly Test[], { paths }: GameEntry): readonly Test[] {
+  const rights = tests.filter((test) => !test.required && hasSense([test], "privilege", "purchase"));
+  if (rights.length === 0) return tests;
   const when = and(effect.when, ...rights.map(failing));
   const others = tests.filter(
     (test) => !test.required && !rights.includes(test) && !hasSense([test], "input", "clock", "absent", "amount"),
@@ -207,56 +108,70 @@ function ordinaryTests(effect: GameEffect, { paths }: GameEntry): readonly Test[
   return rest?.filter(({ atom }) => !rights.some((right) => right.atom.key === atom.key)) ?? tests;
 }
 
-const known = new WeakMap<GameEffect, Causes | undefined>();
+const knownTests = new WeakMap<GameEffect, readonly Test[]>();
 
-/** Nothing where the paths are too tangled to tell. */
-export function causesOf(effect: GameEffect, entry: GameEntry): Causes | undefined {
-  if (known.has(effect)) return known.get(effect);
-  const { paths } = entry;
-  const tests = ordinaryTests(effect, entry);
-  known.set(effect, undefined);
-  if (!tests) return undefined;
-  const beside = entry.changes.filter((other) => other !== effect && other.act !== "copy" && paths.meet(effect, other));
-  const gates = gatesAmong(tests, beside);
+/** What may stand in the way of an ordinary player. Where the paths are tangled, that is every test on them. */
+export function testsAt(effect: GameEffect, entry: GameEntry): readonly Test[] {
+  const tests = knownTests.get(effect) ?? ordinaryTests(effect, entry.paths.roughTestsOf(effect), entry);
+  knownTests.set(effect, tests);
+  return tests;
+}
+
+export const isForStaff = (effect: GameEffect, entry: GameEntry): boolean => hasSense(testsAt(effect, entry), "privilege");
+
+const known = new WeakMap<GameEffect, Causes>();
+
+/** Where the paths are tangled these are too many, so they can excuse an effect but show no flaw. */
+export function roughCausesOf(effect: GameEffect, entry: GameEntry): Causes {
+  const found = known.get(effect);
+  if (found) return found;
+  const { paths, state } = entry;
+  const tests = testsAt(effect, entry);
+  // A sweep of what has expired takes nothing that this call needs.
+  const isSweep = (other: Change): boolean =>
+    other.act === "remove" && other.event.loop !== undefined && other.event.loop !== effect.event.loop && other.slot.owner === "shared" &&
+    paths.testsOf(other)?.some((test) => test.sense === "clock" && test.required && !tests.includes(test)) === true;
+  const beside = entry.changes.filter((other) => other !== effect && other.act !== "copy" && paths.meet(effect, other) && !isSweep(other));
   const sources = slotsIn(effect.value);
   const isLock = ({ slot }: Change): boolean =>
-    beside.some(
-      (other) => other.slot.key === slot.key && other.act === "set" && !empties(other) && other.value.kind !== "input",
-    );
+    beside.some((other) => other.slot.key === slot.key && other.act === "set" && !empties(other) && other.value.kind !== "input");
   const isProgress = (other: Change): boolean =>
-    !entry.state.isValuable(other.slot) && tests.some((test) => test.required && deepens(test, other));
+    !state.isValuable(other.slot) && tests.some((test) => test.required && deepens(test, other));
+  const isUsedUp = (other: Change): boolean =>
+    !state.isAllowance(other.slot) &&
+    !isProgress(other) &&
+    !(other.act === "remove" && (isLock(other) || (other.event.deferral && other.event.deferral !== effect.event.deferral)));
   const payments = beside.filter(
     (other) =>
-      (takes(other) &&
-        !isProgress(other) &&
-        !entry.state.isAllowance(other.slot) &&
-        !(other.act === "remove" && (isLock(other) || other.thread !== effect.thread))) ||
+      (takes(other) && isUsedUp(other)) ||
       (other.act === "set" && !isStamp(other) && sources.some((source) => overlaps(source, other.slot))),
   );
   const witnesses = tests.filter(
     (test) =>
       hasSense([test], "near", "tie") ||
-      (hasSense([test], "amount", "present", "state") &&
-        !isPlumbing(test, effect, beside) &&
-        !isListed(test) &&
-        !isLoaded(test, entry)),
+      (hasSense([test], "amount", "present", "state") && !isPlumbing(test, effect, beside) && !isListed(test)),
   );
-  const isHidden = entry.effects.some(
-    (other) => other.act === "unseen" && other.index < effect.index && paths.meet(effect, other),
-  );
-  const isUnfinished = entry.unknown.some(({ index }) => index === 0);
   const isExcused =
     hasSense(tests, "privilege", "unseen") ||
     tests.some(({ sense, holds }) => sense === "purchase" && holds) ||
-    isHidden ||
-    isUnfinished;
-  const causes = { tests, beside, payments, gates, witnesses, isStaff: hasSense(tests, "privilege"), isExcused };
+    entry.effects.some((other) => other.act === "unseen" && other.index < effect.index && paths.meet(effect, other)) ||
+    entry.unknown.some(({ index }) => index === 0);
+  const causes = { tests, beside, payments, gates: gatesAmong(tests, beside, state), witnesses, isStaff: hasSense(tests, "privilege"), isExcused };
   known.set(effect, causes);
   return causes;
 }
 
-/** The keys that say which item a change is about. */
-export const itemOf = ({ slot, act, value }: Change): Term[] => [
-  ...itemKeysOf(slot),
-  ...(act === "insert" ? [value] : []),
-];
+/** Nothing where the paths are too tangled to tell. */
+export const causesOf = (effect: GameEffect, entry: GameEntry): Causes | undefined =>
+  entry.paths.isExact(effect) && entry.paths.testsOf(effect) ? roughCausesOf(effect, entry) : undefined;
+
+/** Clearing a slot that nothing shows to hold anything gives nothing up. */
+export const surePayments = (grant: Change, { payments, tests }: Causes): Change[] =>
+  payments.filter(
+    ({ act, slot, event }) =>
+      act !== "remove" ||
+      slot.medium !== "table" ||
+      event.loop !== undefined ||
+      slot.steps.some(isAnyKey) ||
+      [...tests.flatMap(({ slots, sense, required }) => (required || sense === "present" ? slots : [])), ...leavesOf(grant.value, ...itemOf(grant)).flatMap(slotsIn)].some((one) => isWithin(one, slot) || one.field === slot.field),
+  );

@@ -1,17 +1,30 @@
-import { extendsFacts, type Fact } from "../../flow/facts.js";
-import type { Run } from "../../flow/run.js";
-import { choice, type ChoiceValue, type Value } from "../../flow/values.js";
+import { extendsFacts, findFact, type Fact } from "../../flow/facts.js";
+import { constantOf, contentsOf } from "../../flow/resolve.js";
+import type { Call, Run } from "../../flow/run.js";
+import { choice, type ChoiceValue, type Option, type Value } from "../../flow/values.js";
+import { namesStaff } from "../../names.js";
 import type { Site } from "../../source-file.js";
 import { Conditions } from "../conditions.js";
-import { and, atom, not, type Formula } from "../formula.js";
+import { and, atom, not, sidesOf, unseenAtomsOf, type Atom, type Formula } from "../formula.js";
 import { truthOf } from "../relations.js";
-import { constantTerm, derivedTerm, ownTerm, type Term } from "../terms.js";
-import { slotOf } from "./slots.js";
+import { CLOCK, constantTerm, derivedTerm, ownTerm, type Term } from "../terms.js";
+import { isCallerValue } from "./platform.js";
+import { isForgeable } from "./rights.js";
+import { CALLER_SLOT, leavesOf, slotOf, termOfSlot } from "./slots.js";
 import { isEmpty, type GameTerms } from "./term-reader.js";
 
 const MAX_CASES = 12;
 /** A `pcall` or a `try` failed. */
 export const FAILURE = "failure";
+
+/** What a library's middleware sees to. */
+const PROMISED: Readonly<Partial<Record<string, Term>>> = {
+  authorized: derivedTerm("?isStaff", [termOfSlot(CALLER_SLOT)]),
+  throttled: derivedTerm("throttled", [CLOCK]),
+};
+
+const partsOfPath = (path: Formula): Formula[] =>
+  typeof path === "object" && path.kind === "and" ? [path, ...path.parts] : [path];
 
 /** One round of a loop stands for all, so a variable is not left as it was before the loop. */
 function afterLoop(value: ChoiceValue): ChoiceValue {
@@ -19,6 +32,10 @@ function afterLoop(value: ChoiceValue): ChoiceValue {
   const start = value.site ? undefined : before?.facts;
   const isOfLoop = start && rounds.length > 0 && rounds.every(({ facts }) => facts && extendsFacts(facts, start));
   if (!isOfLoop || before?.value.kind !== "constant" || before.value.value !== true) return value;
+  // A flag that each round overwrites speaks only for the last.
+  const isOverwritten = ({ value: flag, facts }: Option): boolean =>
+    flag.kind === "operation" && facts !== undefined && !findFact(facts, "true", flag) && !findFact(facts, "false", flag);
+  if (rounds.every(isOverwritten)) return value;
   // `ok = ok and test` gives the old `ok` only where an earlier round failed.
   const tested = (one: Value): Value =>
     one.kind === "choice" && one.site
@@ -33,12 +50,18 @@ function afterLoop(value: ChoiceValue): ChoiceValue {
 /** The conditions of a game's run. A row of a catalogue stays one term, so that a price can be matched with its test. */
 export class GameConditions extends Conditions {
   private readonly failures = new Map<Site | undefined, Formula>();
+  /** The answers of the game's own functions that are asked, by a name such as `isAdmin`, about the caller. */
+  private readonly verdicts = new Map<Value | undefined, Call>();
 
   constructor(
     run: Run,
     readonly reader: GameTerms,
+    private readonly isRight: (test: Atom) => boolean,
   ) {
     super(run);
+    for (const call of run.events)
+      if (call.kind === "call" && call.targets.length > 0 && namesStaff(call.method) && call.args.some(isCallerValue))
+        this.verdicts.set(call.result, call);
   }
 
   override termOf(value: Value): Term {
@@ -46,7 +69,7 @@ export class GameConditions extends Conditions {
   }
 
   override valuesOf(value: Value): (readonly [Formula, Value])[] {
-    if (value.kind !== "choice" || value.size > MAX_CASES) return [[true, value]];
+    if (value.kind !== "choice" || value.size > MAX_CASES) return [[true, this.reader.words.get(value) ?? value]];
     const terms = value.options.map((option) => this.termOf(option.value));
     const isSent = this.termOf(value).kind === "input";
     const kept = new Set(
@@ -61,9 +84,26 @@ export class GameConditions extends Conditions {
   }
 
   override outcomeOf(test: Value, holds: boolean, site: Site | undefined): Formula {
+    const outcome = this.reader.selves.searches.has(test) || this.outcomeByShape(test, holds, site);
+    const call = this.verdicts.get(test);
+    if (!call || typeof outcome === "boolean") return outcome;
+    // Its name stands in only where nothing that it tests is known for a right, or for one that can be forged.
+    const own = unseenAtomsOf([outcome], new Set(partsOfPath(this.pathTo(call.facts))));
+    const isKnown = own.some(
+      (one) => this.isRight(one) || leavesOf(...sidesOf(one)).some((leaf) => leaf.kind === "input" || isForgeable(leaf)),
+    );
+    const answer = derivedTerm(`?${call.method}`, [termOfSlot(CALLER_SLOT)]);
+    return isKnown ? outcome : and(outcome, truthOf(answer, holds, { site: call.site, inQuery: false }));
+  }
+
+  private outcomeByShape(test: Value, holds: boolean, site: Site | undefined): Formula {
     if (test.kind === "choice") return and(this.successIn(test, holds), super.outcomeOf(afterLoop(test), holds, site));
     const isLookUp = test.kind === "member" || (test.kind === "operation" && test.operator === "in");
     if (!isLookUp) return super.outcomeOf(test, holds, site);
+    const [sought, list] = test.kind === "operation" ? test.operands : [];
+    const word = sought && this.reader.words.get(sought);
+    if (word && list?.kind === "object" && contentsOf(list).length > 0)
+      return contentsOf(list).some(({ key, value }) => [key, value].some((one) => constantOf(one) === constantOf(word))) === holds;
     const term = this.termOf(test);
     if (this.reader.isTable(term)) return holds;
     // In Luau 0 and the empty text are true.
@@ -80,6 +120,8 @@ export class GameConditions extends Conditions {
   }
 
   protected override ofFact(fact: Fact): Formula {
+    const promised = PROMISED[fact.name];
+    if (promised) return atom("true", promised, undefined, { site: fact.site, inQuery: false });
     if (fact.name !== "caught") return fact.event ? true : super.ofFact(fact);
     const { site } = fact;
     const failure = derivedTerm(FAILURE, [ownTerm(FAILURE), constantTerm(this.failures.size)]);

@@ -1,38 +1,12 @@
-import { namesHealth, namesValuable } from "../../names.js";
+import { namesValuable } from "../../names.js";
 import { not } from "../formula.js";
-import { has, isFixed, partsIn, type Term } from "../terms.js";
-import {
-  causesOf,
-  empties,
-  failing,
-  firstOfEach,
-  grantsIn,
-  hasSense,
-  increases,
-  isStamp,
-  itemOf,
-  marksIn,
-  picksOf,
-  sentIn,
-  takes,
-  termsOfTest,
-  type Causes,
-} from "./causes.js";
+import { has, type Term } from "../terms.js";
+import { causesOf, firstOfEach, sentIn, takes, type Causes } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
-import { CARRIED } from "./platform.js";
-import {
-  inputsIn,
-  isAnyKey,
-  isSameQuantity,
-  isWithin,
-  itemKeysOf,
-  leavesOf,
-  overlaps,
-  slotOf,
-  slotsIn,
-} from "./slots.js";
-import { isSmallStep } from "./state.js";
-import { summandsOf, type Test } from "./tests.js";
+import { empties, isStamp, marksIn } from "./gates.js";
+import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, leavesOf, overlaps, slotOf, slotsIn } from "./slots.js";
+import { increases, isSmallStep } from "./state.js";
+import { failing, hasSense, summandsOf, termsOfTest, type Test } from "./tests.js";
 
 /** What is taken was first shown to be held, and what is granted for it depends on that. */
 
@@ -44,19 +18,10 @@ export interface Overdraft {
   readonly test?: Test;
 }
 
-export interface Unpaid {
-  readonly grant: Change;
-  /** The test that should have decided it. */
-  readonly test: Test;
-  /** Where that test has its effect, or stands. */
-  readonly take: Change | undefined;
-  readonly isEarly: boolean;
-}
-
-const reads = (term: Term, { slot }: Change): boolean => slotsIn(term).some((one) => isSameQuantity(one, slot));
+export const reads = (term: Term, { slot }: Change): boolean => slotsIn(term).some((one) => isSameQuantity(one, slot));
 
 /** The tests which show that there is at least so much of what is taken. */
-function holdingTests(take: Change, tests: readonly Test[]): Test[] {
+export function holdingTests(take: Change, tests: readonly Test[]): Test[] {
   return tests.filter((test) => {
     const { atom, holds, slots } = test;
     if (take.act === "remove")
@@ -103,7 +68,7 @@ function fallsShort(test: Test, take: Change): boolean {
 }
 
 /** What a player would pay for: anything that the call adds, or sets to what they picked. */
-const isBenefit = (change: Change): boolean =>
+export const isBenefit = (change: Change): boolean =>
   !isStamp(change) && (increases(change) || (change.act === "set" && !empties(change)));
 
 /** Code out of sight picks its slot, so a test of the same slot could not be recognised. */
@@ -138,7 +103,7 @@ function wayRound(take: Change, benefit: Change, holding: readonly Test[], { pat
       !(test.sense === "absent" && test.slots.every((slot) => overlaps(slot, benefit.slot))) &&
       test.sense !== "clock",
   );
-  return !take.loop && paths.isPossible(take.when, benefit.when, ...[...holding, ...others].map(failing)) === true;
+  return !take.event.loop && paths.isPossible(take.when, benefit.when, ...[...holding, ...others].map(failing)) === true;
 }
 
 /** A currency is emptied for a fixed gain, as at a rebirth, however little there was. */
@@ -146,7 +111,7 @@ function emptiedIn(entry: GameEntry): Overdraft[] {
   const { state } = entry;
   const emptied = entry.changes.filter(
     ({ act, value, slot }) =>
-      act === "set" && value.key === "0" && slot.owner === "caller" && state.isSpent(slot) && state.isValuable(slot),
+      act === "set" && value.key === "0" && slot.owner === "caller" && state.is("priced", slot) && state.isValuable(slot),
   );
   return firstOfEach(emptied).flatMap((take) => {
     const causes = causesOf(take, entry);
@@ -181,13 +146,15 @@ function unheldIn(entry: GameEntry): Overdraft[] {
     const causes = causesOf(take, entry);
     if (!causes || hasSense(causes.tests, "privilege", "unseen") || reads(take.value, take)) return [];
     const isEntry = itemKeysOf(take.slot).length > 0;
-    if (take.act === "loss" && ((!isEntry && !state.isCurrency(take.slot)) || isTally(take, causes))) return [];
+    // A count that only ever drops by a fixed step is a tally or a penalty, unless it is bought or something asks for it.
+    const isCurrency = isEntry || state.is("priced", take.slot) || state.is("earned", take.slot) || state.stakeOf(take.slot) === "wealth" && (namesValuable(take.slot.field) || take.slot.steps.includes("leaderstats")) || holdingTests(take, causes.tests).length > 0;
+    if (take.act === "loss" && (!isCurrency || isTally(take, causes))) return [];
     const others = causes.beside.filter((other) => !overlaps(other.slot, take.slot) && isBenefit(other));
     const benefit =
       others.find((other) => increases(other) && state.isValuable(other.slot)) ??
-      (take.act === "loss" && !isEntry
-        ? others.find(
-            (other) => !state.isFleeting(other.slot) || inputsIn(take.value).length > 0 || reads(take.value, other),
+      (take.act === "loss"
+        ? others.find((other) =>
+            state.isStarted(other.slot) || (!isEntry && (!state.isFleeting(other.slot) || inputsIn(take.value).length > 0 || reads(take.value, other))),
           )
         : undefined);
     const isHandedOver =
@@ -245,7 +212,7 @@ function unheldIn(entry: GameEntry): Overdraft[] {
 }
 
 /** Where the test fails, the quantity is emptied instead. */
-function isClamp({ atom, holds }: Test, take: Change, { changes, paths }: GameEntry): boolean {
+export function isClamp({ atom, holds }: Test, take: Change, { changes, paths }: GameEntry): boolean {
   return changes.some(
     (other) =>
       other.slot.key === take.slot.key &&
@@ -255,96 +222,3 @@ function isClamp({ atom, holds }: Test, take: Change, { changes, paths }: GameEn
   );
 }
 
-/** The grants that go ahead whether or not the test of their price, or of the right to them, passes. */
-export function unpaidIn(entry: GameEntry): Unpaid[] {
-  const { state, paths } = entry;
-  const isUpgrade = ({ slot }: Change): boolean =>
-    slot.owner === "named" && state.isQuantity(slot) && !namesHealth(slot.field);
-  const lasting = entry.changes.filter(
-    (change) => increases(change) && change.slot.owner === "caller" && state.isDurable(change.slot),
-  );
-  const applied = entry.changes.filter(
-    (change) =>
-      change.slot.owner !== "shared" &&
-      isBenefit(change) &&
-      (isUpgrade(change) || (change.act === "set" && inputsIn(change.value).length > 0)),
-  );
-  const grants = grantsIn(entry);
-  return firstOfEach([...new Set([...grants, ...lasting, ...applied])]).flatMap((grant): Unpaid[] => {
-    const causes = causesOf(grant, entry);
-    if (!causes || hasSense(causes.tests, "privilege", "unseen", "purchase")) return [];
-    const { tests, beside } = causes;
-    const picks = picksOf(tests, grant.value, ...itemOf(grant));
-    const isUndone = beside.some(
-      (other) => other.index > grant.index && overlaps(other.slot, grant.slot) && !increases(other),
-    );
-    const prices = beside.filter(
-      (other) =>
-        (takes(other) &&
-          !CARRIED.has(other.slot.field) &&
-          other.slot.owner !== "shared" &&
-          state.isValuable(other.slot) &&
-          !overlaps(other.slot, grant.slot)) ||
-        (other.act === "loss" && other.slot.resource === grant.slot.resource && other.slot.owner !== grant.slot.owner),
-    );
-    const decides = (take: Change): boolean =>
-      tests.some(({ slots }) =>
-        slots.some(
-          (slot) =>
-            isSameQuantity(slot, take.slot) &&
-            slot.steps.length >= take.slot.steps.length - 1 &&
-            slot.key !== grant.slot.key,
-        ),
-      ) && holdingTests(take, tests).length > 0;
-    if (isUndone || prices.some(decides)) return [];
-    for (const take of prices) {
-      const asked = paths.testsOf(take) ?? [];
-      // A spend that the settings name makes its own test, out of sight.
-      const test =
-        holdingTests(take, asked).find((one) => !isClamp(one, take, entry)) ??
-        (take.isUnheeded ? asked.find(({ sense }) => sense === "unseen") : undefined);
-      // What this call gave and then took, as experience is at a new level, was no price.
-      const isPassing = beside
-        .concat(grant)
-        .some((other) => other.act === "gain" && other.index < take.index && isSameQuantity(other.slot, take.slot));
-      if (!test || isPassing || reads(grant.value, take)) continue;
-      const isLinked =
-        reads(take.value, grant) ||
-        leavesOf(take.value).some((leaf) => slotOf(leaf)?.key === grant.slot.key) ||
-        inputsIn(take.value, ...itemOf(take)).some((input) => picks.includes(input));
-      const isOptional = partsIn(grant.value).some((part) => part.kind === "derived" && part.by === "either");
-      const isOnlyCause =
-        take.act === "loss" &&
-        take.value.key !== "1" &&
-        isFixed(take.value) &&
-        causes.witnesses.length === 0 &&
-        grants.includes(grant);
-      const isEarly = grant.index < take.index;
-      if (
-        (take.isUnheeded &&
-          !grants.some(({ index }) => index < take.index && index !== grant.index) &&
-          (isLinked || (grants.includes(grant) && (!isEarly || take.via.length <= 1)))) ||
-        (!isOptional && (isLinked || isOnlyCause) && (grants.includes(grant) || isUpgrade(grant) || !isEarly))
-      )
-        return [{ grant, test, take, isEarly }];
-    }
-    const later = entry.effects
-      .filter((other) => other.index > grant.index && other.act !== "pause" && paths.meet(grant, other))
-      .slice(0, 12);
-    const test = later
-      .flatMap((other) => paths.testsOf(other) ?? [])
-      .find(
-        (one) =>
-          (one.sense === "purchase" ||
-            (one.sense === "amount" &&
-              one.required &&
-              !one.slots.some((slot) => overlaps(slot, grant.slot)) &&
-              one.slots.every((slot) => slot.owner === "caller" && state.isDurable(slot)))) &&
-          !tests.some(({ atom }) => atom.key === one.atom.key) &&
-          (inputsIn(...termsOfTest(one)).some((input) => picks.includes(input)) ||
-            (one.sense === "purchase" && grant.act === "set")),
-      );
-    const isFree = causes.payments.length === 0 && causes.witnesses.length === 0 && lasting.includes(grant);
-    return test && isFree ? [{ grant, test, take: undefined, isEarly: true }] : [];
-  });
-}

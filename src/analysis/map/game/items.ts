@@ -1,28 +1,15 @@
-import { namesHealth, namesPrice } from "../../names.js";
+import { namesHealth, namesPrice, namesWealth } from "../../names.js";
 import type { MappedEntry } from "../entry-map.js";
 import type { ProjectMap } from "../project-map.js";
 import { has, isFixed, type Term } from "../terms.js";
-import {
-  causesOf,
-  empties,
-  firstOfEach,
-  grantsIn,
-  hasSense,
-  increases,
-  isClients,
-  isListed,
-  isStamp,
-  itemOf,
-  picksOf,
-  sentIn,
-  termsOfTest,
-  type Causes,
-} from "./causes.js";
+import { causesOf, firstOfEach, grantsIn, isClients, itemOf, picksOf, sentIn, type Causes } from "./causes.js";
 import { isGameEntry, type Change, type GameEntry } from "./entry.js";
+import { empties, isStamp } from "./gates.js";
 import { CARRIED } from "./platform.js";
-import { inputsIn, isSameQuantity, isWithin, itemKeysOf, leavesOf, slotOf, slotsIn, type Slot } from "./slots.js";
-import { lookUpsIn } from "./state.js";
-import type { Test } from "./tests.js";
+import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, keysOf, leavesOf, lookUpsIn, namesIn, slotOf, slotsIn, type Slot } from "./slots.js";
+import { isTied } from "./standing.js";
+import { increases } from "./state.js";
+import { hasSense, isListed, mentions, termsOfTest, type Test } from "./tests.js";
 
 /** What a client names is its own, and its price is the one that is paid. */
 
@@ -48,12 +35,11 @@ export interface Foreign {
   readonly field: string;
 }
 
-const mentions = (test: Test, input: string): boolean => inputsIn(...termsOfTest(test)).includes(input);
+
 
 /** It holds the client's value against something of the caller's. */
 const isOwning = (test: Test, input: string, change: Change, tests: readonly Test[]): boolean =>
-  test.sense !== "absent" &&
-  test.sense !== "clock" &&
+  !hasSense([test], "absent", "clock", "other") &&
   !isListed(test) &&
   (mentions(test, input) || picksOf(tests, ...termsOfTest(test)).includes(input)) &&
   test.slots.some((slot) => (slot.owner === "caller" || slot.owner === "related") && !isWithin(slot, change.slot));
@@ -71,6 +57,13 @@ function ownedSettings(entries: readonly MappedEntry[]): Map<string, string> {
     }
   return found;
 }
+
+/** The stored picks that are held against the caller's collection where they are used. */
+const checkedLater = (entries: readonly MappedEntry[]): string[] =>
+  entries
+    .filter(isGameEntry)
+    .flatMap(({ looks, state }) => looks.flatMap(({ slots }) => slots.filter((slot) => slot.owner === "caller" && state.isTraded(slot))))
+    .flatMap((slot) => itemKeysOf(slot).flatMap(slotsIn).map(({ resource }) => `${resource}/`));
 
 export function unownedIn(entry: GameEntry, map: ProjectMap): Unowned[] {
   const { state } = entry;
@@ -103,6 +96,9 @@ export function unownedIn(entry: GameEntry, map: ProjectMap): Unowned[] {
       tests.some((test) => isOwning(test, one, change, tests)) ||
       read.some((leaf) => slotOf(leaf)?.owner === "caller" && inputsIn(leaf).includes(one));
     const picks = picksOf(tests, change.value);
+    const borrowed = slotsIn(change.value).find((slot) => slot.owner === "named" && itemKeysOf(slot).length > 0 && state.isDurable(slot) && state.owners.isOfPlayer(slot));
+    if (borrowed && payments.length === 0 && state.isDurable(change.slot) && !isTied(change, entry))
+      return [{ change, input: inputsIn(...itemKeysOf(borrowed), borrowed.who)[0]?.slice(1, -1) ?? "", evidence: namesIn(borrowed).at(-2) ?? borrowed.field }];
     const isBought = payments.some(({ act, slot }) => act === "loss" && itemKeysOf(slot).length === 0);
     const input = isBought ? undefined : picks.find((one) => !isTheirs(one));
     if (!input) return [];
@@ -124,9 +120,9 @@ export function unownedIn(entry: GameEntry, map: ProjectMap): Unowned[] {
       tables
         .map((table) => state.collectionOf(table))
         .find((name) => name !== undefined && name !== change.slot.field) ??
-      tables.flatMap((table) => state.tables.catalogue(table)?.numbers ?? []).find(namesPrice) ??
+      tables.flatMap((table) => state.tables.catalogue(table)?.fields ?? []).find(namesPrice) ??
       (change.value.kind === "input" ? map.once(ownedSettings).get(change.resource) : undefined);
-    return evidence === undefined ? [] : [{ change, input: input.slice(1, -1), evidence }];
+    return evidence === undefined || map.once(checkedLater).some((used) => used.startsWith(`${change.resource}/`) && used !== `${change.resource}/`) ? [] : [{ change, input: input.slice(1, -1), evidence }];
   });
 }
 
@@ -134,8 +130,12 @@ function mismatch(grant: Change, { tests, payments, beside }: Causes): Mismatch 
   const isLinked = (a: string, b: string): boolean =>
     tests.some((test) => test.holds && test.sense !== "amount" && mentions(test, a) && mentions(test, b));
   const paid = payments.filter(({ slot }) => slot.owner === "caller");
-  const given = picksOf(tests, ...paid.flatMap((one) => [one.value, ...itemOf(one)]));
-  for (const payment of paid) {
+  // Each of several prices must be the item's.
+  const each = paid.flatMap((one) =>
+    one.value.kind === "derived" && one.value.by === "either" ? one.value.parts.map((value) => ({ ...one, value })) : [one],
+  );
+  for (const payment of each) {
+    const given = picksOf(tests, ...[payment, ...paid.filter(({ event }) => event !== payment.event)].flatMap((one) => [one.value, ...itemOf(one)]));
     const isSale = itemKeysOf(payment.slot).length > 0 && itemKeysOf(grant.slot).length === 0;
     const [money, goods] = isSale ? [grant, payment] : [payment, grant];
     const prices = picksOf(tests, money.value).filter(
@@ -147,9 +147,9 @@ function mismatch(grant: Change, { tests, payments, beside }: Causes): Mismatch 
       ...lookUpsIn(goods.value).map(({ key }) => key),
     );
     const isUsed = (input: string): boolean =>
-      goods.loop !== undefined ||
+      goods.event.loop !== undefined ||
       beside.some(
-        (other) => other !== money && other.act !== "loss" && inputsIn(other.value, ...itemOf(other)).includes(input),
+        (other) => other.event !== money.event && other.act !== "loss" && inputsIn(other.value, ...itemOf(other)).includes(input),
       ) ||
       inputsIn(goods.value, ...itemOf(goods)).includes(input) ||
       tests.some(
@@ -192,6 +192,21 @@ function pricedByOld(grant: Change, { tests, payments }: Causes): Mismatch | und
   return payment && !isPriced ? { grant, payment, price: grant.slot.field, item: item.slice(1, -1) } : undefined;
 }
 
+/** The client names the currency, and the amount is the same in each. */
+function pricedInAny(grant: Change, { tests, payments }: Causes, { state }: GameEntry): Mismatch | undefined {
+  const [payment] = payments.filter(({ slot }) => slot.owner === "caller");
+  for (const money of payment ? [grant, payment] : []) {
+    const key = keysOf(money.slot).find(({ kind }) => kind === "input")?.key ?? "";
+    const asking = tests.filter((test) => mentions(test, key) && test.sense !== "amount" && test.sense !== "other");
+    const named = asking.flatMap((test) => [String(test.atom.right?.kind === "constant" && test.atom.right.value), ...lookUpsIn(test.atom.left).flatMap(({ table }) => state.tables.catalogue(table)?.keys ?? [])]);
+    const isCurrency = new Set(named.filter((field) => state.is("priced", { field }) || state.is("earned", { field }) || namesWealth(field))).size > 1;
+    const isTied = [grant, ...payments].some(({ value }) => inputsIn(value).includes(key)) || asking.some((test) => inputsIn(...termsOfTest(test)).length > 1 || test.slots.length > 0);
+    const [item] = inputsIn(money.value);
+    if (payment && isCurrency && !isTied && item && sentIn(money.value).length === 0) return { grant, payment, price: key.slice(1, -1), item: item.slice(1, -1) };
+  }
+  return undefined;
+}
+
 export function mismatchesIn(entry: GameEntry): Mismatch[] {
   const swaps = entry.changes.filter(({ act, value }) => act === "set" && value.kind === "input");
   const owned = entry.changes.filter(
@@ -202,7 +217,7 @@ export function mismatchesIn(entry: GameEntry): Mismatch[] {
       const causes = causesOf(grant, entry);
       return (
         (causes && !hasSense(causes.tests, "privilege", "unseen")
-          ? (swaps.includes(grant) ? pricedByOld : mismatch)(grant, causes)
+          ? ((swaps.includes(grant) ? pricedByOld : mismatch)(grant, causes) ?? pricedInAny(grant, causes, entry))
           : undefined) ?? []
       );
     },
@@ -215,31 +230,34 @@ function traitsOf({ changes, looks }: GameEntry): string[] {
     ...changes.flatMap(({ slot, value }) => [slot, ...leavesOf(value).flatMap((leaf) => slotOf(leaf) ?? [])]),
     ...looks.flatMap((look) => look.slots),
   ];
-  return slots.flatMap(({ owner, steps, field }) => (owner === "named" && steps.length > 0 ? [field] : []));
+  return slots.flatMap(({ owner, steps, field }) => ((owner === "named" || owner === "shared") && steps.length > 0 ? [field] : []));
 }
 
-function ownerFieldOf({ root, medium, steps }: Slot, entry: GameEntry): string | undefined {
-  if (medium !== "instance") return entry.state.owners.get(root);
+function ownerFieldOf(slot: Slot, entry: GameEntry): string | undefined {
+  const { root, medium, steps } = slot;
+  if (medium !== "instance") return entry.state.owners.fieldOfRows(slot);
   const isPlayer = steps.some(
     (step) => step === "leaderstats" || step === "Character" || step === "Humanoid" || step === "Players",
   );
   const traits = traitsOf(entry);
-  return isPlayer || !/^(?:instance|workspace|game)\b/i.test(root) ? undefined : entry.state.ownerAmong(traits);
+  return isPlayer || !/^(?:instance|workspace|game)\b/i.test(root) ? undefined : entry.state.owners.fieldAmong(traits);
 }
 
 /** Changes to something that the client names and that has an owner, who is not asked for. */
 export function foreignIn(entry: GameEntry): Foreign[] {
+  // A prompt picks the thing that it is on.
+  const isPrompt = entry.kind === "prompt" || entry.kind === "click";
   const named = entry.changes.filter(
-    ({ slot, act }) => slot.owner === "named" && act !== "copy" && !namesHealth(slot.field),
+    ({ slot, act }) => (isPrompt ? slot.owner === "shared" && slot.steps.some(isAnyKey) : slot.owner === "named") && act !== "copy" && !namesHealth(slot.field),
   );
-  return (isClients(entry) ? firstOfEach(named) : []).flatMap((change): Foreign[] => {
+  return (isClients(entry) || isPrompt ? firstOfEach(named) : []).flatMap((change): Foreign[] => {
     const field = ownerFieldOf(change.slot, entry);
     const causes = field === undefined ? undefined : causesOf(change, entry);
-    const [input] = inputsIn(change.slot.who);
+    const [input = isPrompt ? "<prompt>" : ""] = inputsIn(change.slot.who);
     if (!causes || causes.isExcused || !input || field === undefined) return [];
     const isAsked = causes.tests.some(
       (test) =>
-        test.slots.some((slot) => slot.field === field) ||
+        test.slots.some((slot) => slot.field === field) || test.sense === "tie" ||
         (mentions(test, input) &&
           test.sense !== "near" &&
           test.sense !== "amount" &&
@@ -255,8 +273,7 @@ export function foreignIn(entry: GameEntry): Foreign[] {
     );
     // Watering another's plant is a favour.
     const isHarm =
-      change.act === "remove" ||
-      change.act === "loss" ||
+      (!isPrompt && (change.act === "remove" || change.act === "loss")) ||
       causes.beside.some(
         ({ slot, act, value }) =>
           act === "gain" && slot.owner === "caller" && slotsIn(value).some(({ key }) => key === change.slot.key),

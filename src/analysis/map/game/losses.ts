@@ -1,8 +1,9 @@
 import type { Guard } from "../guards.js";
-import { causesOf, increases, takes } from "./causes.js";
+import { causesOf, takes } from "./causes.js";
 import type { GameEffect, GameEntry } from "./entry.js";
 import { isWeighty } from "./privileges.js";
 import { inputsIn, isSameQuantity } from "./slots.js";
+import { increases } from "./state.js";
 
 /** Most of a game's tests are its rules, which change as it is tuned. These are the ones that defend something. */
 export function defendsInGame({ atom }: Guard, effect: GameEffect, entry: GameEntry): boolean {

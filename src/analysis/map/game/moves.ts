@@ -1,21 +1,27 @@
+import { filteredOut } from "../../flow/collections.js";
 import type { Facts } from "../../flow/facts.js";
-import { contentsOf } from "../../flow/resolve.js";
+import { candidatesOf, contentsOf } from "../../flow/resolve.js";
 import type { Call, Event, Run, Store } from "../../flow/run.js";
+import { partsOf } from "../../flow/terms.js";
 import { ANY_ELEMENT, ANY_KEY, constant, isNil, NIL, type ObjectValue, type Value } from "../../flow/values.js";
+import { resourceKey } from "../../names.js";
 import { constantTerm, derivedTerm, type Term } from "../terms.js";
-import { isWorld, LOOKS } from "./platform.js";
-import { childOf, isWithin, leavesOf, slotOf, slotsIn, type Slot } from "./slots.js";
-import { ANY_TERM, nameOfComponent, type GameTerms } from "./term-reader.js";
+import { LOOKS } from "./platform.js";
+import { childOf, isWithin, itemKeysOf, leavesOf, slotOf, slotsIn, type Slot } from "./slots.js";
+import { ANY_TERM, type GameTerms } from "./term-reader.js";
 
 /** Reads how a run changes the game's state. */
 
-/** `gain` and `loss` add to and take from a quantity; `insert` and `remove` do so to a collection. `copy` shows another slot. */
-export type How = "gain" | "loss" | "set" | "insert" | "remove" | "copy";
+/**
+ * `gain` and `loss` add to and take from a quantity; `insert` and `remove` do so to a collection. `copy` shows another
+ * slot, and `commit` writes a record back.
+ */
+export type How = "gain" | "loss" | "set" | "insert" | "remove" | "copy" | "commit";
 
 export interface Move {
   readonly event: Event;
   readonly slot: Slot;
-  readonly how: How;
+  readonly act: How;
   /** The amount of a gain or loss, or else what is stored. */
   readonly value: Term;
   /** What was stored, as the run had it. */
@@ -26,16 +32,17 @@ export interface Move {
 
 const MAX_DEPTH = 8;
 const MAX_OPTIONS = 24;
+const MAX_SEARCHED = 64;
 const RESHAPING = /^(?:min|max|clamp|floor|ceil|round|either)$/;
 
-type Step = Pick<Move, "how" | "value">;
+type Step = Pick<Move, "act" | "value">;
 
 function signed(amount: Term, adds: boolean): Step {
   if (amount.kind === "constant" && typeof amount.value === "number" && amount.value < 0)
     return signed(constantTerm(-amount.value), !adds);
   const parts = amount.kind === "derived" ? amount.parts : [];
   const by = amount.kind === "derived" ? amount.by : "";
-  const flipped = by === "*" ? parts.find((part) => part.key !== "-1" && signed(part, true).how === "loss") : undefined;
+  const flipped = by === "*" ? parts.find((part) => part.key !== "-1" && signed(part, true).act === "loss") : undefined;
   if (flipped)
     return signed(
       derivedTerm(
@@ -48,7 +55,7 @@ function signed(amount: Term, adds: boolean): Step {
   if (other && rest.length === 0 && (by === "negate" || by === "*")) return signed(other, !adds);
   // `math.floor(-price)`
   const inner = other && rest.length === 0 && RESHAPING.test(by) ? signed(other, adds) : undefined;
-  return inner ?? { how: adds ? "gain" : "loss", value: amount };
+  return inner ?? { act: adds ? "gain" : "loss", value: amount };
 }
 
 /** A term as a step up or down from one that `isOld` accepts. */
@@ -63,7 +70,7 @@ function stepFrom(term: Term, isOld: (term: Term) => boolean, depth = 0): Step |
   if (wasOld(left)) return signed(right, term.by === "+");
   if (term.by === "+" && wasOld(right)) return signed(left, true);
   const earlier = stepFrom(left, isOld, depth + 1);
-  const isAlike = earlier?.how === (term.by === "+" ? "gain" : "loss");
+  const isAlike = earlier?.act === (term.by === "+" ? "gain" : "loss");
   return earlier && isAlike ? { ...earlier, value: derivedTerm("+", [earlier.value, right]) } : earlier;
 }
 
@@ -79,6 +86,21 @@ export class MoveReader {
     readonly terms: GameTerms,
   ) {}
 
+  all(): Move[] {
+    return this.run.events.flatMap((event) => this.of(event)).filter(({ act }) => act !== "commit");
+  }
+
+  /** The value behind a move's amount, with all that it went through on its way. */
+  amountOf({ stored, value, act }: Pick<Move, "stored" | "value"> & { readonly act: string }): Value {
+    const parts = new Set(act === "gain" || act === "loss" ? [stored] : []);
+    for (const part of parts) {
+      if (parts.size > MAX_SEARCHED) break;
+      if (this.terms.of(part).key === value.key) return part;
+      if (part.kind !== "member") for (const inner of partsOf(part)) parts.add(inner);
+    }
+    return stored;
+  }
+
   of(event: Event): readonly Move[] {
     if (event.kind !== "store" && (event.kind !== "call" || event.targets.length > 0)) return [];
     const moves = this.known.get(event) ?? (event.kind === "store" ? this.ofStore(event) : this.ofCall(event));
@@ -92,7 +114,7 @@ export class MoveReader {
     if (object.kind === "object" && object.run === this.run) return [];
     const name = key.kind === "constant" ? String(key.value) : "";
     const slot = this.terms.slotAt(object, key);
-    if (!slot || (slot.medium !== "table" && LOOKS.test(name))) return [];
+    if (!slot || (slot.medium !== "table" && slot.owner !== "named" && LOOKS.test(name))) return [];
     const holder = this.terms.holderOf(object, this.terms.stepOf(key)) as Slot;
     if (name === "Parent" && slot.medium !== "table") return this.ofParent(event, holder);
     return key === ANY_ELEMENT ? [this.inserted(event, holder, value)] : this.ofWrite(event, slot, value, []);
@@ -112,8 +134,8 @@ export class MoveReader {
     ];
   }
 
-  private move(event: Event, slot: Slot, how: How, stored: Value, also: Move["also"] = []): Move {
-    return { event, slot, how, value: this.terms.of(stored), stored, also };
+  private move(event: Event, slot: Slot, act: How, stored: Value, also: Move["also"] = []): Move {
+    return { event, slot, act, value: this.terms.of(stored), stored, also };
   }
 
   /** A list of names is a set of them. */
@@ -127,24 +149,33 @@ export class MoveReader {
       one.kind === "choice"
         ? one.size <= MAX_OPTIONS && one.options.some((each) => isRecord(each.value))
         : this.isCopy(one, slot);
-    if (also.length < MAX_DEPTH && isRecord(value)) {
+    // A default that stood in for a missing record was changed along with it.
+    const isDefaulted =
+      value.kind === "choice" &&
+      this.terms.of(value).key === slot.key &&
+      !candidatesOf(value).some((one) => one.kind === "object" && one.run === this.run && this.terms.originalOf(one)) &&
+      candidatesOf(value).some((one) => one.kind !== "object" && this.terms.of(one).key === slot.key) &&
+      event.kind === "call";
+    if (also.length < MAX_DEPTH && !isDefaulted && isRecord(value)) {
       if (value.kind === "object") return this.ofCopy(event, slot, value, also);
       const options = value.kind === "choice" ? value.options.filter((option) => isRecord(option.value)) : [];
       return options.flatMap((option) => this.ofWrite(event, slot, option.value, [...also, option.facts]));
     }
     const term = this.terms.of(value);
-    if (term.key === slot.key) return [];
+    if (term.key === slot.key) return [this.move(event, slot, "commit", value, also)];
     const earlier = this.given.get(slot.key) ?? new Set<string>();
     const options = term.kind === "derived" && term.by === "either" ? term.parts : [term];
     // What another slot was just given is shown here, and is not a second change.
     const isOthers = options.some(({ key }) => (this.results.get(key) ?? slot.key) !== slot.key);
     const step = isOthers ? undefined : stepFrom(term, ({ key }) => key === slot.key || earlier.has(key));
+    const shown = slotOf(term);
+    const isMirror = shown && resourceKey(shown.field) === resourceKey(slot.field) && (itemKeysOf(slot).length === 0 || shown.who?.key === slot.who?.key || slot.medium === "instance");
     const isShown =
-      !step && (slotOf(term)?.field === slot.field || leavesOf(term).some(({ key }) => this.results.has(key)));
+      !step && (isMirror === true || leavesOf(term).some(({ key }) => this.results.has(key)));
     this.given.set(slot.key, earlier.add(term.key));
     if (step) this.results.set(term.key, slot.key);
-    const how = isNil(value) ? "remove" : isShown ? "copy" : "set";
-    return [{ ...this.move(event, slot, how, value, also), ...step }];
+    const act = isNil(value) ? "remove" : isShown ? "copy" : "set";
+    return [{ ...this.move(event, slot, act, value, also), ...step }];
   }
 
   /** Immutable stores replace a record with a copy of it in which something has moved. */
@@ -158,7 +189,8 @@ export class MoveReader {
   }
 
   private ofCopy(event: Event, slot: Slot, copy: ObjectValue, also: Move["also"]): Move[] {
-    return contentsOf(copy).flatMap(({ key, value, facts }) => {
+    return contentsOf(copy).flatMap((write) => {
+      const { key, value, facts } = write;
       if (key.kind === "member" && key.key === ANY_KEY) return [];
       const held = [...also, facts];
       if (key !== ANY_ELEMENT)
@@ -166,17 +198,19 @@ export class MoveReader {
       const old = slotOf(this.terms.of(value));
       if (!old || !isWithin(old, slot)) return [this.inserted(event, slot, value, held)];
       // Only some of the old entries were kept.
-      return value.kind === "choice" || facts ? [this.move(event, old, "remove", NIL, also)] : [];
+      const dropped = filteredOut(write);
+      const entry = (dropped && this.terms.child(slot, this.terms.stepOf(dropped))) ?? old;
+      return value.kind === "choice" || facts ? [this.move(event, entry, "remove", NIL, also)] : [];
     });
   }
 
   private ofCall(call: Call): Move[] {
     const { method, receiver, args, name } = call;
-    const [first = NIL, second = NIL, third = NIL] = args;
+    const [first = NIL, second = NIL] = args;
     const { terms } = this;
     const record = terms.recordOf(call);
     if (record) return this.ofRecord(call, record);
-    if (isWorld(receiver) && args.length > 0) return this.ofWorld(call, terms.entityOf(first), second, third);
+    
     const isOfArgument =
       name === "table.clear" || name.endsWith("Debris.AddItem") || /CollectionService\.\w+Tag$/.test(name);
     const subject = isOfArgument ? first : receiver;
@@ -224,23 +258,5 @@ export class MoveReader {
     );
   }
 
-  private ofWorld(call: Call, entity: Slot, component: Value, value: Value): Move[] {
-    if (/^(?:despawn|delete)$/.test(call.method)) return [this.move(call, entity, "remove", NIL)];
-    const slot = childOf(entity, nameOfComponent(component));
-    if (call.method === "set") return this.ofWrite(call, slot, value, []);
-    if (call.method === "add") return [this.move(call, slot, "set", constant(true))];
-    if (call.method === "remove") return [this.move(call, slot, "remove", NIL)];
-    // Matter's `Component({ … })` and `component:patch({ … })`.
-    return (/^(?:insert|replace)$/.test(call.method) ? call.args.slice(1) : []).flatMap((made) => {
-      if (made.kind !== "result") return [];
-      const { callee, receiver, method, args } = made.call;
-      const patched = method === "patch" && receiver ? slotOf(this.terms.of(receiver)) : undefined;
-      const target = patched ?? childOf(entity, nameOfComponent(callee));
-      const fields = contentsOf(args[0] ?? NIL);
-      if (fields.length === 0) return [this.move(call, target, "set", constant(true))];
-      return fields.flatMap((field) =>
-        this.ofWrite(call, childOf(target, this.terms.stepOf(field.key)), field.value, []),
-      );
-    });
-  }
+  
 }

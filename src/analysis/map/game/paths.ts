@@ -1,6 +1,6 @@
-import { ALWAYS, Diagram, NEVER, withinBudget, type Cases } from "../diagram.js";
+import { ALWAYS, Diagram, NEVER, withinBudget, type Cases, type Outcome } from "../diagram.js";
 import type { Effect } from "../effect.js";
-import type { Formula } from "../formula.js";
+import { atomsOf, type Formula } from "../formula.js";
 import type { GameEffect } from "./entry.js";
 import type { GameState } from "./state.js";
 import { testOf, type Test } from "./tests.js";
@@ -35,9 +35,17 @@ export class Paths {
     if (!this.tests.has(cases))
       this.tests.set(
         cases,
-        this.within(STEPS.question, () => this.read(cases)),
+        this.within(STEPS.question, () => this.diagram.outcomesIn(cases).map((outcome) => this.testFor(outcome))),
       );
     return this.tests.get(cases);
+  }
+
+  /** The same, with any that may decide it where it is too tangled to tell. */
+  roughTestsOf(effect: Pick<Effect, "when">): readonly Test[] {
+    const known = this.testsOf(effect);
+    if (known && this.isExact(effect)) return known;
+    const others = atomsOf(effect.when).filter(({ key }) => !known?.some(({ atom }) => atom.key === key));
+    return [...(known ?? []), ...others.flatMap((atom) => [true, false].map((holds) => this.testFor({ atom, holds, required: false })))];
   }
 
   /** Whether those are all of its tests. */
@@ -58,13 +66,11 @@ export class Paths {
     return isOneRequest && (a.when === b.when || this.isPossible(a.when, b.when) !== false);
   }
 
-  private read(cases: Cases): Test[] {
-    return this.diagram.outcomesIn(cases).map((outcome) => {
-      const key = `${String(+outcome.holds)}${String(+outcome.required)}${outcome.atom.key}`;
-      const test = this.senses.get(key) ?? testOf(outcome, this.state);
-      this.senses.set(key, test);
-      return test;
-    });
+  private testFor(outcome: Outcome): Test {
+    const key = `${String(+outcome.holds)}${String(+outcome.required)}${outcome.atom.key}`;
+    const test = this.senses.get(key) ?? testOf(outcome, this.state);
+    this.senses.set(key, test);
+    return test;
   }
 
   private within<T>(steps: number, work: () => T): T | undefined {

@@ -2,10 +2,12 @@ import type { MappedEntry } from "../entry-map.js";
 import { and, not } from "../formula.js";
 import type { ProjectMap } from "../project-map.js";
 import { isFixed, partsIn } from "../terms.js";
-import { causesOf, failing, firstOfEach, hasSense, increases, isClients, isStamp, termsOfTest } from "./causes.js";
+import { causesOf, firstOfEach, isClients } from "./causes.js";
 import { isGameEntry, type GameEffect, type GameEntry } from "./entry.js";
+import { isStamp } from "./gates.js";
 import { inputsIn, isIdentity, leavesOf, slotOf } from "./slots.js";
-import type { Test } from "./tests.js";
+import { increases } from "./state.js";
+import { failing, hasSense, termsOfTest, type Test } from "./tests.js";
 
 /** A privilege holds on every path, and on every command of a kind. */
 
@@ -61,12 +63,14 @@ export function openingsIn(entry: GameEntry): Opening[] {
   );
   return [...weightyIn(entry), ...firstOfEach(own)].flatMap((effect): Opening[] => {
     const tests = paths.testsOf(effect) ?? [];
-    const rights = tests.filter(isRight);
-    const [privilege] = rights.filter((test) => test.holds || test.atom.relation === "<=");
+    // Not having had a reward is the right to it.
+    const isUnclaimed = ({ sense, slots }: Test): boolean => sense === "absent" && effect.act === "gain" && slots.some(({ medium }) => medium === "saved");
+    const rights = tests.filter((test) => isRight(test) || isUnclaimed(test));
+    const [privilege] = rights.filter((test) => test.holds || test.atom.relation === "<=" || isUnclaimed(test));
     if (!privilege || rights.some(({ required }) => required)) return [];
     const asked = rights.flatMap(termsOfTest).flatMap(partsIn);
     const isMissing = ({ atom, holds }: Test): boolean =>
-      !holds &&
+      !holds && !isUnclaimed(privilege) &&
       atom.relation === "true" &&
       slotOf(atom.left)?.owner === "caller" &&
       asked.some(({ key }) => key.startsWith(atom.left.key));
@@ -76,23 +80,6 @@ export function openingsIn(entry: GameEntry): Opening[] {
     const isNeeded = paths.isPossible(refused, ...fallbacks.map(failing)) === false;
     const fallback = fallbacks.find((one) => paths.isPossible(refused, not(failing(one))));
     return fallback && isNeeded ? [{ effect, privilege, fallback }] : [];
-  });
-}
-
-/** Kicks and bans of whomever the client names, on which no test of who is calling has any bearing. */
-export function expulsionsIn(entry: GameEntry): GameEffect[] {
-  return (isClients(entry) ? weightyIn(entry) : []).filter((effect) => {
-    const causes =
-      effect.act === "power" && /^(?:kick|ban)/.test(effect.name) && inputsIn(effect.value).length > 0
-        ? causesOf(effect, entry)
-        : undefined;
-    const asksOfCaller = (test: Test): boolean =>
-      !hasSense([test], "clock", "input", "other", "failure") &&
-      test.slots.some(({ owner, field }) => owner !== "named" && field !== "DisplayName") &&
-      (test.required || test.sense !== "absent") &&
-      (test.sense !== "present" ||
-        test.slots.some(({ steps, ownedAt }) => steps.slice(ownedAt).some((step) => step !== "Data")));
-    return causes && !causes.isExcused && !causes.tests.some(asksOfCaller);
   });
 }
 

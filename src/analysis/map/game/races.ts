@@ -1,6 +1,8 @@
-import { causesOf, grantsIn, isStamp, periodOf, type Causes, type Gate } from "./causes.js";
-import type { Change, GameEffect, GameEntry } from "./entry.js";
+import { causesOf, grantsIn, type Causes } from "./causes.js";
+import type { Change, GameEffect, GameEntry, Look } from "./entry.js";
+import { isStamp, periodOf, type Gate } from "./gates.js";
 import { isSameQuantity, isWithin, overlaps, type Slot } from "./slots.js";
+import { isStale } from "./snapshots.js";
 
 /** Nothing yields between a test and the change that makes it fail, without a lock or a second test. */
 
@@ -22,7 +24,7 @@ function pausesBefore(change: Change, { effects, paths }: GameEntry): GameEffect
       pause.act === "pause" &&
       pause.index < change.index &&
       // `task.delay` holds up only what it is given.
-      (pause.name === "delay" ? change.thread?.start === pause.site.start : change.thread === pause.thread) &&
+      (pause.name === "delay" ? change.event.deferral?.start === pause.site.start : change.event.deferral === pause.event.deferral) &&
       paths.meet(pause, change) &&
       // A wait for data that is missing is over before the test can pass.
       !paths
@@ -39,12 +41,14 @@ function raceOf({ test, change }: Gate, { gates }: Causes, entry: GameEntry): Ra
         overlaps(slot, tested) &&
         slot.steps.length >= change.slot.steps.length,
     );
-  const looks = entry.looks.filter(({ index, slots }) => index < change.index && slots.some(isTested));
-  const last = looks.at(-1)?.index ?? Infinity;
-  const pauses = pausesBefore(change, entry).filter(({ index }) => index > last);
+  const looks = entry.looks.filter(({ event: { index }, slots }) => index < change.index && slots.some(isTested));
+  const all = pausesBefore(change, entry);
+  const isFresh = ({ event }: Look): boolean => !all.some((pause) => pause.index < event.index && isStale(event, pause.event, change, entry));
+  const last = looks.findLast(isFresh)?.event.index ?? Infinity;
+  const pauses = all.filter(({ index }) => index > last);
   const [pause] = pauses;
   if (!pause) return undefined;
-  const seconds = pauses.some(({ loop }) => loop)
+  const seconds = pauses.some(({ event }) => event.loop)
     ? Math.max(REQUEST_SECONDS, secondsOf(pause))
     : pauses.reduce((sum, one) => sum + secondsOf(one), 0);
   const isLock = ({ test: asked, change: closed }: Gate): boolean => {
@@ -52,8 +56,8 @@ function raceOf({ test, change }: Gate, { gates }: Causes, entry: GameEntry): Ra
     const timed = gates.find((other) => other.change === closed && other.test.sense === "clock");
     return !timed || (periodOf(timed.test, closed) ?? Infinity) >= seconds;
   };
-  const isTestedAgain = entry.looks.some(
-    ({ index, slots }) =>
+  const isTestedAgain = entry.looks.filter(isFresh).some(
+    ({ event: { index }, slots }) =>
       index > pause.index &&
       index < change.index &&
       slots.some((slot) =>

@@ -1,11 +1,12 @@
-import { not } from "../formula.js";
-import { empties, increases, termsOfTest } from "./causes.js";
 import type { Site } from "../../source-file.js";
 import type { MappedEntry } from "../entry-map.js";
-import { isGameEntry, type Change, type GameEffect, type GameEntry } from "./entry.js";
-import { isWithin, keysOf, leavesOf, slotOf } from "./slots.js";
-import type { Test } from "./tests.js";
+import { not } from "../formula.js";
 import type { Term } from "../terms.js";
+import { isGameEntry, type Change, type GameEffect, type GameEntry } from "./entry.js";
+import { empties } from "./gates.js";
+import { isWithin, keysOf, leavesOf, slotOf } from "./slots.js";
+import { increases } from "./state.js";
+import { termsOfTest, type Test } from "./tests.js";
 
 /** A receipt that is acknowledged on a path which cannot have granted its product. */
 export interface Undelivered {

@@ -1,8 +1,9 @@
+import { callsTo } from "../../flow/events.js";
 import type { Fact, Facts } from "../../flow/facts.js";
-import { stringOf } from "../../flow/resolve.js";
-import type { Event, Run, Stack } from "../../flow/run.js";
-import { CHOSEN, isInput, type Value } from "../../flow/values.js";
-import type { Site } from "../../source-file.js";
+import { constantOf, contentsOf, stringOf } from "../../flow/resolve.js";
+import type { Event, Picked, Run } from "../../flow/run.js";
+import { CHOSEN, isInput, type FunctionValue, type Value } from "../../flow/values.js";
+import { memoized } from "../../memoized.js";
 
 /** One remote can serve several requests, told apart by an action string or a table of handlers. */
 
@@ -20,9 +21,9 @@ function selectorIn({ name, subject }: Fact): [Value, string] | undefined {
 }
 
 /** The arguments that a path compared with a fixed name, as a remote with an action string does. */
-export function selectorsOf({ facts }: Event): Selectors {
+function selectorsOf(facts: Facts | undefined): Selectors {
   const unseen: Facts[] = [];
-  let node: Facts | undefined = facts;
+  let node = facts;
   for (; node && !knownSelectors.has(node); node = node.rest) unseen.push(node);
   let selectors = (node && knownSelectors.get(node)) ?? new Map<Value, string>();
   for (const next of unseen.reverse()) {
@@ -33,33 +34,47 @@ export function selectorsOf({ facts }: Event): Selectors {
   return selectors;
 }
 
-const dispatches = new WeakMap<Run, Set<Site>>();
+/** The words that picked a run's row of a table of handlers, with the names that they stand for. */
+export const wordsIn = ({ picked = [] }: Run, before = Infinity): [Value, string][] =>
+  picked.flatMap(({ pick, word, from }) => {
+    const name = pick.key && from <= before ? String(constantOf(pick.key)) : "";
+    return WORD.test(name) ? [[word, name]] : [];
+  });
 
-/** The calls that led to an event, outermost first. */
-export function framesOf({ stack }: Event): Stack[] {
-  const frames: Stack[] = [];
-  for (let frame = stack; frame; frame = frame.parent) frames.unshift(frame);
-  return frames;
-}
+/** What the client's arguments are on the way to an event. `also` is what else held. */
+export const wordsAt = (event: Event, also: readonly (Facts | undefined)[] = []): Selectors =>
+  new Map([...[event.facts, ...also].flatMap((facts) => [...selectorsOf(facts)]), ...wordsIn(event.run, event.index)]);
 
-/** The handlers that a path picked from a table of several. */
-export function pickedHandlers(event: Event): string[] {
-  const { run } = event;
-  let sites = dispatches.get(run);
-  if (!sites) {
-    const calls = run.events.filter(
-      (call) => call.kind === "call" && call.targets.length > 1 && call.callee.marks & CHOSEN,
-    );
-    dispatches.set(run, (sites = new Set(calls.map(({ site }) => site))));
-  }
-  return framesOf(event).flatMap(({ site, function: { form, owner } }) => {
-    if (!sites.has(site)) return [];
+export const isOfRow = ({ row }: Picked, target: FunctionValue): boolean =>
+  row.id === target.id || contentsOf(row).some(({ value }) => value.id === target.id);
+
+const dispatchesIn = memoized(
+  ({ events }: Run) =>
+    new Map(events.flatMap((call) => (call.kind === "call" && call.targets.length > 0 ? [[call.site, call]] : []))),
+);
+
+/** The handlers that a path picked from several, each by its own name. */
+function handlersAt(event: Event, picks: readonly Picked[], isAny = false): string[] {
+  return callsTo(event).flatMap(({ site, function: target, depth }) => {
+    const call = dispatchesIn(event.run).get(site);
+    // One listener may stand for all those that a loader made, each round another function.
+    const isSeveral = call && call.targets.length > 1 && (call.callee.marks & CHOSEN || (isAny && depth === 2 && !call.receiver));
+    if (!call || !(isSeveral || picks.some((one) => isOfRow(one, target)))) return [];
+    const { form, owner } = target;
     const key = owner?.lasting?.find(({ value }) => value.kind === "function" && value.form === form)?.key;
     return [stringOf(key) ?? form.name].filter((name) => WORD.test(name));
   });
 }
 
 /** The entry point's name, then the action where one remote serves several. */
-export function requestOf(event: Event): string[] {
-  return [event.run.entry?.label ?? "", ...selectorsOf(event).values(), ...pickedHandlers(event)];
+export function requestOf(event: Event, also: readonly (Facts | undefined)[] = []): string[] {
+  const words = new Map([...wordsIn(event.run, event.index), ...wordsAt(event, also)]);
+  return [event.run.entry?.label ?? "", ...words.values(), ...handlersAt(event, [], true)];
 }
+
+/** The same as fingerprints have it, in which a handler goes by its own name and not by its row's. */
+export const fingerprintOfRequest = (event: Event): string[] => [
+  event.run.entry?.label ?? "",
+  ...selectorsOf(event.facts).values(),
+  ...handlersAt(event, event.run.picked ?? []),
+];

@@ -1,7 +1,8 @@
 import type { MappedEntry } from "../entry-map.js";
 import type { ProjectMap } from "../project-map.js";
-import { causesOf, empties, firstOfEach, grantsIn, isClients, isLongWait, marksIn } from "./causes.js";
+import { causesOf, firstOfEach, grantsIn, isClients } from "./causes.js";
 import { isGameEntry, type Change, type GameEntry } from "./entry.js";
+import { empties, isLongWait, marksIn } from "./gates.js";
 
 /** A mark lasts as long as its reward, so no request may clear it for nothing. */
 

@@ -1,40 +1,24 @@
-import { namesPrice, namesRequirement } from "../../names.js";
-import { has, isFixed, type Term } from "../terms.js";
-import {
-  causesOf,
-  deepens,
-  firstOfEach,
-  grantsIn,
-  hasSense,
-  increases,
-  isClients,
-  isListed,
-  itemOf,
-  marksIn,
-  periodOf,
-  picksOf,
-  sentIn,
-  termsOfTest,
-  type Causes,
-} from "./causes.js";
-import { flagBehind } from "./choices.js";
+import type { ProjectMap } from "../project-map.js";
+import { has, type Term } from "../terms.js";
+import { causesOf, firstOfEach, grantsIn, isClients, itemOf, picksOf, sentIn, surePayments, type Causes } from "./causes.js";
+import { drawBehind, flagBehind } from "./choices.js";
 import type { Change, GameEntry } from "./entry.js";
-import { faultyMark, PRIZE } from "./marks.js";
+import { deepens, empties, isStamp, marksIn } from "./gates.js";
 import { CARRIED } from "./platform.js";
-import { inputsIn, isSameQuantity, itemKeysOf, leavesOf, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
-import { lookUpsIn } from "./state.js";
-import { summandsOf, type Test } from "./tests.js";
+import { repeatablesIn } from "./repeats.js";
+import { unmetIn } from "./requirements.js";
+import { inputsIn, isSameQuantity, itemKeysOf, leavesOf, lookUpsIn, overlaps, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
+import { increases } from "./state.js";
+import { hasSense, isListed, summandsOf, termsOfTest, type Test } from "./tests.js";
 
 /** Every grant has a cause. */
 
-/** A fixed reward of this much is more than a click's, even behind a cooldown that stops a flood of calls. */
-const PACED_PRIZE = 100;
-const SPAM_SECONDS = 10;
+
 
 export interface Unearned {
   readonly grant: Change;
   /** What the client decides: the `amount`, the `target` that pays, the `choice` of reward, or only to `ask`. */
-  readonly by: "amount" | "target" | "choice" | "row" | "flag" | "field" | "ask" | "requirement";
+  readonly by: "amount" | "target" | "choice" | "row" | "flag" | "field" | "ask" | "requirement" | "draw" | "rate";
   /** The client's value, or the requirement that is not tested. */
   readonly name: string;
 }
@@ -49,7 +33,12 @@ const isCappedBy = (input: string, term: Term): boolean =>
   );
 
 /** A number from the client that the server holds against nothing of its own. */
-function claimedIn(grant: Change, { tests, payments }: Causes): string | undefined {
+function claimedIn(grant: Change, { tests, payments, beside, gates }: Causes): string | undefined {
+  // A limit holds for one call, so what sets it must be used up, or the call be one that is made once.
+  const isUsedUp = (slot: Slot): boolean =>
+    marksIn({ gates }).some(({ test }) => test.sense !== "amount") ||
+    beside.some((other) => overlaps(other.slot, slot) && !(other.act === "loss" && other.value.kind === "constant")) ||
+    payments.some((other) => other.slot.root !== slot.root && other.act === "remove");
   const isBacked = (input: string): boolean =>
     payments.some((payment) => inputsIn(payment.value).includes(input) && !isCappedBy(input, payment.value)) ||
     tests.some((test) => {
@@ -62,7 +51,7 @@ function claimedIn(grant: Change, { tests, payments }: Causes): string | undefin
         return (
           !isFloor &&
           (test.sense === "clock" ||
-            test.slots.some((slot) => !isSameQuantity(slot, grant.slot) && slot.field !== grant.slot.field))
+            test.slots.some((slot) => !isSameQuantity(slot, grant.slot) && slot.field !== grant.slot.field && isUsedUp(slot)))
         );
       const isCompared =
         test.atom.relation === "==" &&
@@ -105,30 +94,9 @@ function targetOf(grant: Change, { tests, payments }: Causes): Slot | undefined 
   return isChecked ? undefined : target;
 }
 
-/** What the picked row of a catalogue asks of a player, if nothing in the call reads it. */
-function unmetIn(grant: Change, { tests, beside }: Causes, { state, effects }: GameEntry): string | undefined {
-  const used = leavesOf(...effects.map(({ value }) => value), ...tests.flatMap(termsOfTest));
-  const isUsed = (field: string): boolean => used.some((leaf) => leaf.kind === "constant" && leaf.value === field);
-  return lookUpsIn(grant.value, ...beside.map(({ value }) => value), ...tests.flatMap(termsOfTest))
-    .filter(
-      ({ key }) =>
-        inputsIn(key).length > 0 || slotsIn(key).some((slot) => beside.some((other) => other.slot.key === slot.key)),
-    )
-    .flatMap(({ table }) => state.tables.catalogue(table)?.numbers ?? [])
-    .find(
-      (field) =>
-        !isUsed(field) &&
-        (namesRequirement(field) ||
-          (namesPrice(field) &&
-            itemOf(grant).some(({ kind }) => kind === "input") &&
-            beside.some(({ act }) => act === "set")) ||
-          (state.isQuantity({ field }) && !beside.some(({ slot }) => slot.field === field) && grant.act === "gain")),
-    );
-}
-
 /** The client picks the row that says how much is paid, while what is used up or tested is about no such row. */
 function untiedIn(grant: Change, { tests, payments, witnesses, gates }: Causes): string | undefined {
-  if (grant.act !== "gain" || payments.length + witnesses.length === 0) return undefined;
+  if (grant.act !== "gain" || payments.length + witnesses.length + marksIn({ gates }).length === 0) return undefined;
   const rowsOfServer = lookUpsIn(...tests.flatMap(termsOfTest)).filter(
     ({ key }) => inputsIn(key).length === 0 && slotsIn(key).length > 0,
   );
@@ -152,7 +120,7 @@ function untiedIn(grant: Change, { tests, payments, witnesses, gates }: Causes):
   })[0];
 }
 
-function unearned(grant: Change, entry: GameEntry): Unearned | undefined {
+function unearned(grant: Change, entry: GameEntry, map: ProjectMap): Unearned | undefined {
   const causes = causesOf(grant, entry);
   if (!causes || causes.isExcused) return undefined;
   const { tests, payments, witnesses, gates, beside } = causes;
@@ -178,38 +146,29 @@ function unearned(grant: Change, entry: GameEntry): Unearned | undefined {
   if (target) return { grant, by: "target", name: nameOfInput(inputsIn(target.who)[0]) };
   const flag = flagBehind(grant, causes, entry);
   if (flag) return { grant, by: "flag", name: nameOfInput(flag) };
+  const draw = drawBehind(grant, causes, entry);
+  if (draw) return { grant, by: "draw", name: nameOfInput(draw) };
   const untied = untiedIn(grant, causes);
   if (untied) return { grant, by: "row", name: nameOfInput(untied) };
-  if (
-    payments.length > 0 ||
-    witnesses.length > 0 ||
-    tests.some((test) => test.sense === "clock" && !gates.some((gate) => gate.test === test) && test.slots.length > 0)
-  )
-    return undefined;
-  const requirement = unmetIn(grant, causes, entry);
+  const requirement = unmetIn(grant, causes, entry, map);
   if (requirement) return { grant, by: "requirement", name: requirement };
+  const isWaitedFor = (test: Test): boolean =>
+    test.sense === "clock" && test.slots.length > 0 && !gates.some((gate) => gate.test === test);
+  const isOfPlayer = ({ slots, sense }: Test): boolean => sense === "near" || slots.some(({ owner }) => owner !== "shared");
+  if (surePayments(grant, causes).length > 0 || witnesses.some(isOfPlayer) || tests.some(isWaitedFor)) return undefined;
   // A mark that is meant to be there is the business of `repeatablesIn`.
-  if (marksIn(causes).length > 0 || faultyMark(grant, causes, entry)) return undefined;
+  const repeat = repeatablesIn(entry).find((one) => one.grant === grant);
+  if (marksIn(causes).length > 0 || (repeat?.test ?? repeat?.mark)) return undefined;
   const [pick] = picksOf(tests, grant.value, ...itemOf(grant));
   const isMark = grant.act === "set" && beside.some((other) => increases(other) && entry.state.isValuable(other.slot));
   if (pick && !isMark && stakes.length === 0) return { grant, by: "choice", name: nameOfInput(pick) };
-  if (grant.act !== "gain" || !isFixed(grant.value)) return undefined;
-  const waits = gates
-    .filter(({ test }) => test.sense === "clock")
-    .map(({ test, change }) => periodOf(test, change) ?? Infinity);
-  const isPaced = gates.length > 0 || hasSense(tests, "clock", "absent");
-  const isSpammed = waits.length > 0 && Math.max(...waits) <= SPAM_SECONDS && !gates.some(({ isLock }) => isLock);
-  const least = !isPaced ? PRIZE : isSpammed ? PACED_PRIZE : Infinity;
-  // What is drawn from a table of rewards is a prize, whatever is drawn.
-  const worth =
-    grant.value.kind === "constant" ? Number(grant.value.value) : lookUpsIn(grant.value).length > 0 ? PRIZE : 0;
-  return worth >= least ? { grant, by: "ask", name: "" } : undefined;
+  return repeat && { grant, by: "ask", name: "" };
 }
 
 const isScore = ({ slot }: Change, { state }: GameEntry): boolean =>
   slot.root.startsWith("ranking:") ||
   slot.steps.includes("leaderstats") ||
-  (state.isQuantity(slot) && itemKeysOf(slot).length === 0);
+  (state.is("counted", slot) && itemKeysOf(slot).length === 0);
 
 /** The client names a field of a record that also holds valuables, and no list keeps it from those. */
 function anyField(grant: Change, entry: GameEntry): Unearned | undefined {
@@ -227,14 +186,22 @@ function anyField(grant: Change, entry: GameEntry): Unearned | undefined {
   return isKeptOut ? undefined : { grant, by: "field", name: valuables[0] ?? "" };
 }
 
-export function unearnedIn(entry: GameEntry): Unearned[] {
+/** Anyone can set what goes into every player's pay or prices. */
+function openRate(grant: Change, entry: GameEntry): Unearned | undefined {
+  const isRate = grant.act === "set" && grant.slot.owner === "shared" && entry.state.isRate(grant.slot) && !empties(grant) && !isStamp(grant);
+  const causes = isRate && (grant.value.kind === "constant" || inputsIn(grant.value).length > 0) ? causesOf(grant, entry) : undefined;
+  const isOpen = causes && !causes.isExcused && causes.payments.length + causes.witnesses.length === 0;
+  return isOpen ? { grant, by: "rate", name: "" } : undefined;
+}
+
+export function unearnedIn(entry: GameEntry, map: ProjectMap): Unearned[] {
   if (!isClients(entry)) return [];
   const scores = entry.changes.filter(
     (change) =>
-      change.act === "set" &&
       sentIn(change.value).length > 0 &&
-      isScore(change, entry) &&
-      entry.state.isValuable(change.slot),
+      (change.act === "set"
+        ? isScore(change, entry) && entry.state.isValuable(change.slot)
+        : change.act === "gain" && /\bplayers\/\*/.test(change.slot.key) && entry.state.isValuable(change.slot)),
   );
   const grants = grantsIn(entry).filter(({ slot, act }) => !CARRIED.has(slot.field) || act !== "insert");
   const picked = entry.changes.filter(
@@ -242,7 +209,8 @@ export function unearnedIn(entry: GameEntry): Unearned[] {
       (act === "loss" || inputsIn(value).length > 0) && entry.state.valuablesBeside(slot).length > 0,
   );
   return [
-    ...[...grants, ...firstOfEach(scores)].flatMap((grant) => unearned(grant, entry) ?? []),
+    ...[...grants, ...firstOfEach(scores)].flatMap((grant) => unearned(grant, entry, map) ?? []),
+    ...entry.changes.flatMap((change) => openRate(change, entry) ?? []),
     ...firstOfEach(picked).flatMap((change) => anyField(change, entry) ?? []),
   ];
 }

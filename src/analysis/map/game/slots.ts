@@ -1,5 +1,6 @@
 import { memoized } from "../../memoized.js";
-import { describe, partsIn, type Stored, type Term } from "../terms.js";
+import { namesRecord, resourceKey } from "../../names.js";
+import { describe, ownTerm, partsIn, type Stored, type Term } from "../terms.js";
 
 /** Where a piece of a game's state lives: a key path in a table, an instance, a component or a store. */
 
@@ -7,7 +8,7 @@ import { describe, partsIn, type Stored, type Term } from "../terms.js";
 export type Owner = "caller" | "related" | "named" | "shared";
 
 /** `saved`: a data store's record. `unseen`: what a library gave. `made`: an instance that this run created. */
-export type Medium = "table" | "instance" | "component" | "saved" | "unseen" | "made";
+export type Medium = "table" | "instance" | "saved" | "unseen" | "made";
 
 /** A name, or a key that varies. */
 export type Step = string | Term;
@@ -34,8 +35,12 @@ interface SlotTerm extends Stored {
 }
 
 export const ANY = "*";
+/** The step into a player's whole record, whether the game spells it `profile.Data`, `data` or `replica.Data`. */
+export const RECORD = "Data";
+/** The table that stands for a world of entities. */
+export const WORLD = "entity";
 /** Names that only wrap what is held. */
-const WRAPPERS = new Set(["Value", "Data"]);
+const WRAPPERS = new Set(["Value", RECORD]);
 const IDENTIFYING = new Set<Step>(["UserId", "userId", "Name", "PlayerId", "Character", "Parent"]);
 const SPELLING = /^(?:tostring|tonumber|lower|upper|concat|format|\+|either)$/;
 
@@ -97,14 +102,22 @@ function ownerBy(key: Term): Owner {
 
 const keyOfStep = (step: Step): string => (typeof step === "string" ? step : isIdentity(step) ? "caller" : step.key);
 
-export function childOf(parent: Slot, step: Step): Slot {
+export function childOf(parent: Slot, given: Step): Slot {
+  const last = parent.steps.at(-1);
+  const isRecord = typeof given === "string" && parent.medium !== "instance" && namesRecord(given);
+  if (isRecord && last === RECORD) return parent;
+  const step = isRecord && typeof last !== "string" ? RECORD : given;
   const steps = [...parent.steps, step];
   const key = `${parent.key}/${keyOfStep(step)}`;
   if (typeof step === "string") {
     const field = WRAPPERS.has(step) || /^\d+$/.test(step) ? parent.field : step;
-    return { ...parent, steps, key, resource: `${parent.resource}/${step}`, field };
+    // A player has one record, whichever table leads to it.
+    const isPlayers = step === RECORD && isRecord && (parent.owner !== "shared" || parent.medium === "saved" || /\/\?\w+(?:\/UserId)?$/.test(parent.key));
+    return { ...parent, steps, key, resource: isPlayers ? RECORD : `${parent.resource}/${step}`, field };
   }
-  const owner = ownerBy(step);
+  // The entity that is filed under a player is that player.
+  const filed = parent.resource === WORLD ? slotOf(step) : undefined;
+  const owner = filed?.owner === "caller" && itemKeysOf(filed).length === 0 ? "caller" : ownerBy(step);
   const decides = parent.owner === "shared" ? owner !== "shared" : parent.owner === "named" && owner === "caller";
   const owned = decides ? { owner, who: step, ownedAt: steps.length } : {};
   return { ...parent, steps, key, resource: `${parent.resource}/${ANY}`, ...owned };
@@ -135,13 +148,25 @@ export function termOfSlot(slot: Slot): Term {
 /** A key that a loop runs through may be any. */
 export const isAnyKey = (step: Step | undefined): boolean => typeof step === "object" && step.key === ANY;
 
+export const isInRecord = ({ resource }: Slot): boolean => resource === RECORD || resource.startsWith(`${RECORD}/`);
+
+/** It is an owner's whole record, and no field of it. */
+export const isWhole = ({ steps, ownedAt }: Slot): boolean => steps.slice(ownedAt).every((step) => step === RECORD);
+
+const isOneOwner = (a: Slot, b: Slot): boolean =>
+  a.owner === b.owner && (a.owner === "caller" || inputsIn(a.who).join() === inputsIn(b.who).join());
+
 /** Whether `inner` may be `outer` or lie within it. */
 export function isWithin(inner: Slot, outer: Slot): boolean {
-  if (inner.root !== outer.root || inner.steps.length < outer.steps.length) return false;
-  if (inner.ownedAt === 0 && outer.ownedAt === 0 && inner.who?.key !== outer.who?.key) return false;
+  const isAlias = isInRecord(inner) && isInRecord(outer) && isOneOwner(inner, outer) && inner.owner !== "related";
+  if (!isAlias && inner.root !== outer.root) return false;
+  if (!isAlias && inner.ownedAt === 0 && outer.ownedAt === 0 && inner.who?.key !== outer.who?.key) return false;
+  const start = isAlias ? outer.steps.indexOf(RECORD) : 0;
+  const shift = isAlias ? inner.steps.indexOf(RECORD) - start : 0;
   return outer.steps.every((step, at) => {
-    const other = inner.steps[at] as Step;
-    return keyOfStep(step) === keyOfStep(other) || isAnyKey(step) || isAnyKey(other);
+    const other = inner.steps[at + shift];
+    if (at < start) return true;
+    return other !== undefined && (keyOfStep(step) === keyOfStep(other) || isAnyKey(step) || isAnyKey(other));
   });
 }
 
@@ -153,9 +178,35 @@ export const itemKeysOf = ({ steps, ownedAt }: Slot): Term[] =>
 
 /** One quantity, or a copy that the game keeps of it under the same name, as `leaderstats` are. */
 export function isSameQuantity(a: Slot, b: Slot): boolean {
-  const depthOf = ({ steps }: Slot): number => steps.length - Number(steps.at(-1) === "Value");
+  const depthOf = (slot: Slot): number => slot.resource.split("/").length - Number(slot.steps.at(-1) === "Value");
   if (overlaps(a, b) && depthOf(a) === depthOf(b)) return true;
   const keys = (slot: Slot): string => itemKeysOf(slot).map(keyOfStep).join();
-  const isOneOwner = a.owner === b.owner && (a.owner === "caller" || inputsIn(a.who).join() === inputsIn(b.who).join());
-  return a.root !== b.root && isOneOwner && a.field.toLowerCase() === b.field.toLowerCase() && keys(a) === keys(b);
+  const isCopy = a.root !== b.root || a.medium === "unseen" || isInRecord(a) !== isInRecord(b);
+  return isCopy && isOneOwner(a, b) && resourceKey(a.field) === resourceKey(b.field) && keys(a) === keys(b);
 }
+
+export const isOwn = ({ owner }: Slot): boolean => owner === "caller" || owner === "related";
+
+/** The names on the way to a slot, outermost first. */
+export const namesIn = ({ root, steps }: Slot): string[] => [
+  root.slice(root.lastIndexOf(":") + 1),
+  ...steps.filter((step): step is string => typeof step === "string" && step !== "Value"),
+];
+
+/** The catalogues that terms look something up in, each with its key. */
+export function lookUpsIn(...terms: readonly (Term | undefined)[]): { table: string; owner: Term; key: Term }[] {
+  return leavesOf(...terms).flatMap((term) => {
+    const [owner, key = ownTerm(ANY)] = term.kind === "derived" && /^(?:at|key)$/.test(term.by) ? term.parts : [];
+    if (owner?.kind === "own" && key.kind !== "constant") return [{ table: owner.key, owner, key }];
+    const slot = slotOf(term);
+    const isStock =
+      slot?.medium === "instance" &&
+      slot.owner === "named" &&
+      slot.steps.some((step) => typeof step === "string" && /^(?:Replicated|Server)Storage$/.test(step));
+    return isStock && slot.who ? [{ table: slot.resource.split(`/${ANY}`)[0] ?? "", owner: term, key: slot.who }] : [];
+  });
+}
+
+/** Equal for one slot of every owner. An instance is reached in many ways, so only its last names tell it apart. */
+export const placeOf = ({ medium, resource, field }: Slot): string =>
+  medium === "table" || resource.startsWith(RECORD) ? resource : resource.slice(resource.lastIndexOf(field));

@@ -1,83 +1,71 @@
-import { operandsOf } from "../../flow/derive.js";
+import { callsTo } from "../../flow/events.js";
 import { combineFacts } from "../../flow/facts.js";
 import { contentsOf, stringOf } from "../../flow/resolve.js";
-import type { Run } from "../../flow/run.js";
-import { ANY_ELEMENT, type ObjectValue, type Value } from "../../flow/values.js";
-import { namesMoment, namesUpkeep, namesHealth, namesValuable } from "../../names.js";
+import type { Value } from "../../flow/values.js";
+import { memoized } from "../../memoized.js";
+import * as names from "../../names.js";
 import type { Site } from "../../source-file.js";
 import type { Term } from "../terms.js";
 import type { Move, MoveReader } from "./moves.js";
-import { CARRIED, GROUP_CHECK, LOADS, LOOKS, storeOf } from "./platform.js";
-import { framesOf } from "./requests.js";
-import { ANY, inputsIn, isIdentity, itemKeysOf, keysOf, leavesOf, slotOf, slotsIn, type Slot } from "./slots.js";
+import { Owners } from "./owners.js";
+import { CARRIED, GROUP_CHECK, HEALTH, LOOKS, MOVEMENT } from "./platform.js";
+import { prefixesOf, Saves } from "./saves.js";
+import { inputsIn, isOwn, itemKeysOf, keysOf, leavesOf, lookUpsIn, namesIn, placeOf, slotOf, slotsIn, type Slot } from "./slots.js";
 import type { Tables } from "./tables.js";
-import type { GameTerms } from "./term-reader.js";
+import { GameTerms } from "./term-reader.js";
 
-/** What a game's slots are, by how all of its code uses them. */
+/** What a game's slots are worth and what they are for, by how all of its code uses them. */
 
-const MAX_INGREDIENTS = 300;
 const MAX_PAIRED = 24;
 const SMALL_STEP = 5;
-const MAX_TEMPLATE_DEPTH = 3;
 
-const prefixesOf = ({ resource }: Slot): string[] =>
-  resource.split("/").map((_, at, steps) => steps.slice(0, at + 1).join("/"));
+/**
+ * - `wealth`: currency and progression; `items`: an inventory; `health`; `movement`: position and speed;
+ * - `saved`: anything else that outlives the session; `session`: anything else that does not;
+ * - `incidental`: looks, preferences and bookkeeping.
+ */
+export type Stake = "wealth" | "items" | "health" | "movement" | "saved" | "session" | "incidental";
+
+/**
+ * What some code does to a field. It is:
+ * - `counted` up or down, `spent`, `priced` (spent by more than a step), `earned`, or `prized` (ranked, shown or sold);
+ * - `accrued` in a loop of the server's, `refilled` by the clock, or `stamped` with it;
+ * - `raised` to a true value, by a player (`played`) or as they arrive (`readied`); or it holds their `rank`.
+ */
+type Use =
+  | "counted"
+  | "spent"
+  | "priced"
+  | "earned"
+  | "prized"
+  | "accrued"
+  | "refilled"
+  | "stamped"
+  | "raised"
+  | "played"
+  | "readied"
+  | "rank";
 
 const recordOf = ({ resource }: Slot): string => resource.replace(/\/[^/]*$/, "");
-
-const isTruthy = (term: Term): boolean => term.kind !== "constant" || Boolean(term.value);
+const isTruthy = (term: Term): boolean => (term.kind !== "constant" || Boolean(term.value)) && term.key !== "record()";
+const isTimed = (term: Term): boolean => leavesOf(term).some(({ kind }) => kind === "clock");
 
 export const isSmallStep = (amount: Term): boolean => amount.kind === "constant" && Number(amount.value) <= SMALL_STEP;
 
 /** It adds to a quantity or to a collection. */
-export function adds({ how, slot, value }: Pick<Move, "how" | "slot" | "value">): boolean {
+export function increases({ act, slot, value }: Pick<Move, "slot" | "value"> & { readonly act: string }): boolean {
+  if (act !== "set") return act === "insert" || (act === "gain" && isTruthy(value));
   // A number that is set in a named field of an entry, as `level = 1` is, only describes it.
-  const isDetail =
-    typeof slot.steps.at(-1) === "string" && value.kind === "constant" && typeof value.value === "number";
-  if (how === "set")
-    return (
-      itemKeysOf(slot).length > 0 &&
-      !isDetail &&
-      value.key !== "record()" &&
-      isTruthy(value) &&
-      !leavesOf(value).some(({ kind }) => kind === "clock")
-    );
-  return how === "insert" || (how === "gain" && isTruthy(value));
+  const isDetail = typeof slot.steps.at(-1) === "string" && value.kind === "constant" && typeof value.value === "number";
+  const isEntry = value.kind === "derived" && value.by === "record";
+  return itemKeysOf(slot).length > 0 && !isDetail && isTruthy(value) && (isEntry || !isTimed(value));
 }
 
-/** The catalogues that terms look something up in, each with its key. */
-export function lookUpsIn(...terms: readonly (Term | undefined)[]): { table: string; key: Term }[] {
-  return leavesOf(...terms).flatMap((term) => {
-    const [table, key] = term.kind === "derived" && term.by === "at" ? term.parts : [];
-    if (table?.kind === "own" && key && key.kind !== "constant") return [{ table: table.key, key }];
-    const slot = slotOf(term);
-    const isStock =
-      slot?.medium === "instance" &&
-      slot.owner === "named" &&
-      slot.steps.some((step) => typeof step === "string" && /^(?:Replicated|Server)Storage$/.test(step));
-    return isStock && slot.who ? [{ table: slot.resource.split(`/${ANY}`)[0] ?? "", key: slot.who }] : [];
-  });
-}
-
-/** Every value that goes into one. */
-function ingredientsOf(value: Value, run: Run): Value[] {
-  const found = new Set([value]);
-  for (const one of found) {
-    if (found.size > MAX_INGREDIENTS) break;
-    if (one.kind === "choice") for (const option of one.options) found.add(option.value);
-    else if (one.kind === "operation") for (const operand of one.operands) found.add(operand);
-    else if (one.kind === "result") for (const operand of one.call.args) found.add(operand);
-    else if (
-      one.kind === "member" &&
-      one.object.kind !== "member" &&
-      one.object.kind !== "external" &&
-      one.object.kind !== "object"
-    )
-      found.add(one.object);
-    else if (one.kind === "object" && one.run === run)
-      for (const part of [...contentsOf(one).map((write) => write.value), ...one.bases]) found.add(part);
-  }
-  return [...found];
+/** It leaves a player better off, by what is known or by what names suggest: more of a quantity, or one more item. */
+export function isGrant({ act, slot, value }: Pick<Move, "slot" | "value"> & { readonly act: string }, state: GameState): boolean {
+  const stake = state.stakeOf(slot);
+  if (act === "gain") return stake === "wealth" || stake === "items" || stake === "saved";
+  return stake === "items" && (act === "insert" || (act === "set" && value.key === "true" && typeof slot.steps.at(-1) !== "string"));
 }
 
 /** Where a game listens for players who come and go, and for their characters. */
@@ -87,337 +75,216 @@ interface Hooks {
 }
 
 export class GameState {
+  readonly saves: Saves;
+  readonly owners = new Owners();
   /** For a catalogue, the collection in which players own its entries. */
-  readonly collections = new Map<string, string>();
-  /** For a table, the field of its rows that names whose each is. */
-  readonly owners = new Map<string, string>();
-  /** Resources that are loaded or saved, with all below them. */
-  private readonly saved = new Set<string>();
-  /** The same for instances, which scripts reach in many ways, by name. */
-  private readonly savedFields = new Set<string>();
-  /** Resources that hold what code out of sight gave or was given. */
-  private readonly shared = new Set<string>();
-  private readonly spent = new Set<string>();
-  private readonly priced = new Set<string>();
-  private readonly refilled = new Set<string>();
+  private readonly collections = new Map<string, string>();
+  private readonly uses = new Set<`${Use} ${string}`>();
   /** Records that hold a time. */
   private readonly timed = new Set<string>();
-  private readonly readied = new Set<string>();
-  private readonly played = new Set<string>();
-  private readonly accrued = new Set<string>();
-  private readonly stamped = new Set<string>();
-  private readonly earned = new Set<string>();
   private readonly counted = new Set<string>();
-  private readonly prized = new Set<string>();
-  private readonly raised = new Set<string>();
   private readonly cleared = new Set<string>();
-  private readonly ranks = new Set<string>();
-  /** For a field of instances that have an owner, the field that names the owner. */
-  private readonly kinds = new Map<string, string>();
+  /** The records that players' requests make, each with its fields that hold a time to come. */
+  private readonly started = new Map<string, string[]>();
+  /** The server's own state that goes into what players are paid or charged. */
+  private readonly rates = new Set<string>();
   /** For each record, its fields that are counted. */
   private readonly quantities = new Map<string, Map<string, Slot>>();
-  private readonly templates = new Map<string, string[]>();
 
   constructor(
     readers: readonly MoveReader[],
     readonly tables: Tables,
     private readonly valuables: readonly string[],
   ) {
-    const calls = readers.flatMap(({ run }) => run.events.filter((event) => event.kind === "call"));
+    const saves = (this.saves = new Saves(tables));
+    const calls = readers.flatMap(({ run }) => (run.entry ? [] : run.events.filter((event) => event.kind === "call")));
     const sitesOf = (pattern: RegExp): Set<Site> =>
       new Set(calls.filter(({ name }) => pattern.test(name)).map(({ site }) => site));
     const hooks = {
       comings: sitesOf(/\.Player(?:Added|Removing)\./),
       lives: sitesOf(/\.(?:Character(?:Added|Removing)|Died)\./),
     };
-    const all = readers.map((reader) => {
-      const { run, terms } = reader;
-      const moves = run.events.flatMap((event) => reader.of(event));
-      this.noteCalls(run, terms);
-      const isSale = moves.some(({ how, value }) => how === "gain" && value.kind !== "constant");
-      for (const move of moves) this.noteMove(move, terms, hooks, isSale);
-
+    const runs = readers.map((reader) => {
+      const moves = reader.all();
+      saves.read(reader, moves);
+      const isSale = moves.some(({ act, value }) => act === "gain" && value.kind !== "constant");
+      for (const move of moves) {
+        this.noteMove(move, reader.terms, hooks, isSale);
+        this.owners.note(move, reader.terms);
+      }
       return moves;
     });
-    for (const { slot, value } of all.flat()) {
+    const all = runs.flat();
+    for (const { slot, value } of all) {
       // What shows a saved slot, or is shown as a score, is as that is.
       const shown = slotOf(value);
-      if (shown && slot.medium !== "table" && this.isDurable(shown)) this.savedFields.add(slot.field);
-      if (shown && (slot.steps.includes("leaderstats") || slot.root.startsWith("ranking:")))
-        this.prized.add(shown.field);
+      if (shown && slot.medium !== "table" && slot.medium !== "saved" && saves.isDurable(shown)) saves.add(slot);
+      if (shown && isRanked(slot)) this.note("prized", shown);
     }
-    for (const moves of all) this.notePurchases(moves);
+    // Where the way to the save is not followed, the record that holds the money is the one that is saved.
+    const money = all.filter(({ act, slot }) => act === "loss" && slot.owner === "caller" && this.isMoney(slot));
+    if (saves.isUsed && !all.some(({ act, slot }) => (act === "gain" || act === "loss") && saves.isDurable(slot)))
+      for (const { slot } of money) saves.add({ ...slot, resource: prefixesOf(slot)[slot.ownedAt] ?? slot.root });
+    for (const moves of runs) this.notePurchases(moves);
+    for (const { act, slot, value } of all)
+      for (const source of (act === "gain" || act === "loss") && this.isValuable(slot) ? slotsIn(value) : [])
+        if (source.owner === "shared" && keysOf(source).length === 0 && !this.is("spent", source)) this.rates.add(placeOf(source));
   }
 
-  isDurable(slot: Slot): boolean {
-    if (slot.medium === "saved" || prefixesOf(slot).some((prefix) => this.saved.has(prefix))) return true;
-    if (slot.medium === "table") return false;
-    return (
-      [slot.field, ...slot.steps].some((step) => typeof step === "string" && this.savedFields.has(step)) ||
-      (slot.steps.length === 1 && this.savedFields.has(ANY))
-    );
-  }
+  is = (use: Use, { field }: Pick<Slot, "field">): boolean => this.uses.has(`${use} ${field}`);
+  /** The same slot, and not only one of its name, is added to or taken from. */
+  isCounted = (slot: Slot): boolean => this.counted.has(placeOf(slot));
+  isDurable = (slot: Slot): boolean => this.saves.isDurable(slot);
+  isFleeting = (slot: Slot): boolean => this.saves.isFleeting(slot);
+  private isMoney = (slot: Slot): boolean => this.is("priced", slot) && this.is("earned", slot) && !isUpkeep(slot);
 
-  /** It is known to be gone once its player or its server is. */
-  isFleeting(slot: Slot): boolean {
-    return (
-      slot.medium !== "unseen" && !this.isDurable(slot) && !prefixesOf(slot).some((prefix) => this.shared.has(prefix))
-    );
-  }
-
-  isValuable(slot: Slot): boolean {
-    const { field, steps, root } = slot;
+  isValuable = memoized((slot: Slot): boolean => {
+    const { field, steps, owner, medium } = slot;
     if (this.valuables.some((name) => name === field || steps.includes(name))) return true;
     if (this.isAllowance(slot)) return false;
-    if (steps.includes("leaderstats") || root.startsWith("ranking:") || CARRIED.has(field) || this.prized.has(field))
-      return true;
-    if (namesHealth(field) || namesUpkeep(field) || steps.some((step) => typeof step === "string" && namesUpkeep(step)))
-      return false;
+    if (isRanked(slot) || CARRIED.has(field) || this.is("prized", slot)) return true;
+    if (isUpkeep(slot)) return false;
     // A match's own money is earned and spent, and never saved.
-    if ((slot.owner === "caller" || slot.owner === "related") && this.priced.has(field) && this.earned.has(field))
-      return true;
-    if (!this.isDurable(slot))
-      return (
-        namesValuable(field) &&
-        (slot.owner !== "shared" || slot.medium !== "table") &&
-        !(this.saved.size > 0 && slot.medium === "table" && this.isFleeting(slot))
-      );
-    return this.spent.has(field) || this.earned.has(field) || namesValuable(field);
-  }
-
-  /** The valuable quantities that the record which holds a slot has by name. */
-  valuablesBeside(slot: Slot): string[] {
-    const fields = this.quantities.get(recordOf(slot)) ?? new Map<string, Slot>();
-    return typeof slot.steps.at(-1) === "string"
-      ? []
-      : [...fields].filter(([, one]) => this.isValuable(one)).map(([name]) => name);
-  }
+    if (isOwn(slot) && this.isMoney(slot)) return true;
+    if (this.isDurable(slot)) return this.is("spent", slot) || this.is("earned", slot) || names.namesValuable(field);
+    const isScratch = medium === "table" && (owner === "shared" || (this.saves.isUsed && this.isFleeting(slot)));
+    return names.namesValuable(field) && !isScratch;
+  });
 
   /** It is valuable beyond doubt: paid with, bought, ranked, or named in the settings. */
   isTraded(slot: Slot): boolean {
     const { field } = slot;
-    const isUsed = this.spent.has(field) || this.prized.has(field) || [...this.collections.values()].includes(field);
+    const isUsed = this.is("spent", slot) || this.is("prized", slot) || [...this.collections.values()].includes(field);
     return this.valuables.includes(field) || (isUsed && slot.owner !== "shared" && this.isValuable(slot));
   }
 
-  /** Things are bought with it. A count that only ever drops by a fixed step is a tally or a penalty. */
-  isCurrency(slot: Slot): boolean {
-    const { field, steps } = slot;
-    return (
-      this.priced.has(field) ||
-      this.prized.has(field) ||
-      namesValuable(field) ||
-      steps.includes("leaderstats") ||
-      this.valuables.includes(field)
-    );
+  /** How a slot is reached decides most. Where its name says nothing, its use does. */
+  stakeOf = memoized((slot: Slot): Stake => {
+    const path = namesIn(slot);
+    const [field = "", holder = ""] = path.toReversed();
+    const property = slot.steps.at(-1) === field ? field : "";
+    if (HEALTH.test(property)) return "health";
+    if (MOVEMENT.test(property)) return "movement";
+    if (LOOKS.test(property) || /^(?:Parent|Enabled)$/.test(property) || this.isAllowance(slot)) return "incidental";
+    if (path.includes("leaderstats")) return "wealth";
+    const traded = this.isTraded(slot) && (itemKeysOf(slot).length > 0 ? "items" : "wealth");
+    const isSlight = names.namesUpkeep(field) || names.namesTrifle(field) || path.some(names.namesPreference);
+    const named = isSlight ? "incidental" : (stakeOfName(field) ?? (names.namesTally(field) ? "incidental" : stakeOfName(holder)));
+    if (named && named !== "incidental" && (named !== "health" || names.namesHealth(field))) return named;
+    if (traded || named === "incidental") return traded || "incidental";
+    return path.some(names.namesSaved) || (slot.owner !== "shared" && this.isDurable(slot)) ? "saved" : "session";
+  });
+
+  /** The valuable quantities that the record which holds a slot has by name. */
+  valuablesBeside(slot: Slot): string[] {
+    const fields = typeof slot.steps.at(-1) === "string" ? undefined : this.quantities.get(recordOf(slot));
+    return [...(fields ?? [])].filter(([, one]) => this.isValuable(one)).map(([name]) => name);
   }
 
   /** The clock refills it and nothing saves it: it is a rate limit's, whatever it is called. */
   isAllowance = (slot: Slot): boolean =>
-    this.refilled.has(slot.field) && slot.medium === "table" && !this.isDurable(slot) && !this.priced.has(slot.field);
+    this.is("refilled", slot) && slot.medium === "table" && !this.isDurable(slot) && !this.is("priced", slot);
   /** It counts calls, beside the time at which the count began. */
   isWindowed = (slot: Slot): boolean =>
-    slot.owner === "caller" && this.timed.has(recordOf(slot)) && this.isQuantity(slot) && !this.isDurable(slot);
+    slot.owner === "caller" && this.timed.has(recordOf(slot)) && this.is("counted", slot) && !this.isDurable(slot) && !this.is("earned", slot);
   /** It is set as a player arrives and by nothing that they do: it says that their data is there. */
-  isReadyFlag = ({ field, owner }: Slot): boolean =>
-    owner === "caller" && this.readied.has(field) && !this.played.has(field);
-  isSpent = ({ field }: Slot): boolean => this.priced.has(field);
-  /** The server adds to it by itself, as time passes. */
-  accrues = ({ field }: Slot): boolean => this.accrued.has(field);
+  isReadyFlag = (slot: Slot): boolean => slot.owner === "caller" && this.is("readied", slot) && !this.is("played", slot);
   /** It is not known to be anything but a time. */
-  isStamped = ({ field }: Slot): boolean => !this.counted.has(field) && (this.stamped.has(field) || namesMoment(field));
-  /** Some code adds to it or takes from it. */
-  isQuantity = ({ field }: Pick<Slot, "field">): boolean => this.counted.has(field);
-  /** Some code gives it a value that is true. */
-  isEverSet = ({ field }: Slot): boolean => this.raised.has(field);
+  isStamped = (slot: Slot): boolean =>
+    !this.is("counted", slot) && (this.is("stamped", slot) || names.namesMoment(slot.field));
   /** Some code empties it while its player is in the game. */
   isEverCleared = (slot: Slot): boolean =>
-    prefixesOf(slot).some((prefix) => this.cleared.has(prefix)) ||
-    (slot.medium !== "table" && this.cleared.has(slot.field));
-  /** It holds a player's standing in a group. */
-  isRank = ({ field }: Slot): boolean => this.ranks.has(field);
+    slot.medium === "table" ? prefixesOf(slot).some((prefix) => this.cleared.has(prefix)) : this.cleared.has(slot.field);
+  /** It is, or lies in, a record that a request makes: a run, an order, a listing, a drop. */
+  isStarted = (slot: Slot): boolean => prefixesOf(slot).some((prefix) => this.started.has(prefix));
+
+  dueFieldsOf = ({ resource }: Slot): string[] => this.started.get(resource) ?? [];
+  isRate = (slot: Slot): boolean => this.rates.has(placeOf(slot));
 
   /** The collection in which players own the entries of a catalogue. */
   collectionOf(table: string): string | undefined {
     const keys = this.tables.catalogue(table)?.keys ?? [];
-    const starter = [...this.templates].find(
+    const starter = [...this.saves.templates].find(
       ([, held]) => held.length > 0 && held.length < keys.length && held.every((key) => keys.includes(key)),
     );
     return this.collections.get(table) ?? starter?.[0];
   }
 
-  /** The field that names the owner of an instance which has one of these fields. */
-  ownerAmong(fields: readonly string[]): string | undefined {
-    return fields.map((field) => this.kinds.get(field)).find((owner) => owner !== undefined);
+  private note(use: Use, { field }: Slot, isSo = true): void {
+    if (isSo) this.uses.add(`${use} ${field}`);
   }
 
-  private noteSaved(slot: Slot): void {
-    if (slot.medium === "table") this.saved.add(slot.resource.replace(/(?:\/\*)+$/, ""));
-    else
-      this.savedFields.add(
-        slot.steps.length === 1 && typeof slot.steps[0] !== "string" && slot.medium === "instance" ? ANY : slot.field,
-      );
-  }
-
-  private noteTemplate(value: Value, depth = 0): void {
-    if (value.kind !== "object" || depth > MAX_TEMPLATE_DEPTH) return;
-    const heldBy = (table: ObjectValue): string[] =>
-      contentsOf(table).flatMap((write) =>
-        write.initial ? (stringOf(write.key === ANY_ELEMENT ? write.value : write.key) ?? []) : [],
-      );
-    for (const write of contentsOf(value)) {
-      const name = stringOf(write.key);
-      if (name !== undefined && write.value.kind === "object") this.templates.set(name, heldBy(write.value));
-      this.noteTemplate(write.value, depth + 1);
+  private noteMove(move: Move, terms: GameTerms, hooks: Hooks, isSale: boolean): void {
+    const { slot, act, value, event } = move;
+    const { entry, kind } = event.run;
+    const [isGain, isLoss, record] = [act === "gain", act === "loss", recordOf(slot)];
+    const keys = itemKeysOf(slot);
+    this.note("counted", slot, isGain || isLoss);
+    if (isGain || isLoss) this.counted.add(placeOf(slot));
+    if ((isGain || isLoss) && slot.steps.at(-1) === slot.field)
+      this.quantities.set(record, (this.quantities.get(record) ?? new Map<string, Slot>()).set(slot.field, slot));
+    this.note("spent", slot, isLoss || (act === "remove" && isSale && slot.owner === "caller" && keys.length > 0));
+    this.note("priced", slot, isLoss && !isSmallStep(value));
+    this.note("earned", slot, isGain && (value.key !== "1" || inputsIn(...keys).length > 0));
+    this.note("accrued", slot, isGain && !entry);
+    this.note("refilled", slot, isGain && isTimed(value));
+    this.note("prized", slot, isGain && entry?.kind === "receipt");
+    this.note("stamped", slot, value.kind === "clock");
+    this.note("rank", slot, act === "set" && leavesOf(value).some((leaf) => leaf.kind === "derived" && GROUP_CHECK.test(leaf.by)));
+    if (value.kind === "clock") this.timed.add(record);
+    if (act === "remove" || !isTruthy(value)) {
+      if (kind !== "module" && slot.medium !== "made" && isClearing(move, hooks))
+        this.cleared.add(slot.medium === "table" ? slot.resource : slot.field);
+      return;
     }
-  }
-
-  private noteCalls(run: Run, terms: GameTerms): void {
-    for (const call of run.events) {
-      if (call.kind !== "call" || call.targets.length > 0) continue;
-      const { method, name, args, result } = call;
-      if (/GetProfileStore$|profile-?store\.New$|createCollection$/i.test(name))
-        for (const arg of args) this.noteTemplate(arg);
-      const isSave =
-        storeOf(call) !== undefined || (/^(?:Set|Save|write)$/.test(method) && /datastore2|collection/i.test(name));
-      if (!isSave) continue;
-      const values = [
-        ...args.slice(Number(storeOf(call) !== undefined)),
-        ...(method === "UpdateAsync" && result ? [result] : []),
-      ];
-      for (const part of values.flatMap((value) => ingredientsOf(value, run))) {
-        const slot = part.kind === "object" || part.kind === "result" ? terms.holderOf(part) : slotOf(terms.of(part));
-        if (slot && slot.medium !== "saved")
-          this.noteSaved(
-            part.kind === "result" && part.call.method === "GetAttributes" ? { ...slot, field: ANY } : slot,
-          );
-      }
-    }
-  }
-
-  /** Where what is stored came from: a load, a group's roll, or code out of sight. */
-  private noteSource({ slot, stored, event }: Move, terms: GameTerms): void {
-    for (const part of stored.kind === "constant" ? [] : ingredientsOf(stored, event.run)) {
-      const call = part.kind === "result" ? part.call : undefined;
-      const from = part.kind === "member" ? slotOf(terms.of(part)) : undefined;
-      // A library hands what it loaded to a callback.
-      const isHandedOver =
-        part.kind === "external" && part.name.startsWith("?") && part === stored && slot.medium === "table";
-      const isPromised =
-        isHandedOver && event.run.events.some((other) => other.kind === "call" && LOADS.test(other.name));
-      if (
-        from?.medium === "saved" ||
-        isPromised ||
-        (call &&
-          operandsOf(call).length > 0 &&
-          /(?:Session|Profile|Get|Update)Async\b|datastore2|createCollection\(\)\.load/i.test(call.name) &&
-          !/http/i.test(call.name))
-      ) {
-        this.noteSaved(slot);
-        for (const record of ingredientsOf(stored, event.run)) this.noteTemplate(record);
-      } else if (call && GROUP_CHECK.test(call.method)) this.ranks.add(slot.field);
-      else if (
-        isHandedOver ||
-        (part.kind === "result" && part.passes === "opaque" && terms.of(part).key.startsWith("?"))
-      )
-        this.shared.add(slot.resource);
-    }
-  }
-
-  private noteOwner({ slot, stored, value, event }: Move, terms: GameTerms): void {
-    const isPlayer = (term: Term): boolean =>
-      isIdentity(term) || (/^\?\w+(?:\/(?:UserId|Name))?$/.test(term.key) && /UserId$|player|plr/i.test(term.key));
-    const fields =
-      stored.kind === "object"
-        ? contentsOf(stored)
-            .filter((write) => isPlayer(terms.of(write.value)))
-            .flatMap(({ key }) => stringOf(key) ?? [])
-        : isPlayer(value) && typeof slot.steps.at(-1) === "string"
-          ? [slot.field]
-          : [];
-    const [field] = slot.owner === "caller" ? [] : fields;
-    if (field === undefined) return;
-    if (slot.medium !== "made" && slot.medium !== "instance") this.owners.set(slot.root, field);
-    else if (event.kind === "store")
-      for (const [name, { writes }] of event.object.cells ?? [])
-        if (writes && /^\w+$/.test(name) && !LOOKS.test(name) && !/^(?:Parent|Value|CFrame|Position)$/.test(name))
-          this.kinds.set(name, field);
-  }
-
-  private noteMove(move: Move, terms: GameTerms, { comings, lives }: Hooks, isSale: boolean): void {
-    const { slot, how, value, event } = move;
-    if (how === "gain" || how === "loss") {
-      this.counted.add(slot.field);
-      const record = recordOf(slot);
-      if (slot.steps.at(-1) === slot.field)
-        this.quantities.set(record, (this.quantities.get(record) ?? new Map<string, Slot>()).set(slot.field, slot));
-    }
-    const isGivenUp =
-      how === "remove" && event.run.kind === "entry" && slot.owner === "caller" && itemKeysOf(slot).length > 0;
-    if (how === "loss") this.spent.add(slot.field);
-    if (isGivenUp && isSale) this.spent.add(slot.field);
-    if (how === "loss" && !isSmallStep(value)) this.priced.add(slot.field);
-    if (how === "gain" && (value.key !== "1" || inputsIn(...itemKeysOf(slot)).length > 0)) this.earned.add(slot.field);
-    if (how === "gain" && event.run.kind !== "entry" && event.loop) this.accrued.add(slot.field);
-    if (how === "set" && isTruthy(value)) {
-      const [start] = framesOf(event);
-      const isOnArrival =
-        value.key === "true" &&
-        start &&
-        comings.has(start.site) &&
-        event.run.events.some((other) => other.kind === "call" && other.index < event.index && LOADS.test(other.name));
-      if (isOnArrival) this.readied.add(slot.field);
-      else if (event.run.kind === "entry") this.played.add(slot.field);
-    }
-    if (value.kind === "clock") {
-      this.stamped.add(slot.field);
-      this.timed.add(recordOf(slot));
-    }
-    if (how === "gain" && leavesOf(value).some(({ kind }) => kind === "clock")) this.refilled.add(slot.field);
-    if (event.run.entry?.kind === "receipt" && how === "gain") this.prized.add(slot.field);
-    if (how !== "remove" && isTruthy(value) && value.key !== "record()") this.raised.add(slot.field);
-    else if (event.run.kind !== "module" && slot.medium !== "made") {
-      let outermost = event.stack;
-      while (outermost?.parent) outermost = outermost.parent;
-      const isLazy = how !== "remove" && value.kind !== "constant" && slot.steps.length > 0;
-      // Whatever a game calls its hook for a player who leaves, it is handed that player and forgets them.
-      const key = slot.steps.at(-1);
-      const isLeaving =
-        (outermost && comings.has(outermost.site)) ||
-        (event.run.kind !== "entry" &&
-          typeof key === "object" &&
-          key.key.startsWith("?") &&
-          !(outermost && lives.has(outermost.site)));
-      if (!isLazy && !isLeaving) this.cleared.add(slot.medium === "table" ? slot.resource : slot.field);
-    }
-    if (how === "set" || how === "insert" || how === "copy") {
-      this.noteSource(move, terms);
-      this.noteOwner(move, terms);
-    }
+    this.note("raised", slot);
+    this.note("played", slot, entry !== undefined);
+    this.note("readied", slot, !entry && value.key === "true" && hooks.comings.has(callsTo(event)[0]?.site as Site));
+    // A table of counters and times that is made on first use is no such record.
+    const isRecord = value.kind === "derived" && value.by === "record" && value.parts.some((part) => part.kind !== "constant" && part.kind !== "clock" && part.key !== "record()");
+    if (!entry || !isRecord) return;
+    const isAhead = (field: Value): boolean => /^\+\((?:now,|.*,now\)$)/.test(terms.of(field).key);
+    this.started.set(slot.resource, contentsOf(move.stored).flatMap((field) => (isAhead(field.value) ? (stringOf(field.key) ?? []) : [])));
   }
 
   /** What is paid for is valuable, and where it is put is where such things are owned. */
   private notePurchases(moves: readonly Move[]): void {
-    const payments = moves.filter(
-      ({ how, slot }) => how === "loss" && slot.owner === "caller" && this.isValuable(slot),
-    );
-    for (const payment of payments.slice(0, MAX_PAIRED)) {
-      const bought = moves.filter((move) => adds(move) && move.slot.owner === "caller" && !this.isFleeting(move.slot));
-      for (const { slot, event, value } of bought.slice(0, MAX_PAIRED)) {
-        if (!combineFacts(payment.event.facts, event.facts)) continue;
+    const payments = moves.filter(({ act, slot }) => act === "loss" && slot.owner === "caller" && this.isValuable(slot));
+    const bought = payments.length > 0 ? moves.filter((move) => increases(move) && isOwn(move.slot) && !this.isFleeting(move.slot)) : [];
+    for (const payment of payments.slice(0, MAX_PAIRED))
+      for (const { slot, event, value, also } of bought.slice(0, MAX_PAIRED)) {
+        const facts = [event.facts, ...also];
+        if (![payment.event.facts, ...payment.also].every((paid) => !paid || facts.every((one) => combineFacts(paid, one)))) continue;
         const picks = inputsIn(...keysOf(slot), value);
-        const lookUps = lookUpsIn(payment.value).filter(({ key }) =>
-          inputsIn(key).some((input) => picks.includes(input)),
-        );
-        if (
-          lookUps.length > 0 ||
-          leavesOf(payment.value)
-            .flatMap(slotsIn)
-            .some(({ key }) => key === slot.key)
-        )
-          this.earned.add(slot.field);
-        for (const { table } of itemKeysOf(slot).length > 0 ? lookUps : []) this.collections.set(table, slot.field);
+        const lookUps = lookUpsIn(payment.value).filter(({ key }) => inputsIn(key).some((one) => picks.includes(one)));
+        const isEntry = itemKeysOf(slot).length > 0;
+        const isPricedBy = leavesOf(payment.value).some((leaf) => leaf.key === slot.key);
+        this.note("earned", slot, isEntry || isPricedBy || lookUps.length > 0);
+        for (const { table } of isEntry ? [...lookUps, ...lookUpsIn(...itemKeysOf(slot))] : []) this.collections.set(table, slot.field);
       }
-    }
   }
+}
+
+const isRanked = ({ steps, root }: Slot): boolean => steps.includes("leaderstats") || root.startsWith("ranking:");
+
+const isUpkeep = ({ field, steps }: Slot): boolean =>
+  names.namesHealth(field) ||
+  names.namesEnergy(field) ||
+  [field, ...steps].some((step) => typeof step === "string" && (names.namesUpkeep(step) || names.namesPreference(step) || /^(?:equipped|log|revision|version)$/i.test(step)));
+
+/** The stake of what is known only by its name. */
+export function stakeOfName(name: string): Stake | undefined {
+  if (names.namesWealth(name) || names.namesProgress(name)) return "wealth";
+  if (names.namesHealth(name)) return "health";
+  return names.namesGoods(name) || names.namesGear(name) ? "items" : undefined;
+}
+
+/** It empties a slot, and neither to make a table on first use nor because its player is leaving. */
+function isClearing({ slot, act, value, event }: Move, { comings, lives }: Hooks): boolean {
+  const start = callsTo(event)[0]?.site as Site;
+  const key = slot.steps.at(-1);
+  const isLazy = act !== "remove" && value.kind !== "constant" && key !== undefined;
+  // Whatever a game calls its hook for a player who leaves, it is handed that player and forgets them.
+  const isForgetting = !event.run.entry && typeof key === "object" && key.key.startsWith("?") && !lives.has(start);
+  return !isLazy && !comings.has(start) && !isForgetting;
 }

@@ -1,8 +1,11 @@
 import type { Analysis } from "../../analyse.js";
-import { contentsOf, stringOf } from "../../flow/resolve.js";
-import type { Store } from "../../flow/run.js";
+import { queues } from "../../flow/picks.js";
+import { contentsOf, nameOf, stringOf } from "../../flow/resolve.js";
+import type { Call, Store } from "../../flow/run.js";
 import { ANY_ELEMENT, type ObjectValue, type Value } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
+import type { Term } from "../terms.js";
+import { isPlayerValue } from "./platform.js";
 import { ANY } from "./slots.js";
 
 /** Tells the tables that a game changes as it runs, its state, from those that it only reads, its catalogues. */
@@ -10,8 +13,8 @@ import { ANY } from "./slots.js";
 /** A table that a game only reads: its items, prices or rewards. */
 export interface Catalogue {
   readonly keys: readonly string[];
-  /** The fields of its rows that hold a number. */
-  readonly numbers: readonly string[];
+  /** The fields of its rows that hold a number or a flag. */
+  readonly fields: readonly string[];
 }
 
 const DECLARED = /([A-Za-z_]\w*)["'\]]*\s*(?::[^=\n]*=|[=:])\s*(?:(?:setmetatable|table\.freeze)\()?$/;
@@ -33,37 +36,49 @@ export const nameOfTable = memoized(({ site, label }: ObjectValue): string => {
 const catalogueOf = memoized((table: ObjectValue): Catalogue => {
   const rows = contentsOf(table).slice(0, MAX_ROWS);
   const fields = rows.flatMap(({ value }) => (value.kind === "object" ? contentsOf(value) : []));
-  const numbers = fields.filter(({ value }) => value.kind === "constant" && typeof value.value === "number");
+  const numbers = fields.filter(({ value }) => value.kind === "constant" && (typeof value.value === "number" || value.value === true));
   return {
     keys: rows.flatMap(({ key, value }) => stringOf(key === ANY_ELEMENT ? value : key) ?? []),
-    numbers: [...new Set(numbers.flatMap(({ key }) => stringOf(key) ?? []))],
+    fields: [...new Set(numbers.flatMap(({ key }) => stringOf(key) ?? []))],
   };
 });
 
-/** The table that a store goes into, and the first key below it. */
-function targetsOf(object: Value, key: Value, depth = 0): [ObjectValue, Value][] {
-  if (object.kind === "object") return [[object, key]];
+/** What a store goes into: each value on the way, with the key below it. */
+function pathsTo(object: Value, key: Value, depth = 0): [Value, Value][] {
   if (depth > MAX_DEPTH) return [];
-  if (object.kind === "member") return targetsOf(object.object, object.key, depth + 1);
-  const options = object.kind === "choice" && object.size <= MAX_DEPTH ? object.options : [];
-  return options.flatMap(({ value }) => targetsOf(value, key, depth + 2));
+  if (object.kind === "member") return [[object, key], ...pathsTo(object.object, object.key, depth + 1)];
+  if (object.kind !== "choice") return [[object, key]];
+  return object.size <= MAX_DEPTH ? object.options.flatMap(({ value }) => pathsTo(value, key, depth + 2)) : [];
 }
 
 export class Tables {
+  /** The catalogue that a term stands for. */
+  readonly behind = new WeakMap<Term, ObjectValue>();
   /** The tables that were looked up by a key that varies, by their terms' keys. */
   private readonly catalogues = new Map<string, Catalogue>();
   private readonly written = new Map<string, Set<string>>();
+  /** What is written under a player's key, though it lies out of sight, by name. */
+  private readonly ledgers = new Set<string>();
+  /** The functions out of sight whose results are written into. */
+  private readonly getters = new Set<string>();
+  private readonly queues: ReadonlySet<Value>;
 
-  constructor({ runs }: Analysis) {
+  constructor({ runs, stateOf }: Analysis) {
+    this.queues = stateOf(queues);
     for (const { kind, events } of runs)
       for (const event of kind === "module" ? [] : events) if (event.kind === "store") this.note(event);
   }
 
   private note({ object, key, run }: Store): void {
-    for (const [table, first] of targetsOf(object, key)) {
-      if (table.run === run) continue;
-      const name = nameOfTable(table);
-      this.written.set(name, (this.written.get(name) ?? new Set<string>()).add(stringOf(first) ?? ANY));
+    for (const [holder, below] of pathsTo(object, key)) {
+      if (holder.kind !== "object") {
+        if (holder.marks === 0 && isPlayerValue(below)) this.ledgers.add(nameOf(holder));
+        if (holder.kind === "result" && holder.passes === "opaque" && !/^(?:new|create)/i.test(holder.call.method))
+          this.getters.add(holder.call.method);
+      } else if (holder.run !== run) {
+        const name = nameOfTable(holder);
+        this.written.set(name, (this.written.get(name) ?? new Set<string>()).add(stringOf(below) ?? ANY));
+      }
     }
   }
 
@@ -71,9 +86,14 @@ export class Tables {
     return this.catalogues.get(key);
   }
 
-  noteLookUp(key: string, table: ObjectValue): void {
-    this.catalogues.set(key, catalogueOf(table));
+  noteLookUp(term: Term, table: ObjectValue): void {
+    this.behind.set(term, table);
+    this.catalogues.set(term.key, catalogueOf(table));
   }
+
+  isLedger = (value: Value): boolean => value.marks === 0 && this.ledgers.has(nameOf(value));
+  isGetter = ({ method }: Call): boolean => this.getters.has(method);
+  isQueue = (value: Value): boolean => this.queues.has(value);
 
   /** Whether what a table holds under a name, or under a key that varies, changes as the game runs. */
   isState(table: ObjectValue, name: string | undefined): boolean {

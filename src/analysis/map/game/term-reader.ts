@@ -1,6 +1,6 @@
 import { operandsOf } from "../../flow/derive.js";
 import { findFact } from "../../flow/facts.js";
-import { candidatesOf, constantOf, contentsOf, nameOf, stringOf } from "../../flow/resolve.js";
+import { candidatesOf, constantOf, contentsOf, holdsFunction, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Call, Run } from "../../flow/run.js";
 import {
   ANY_ELEMENT,
@@ -14,31 +14,11 @@ import {
   type OperationValue,
   type Value,
 } from "../../flow/values.js";
+import { namesPacing } from "../../names.js";
 import { CLOCK, constantTerm, derivedTerm, inputTerm, ownTerm, type Term } from "../terms.js";
-import {
-  BUILT_IN,
-  CLOCKS,
-  CREATING,
-  ENGINE_METHOD,
-  INSTANCE_MEMBER,
-  LOADS,
-  PLAYER_LOOKUP,
-  SAME_VALUE,
-  isWorld,
-  storeOf,
-} from "./platform.js";
-import {
-  ANY,
-  CALLER_SLOT,
-  childOf,
-  inputsIn,
-  isIdentity,
-  rootSlot,
-  slotOf,
-  termOfSlot,
-  type Slot,
-  type Step,
-} from "./slots.js";
+import { CLOCKS, CREATING, INSTANCE_MEMBER, isOwnOrUnknown, LOADS, PLAYER_LOOKUP, SAME_VALUE, storeOf } from "./platform.js";
+import { Selves } from "./selves.js";
+import { ANY, CALLER_SLOT, childOf, inputsIn, isIdentity, rootSlot, slotOf, termOfSlot, type Slot, type Step } from "./slots.js";
 import { nameOfTable, type Tables } from "./tables.js";
 
 const MAX_DEPTH = 48;
@@ -59,51 +39,21 @@ const FOLDS: Readonly<Record<string, (a: number, b: number) => number>> = {
 export const isEmpty = (term: Term): boolean =>
   term.kind === "constant" ? !term.value : term.kind === "derived" && term.by === "record" && term.parts.length === 0;
 
-/** The client's values that a run treats as instances. Their members are the server's, and not the client's. */
-function instancesIn({ events }: Run): Set<Value> {
-  const found = new Set<Value>();
-  for (const event of events) {
-    const isUse = event.kind === "call" && event.targets.length === 0 && INSTANCE_MEMBER.test(event.method);
-    if (isUse && event.receiver && isInput(event.receiver)) found.add(event.receiver);
-  }
-  return found;
-}
-
-/** A listener that is set up for one player, and refuses all others, knows that player as its caller. */
-function selvesIn({ events, entry }: Run): Set<Value> {
-  const first = entry && events.find((event) => event.kind === "test");
-  const parts = new Set<Value>(first?.kind === "test" ? [first.value] : []);
-  for (const part of parts)
-    if (part.kind === "choice" && parts.size < MAX_PARTS) for (const { value } of part.options) parts.add(value);
-  return new Set(
-    [...parts].flatMap((part) => {
-      const isOfCaller =
-        part.kind === "operation" &&
-        part.operator === "!=" &&
-        part.operands.some(({ kind, marks }) => kind === "external" && marks & CALLER);
-      const isCaptured = (side: Value): boolean =>
-        side.kind === "external" ? side.name.startsWith("?") : side.kind === "member" && side.key === ANY_ELEMENT;
-      return isOfCaller ? part.operands.filter((side) => side.marks === 0 && isCaptured(side)) : [];
-    }),
-  );
-}
-
 /** Turns the values of one run of a game into terms, in which its state is slots. */
 export class GameTerms {
   private readonly terms = new Map<Value, Term>();
-  private readonly instances: Set<Value>;
   private readonly tableTerms = new Set<Term>();
-  private readonly selves: Set<Value>;
+  readonly selves: Selves;
+  /** The client's words that picked this run's handler, each with the name that it is then known to be. */
+  readonly words: ReadonlyMap<Value, Value>;
   private depth = 0;
 
-  /** `bound` gives what some values are known to be, as a command is inside its own handler. */
   constructor(
     private readonly run: Run,
     private readonly tables: Tables,
-    private readonly bound: ReadonlyMap<Value, Value> = new Map(),
   ) {
-    this.instances = instancesIn(run);
-    this.selves = selvesIn(run);
+    this.selves = new Selves(run);
+    this.words = new Map(run.picked?.flatMap(({ word, pick }) => (pick.key ? [[word, pick.key]] : [])));
   }
 
   of(value: Value): Term {
@@ -112,7 +62,7 @@ export class GameTerms {
     if (this.depth > MAX_DEPTH) return UNKNOWN;
     this.terms.set(value, UNKNOWN);
     this.depth++;
-    term = this.read(this.bound.get(value) ?? value);
+    term = this.read(value);
     this.depth--;
     this.terms.set(value, term);
     return term;
@@ -124,7 +74,7 @@ export class GameTerms {
 
   /** The slot `object[key]`, if `object` is part of the game's state. */
   slotAt(object: Value, key: Value): Slot | undefined {
-    const step = this.keyOfState(key);
+    const step = this.stepOf(key);
     const holder = this.holderOf(object, step);
     return holder && this.child(holder, step);
   }
@@ -149,35 +99,31 @@ export class GameTerms {
     return isIndex || (term.kind === "derived" && term.by === "key" && slotOf(term.parts[0])) ? ANY_TERM : term;
   }
 
-  /** The client's word for a handler names one slot inside that handler and after it. */
-  private keyOfState(key: Value): Step {
-    return this.bound.has(key) && isInput(key) ? this.read(key) : this.stepOf(key);
-  }
-
   /** A value as something whose members are state. */
-  holderOf(given: Value, step?: Step): Slot | undefined {
-    const value = this.bound.get(given) ?? given;
+  holderOf(value: Value, step?: Step): Slot | undefined {
+    if (this.tables.isQueue(value)) return undefined;
     if (value.kind === "object" && value.run !== this.run) {
       const isState = this.tables.isState(value, typeof step === "string" ? step : undefined);
-      const isOwn =
-        this.selves.size > 0 && contentsOf(value).some((write) => write.initial && this.selves.has(write.value));
+      const isOwn = this.selves.tables.has(value) || contentsOf(value).some((write) => write.initial && this.selves.isCaller(write.value));
       return isState ? rootSlot(nameOfTable(value), "table", isOwn ? "caller" : "shared") : undefined;
     }
     const term = this.of(value);
     const slot = slotOf(term);
     if (slot) return slot;
     if (term.kind === "input") {
-      const isInstance = this.instances.has(value) || (typeof step === "string" && INSTANCE_MEMBER.test(step));
+      const isInstance = this.selves.instances.has(value) || (typeof step === "string" && INSTANCE_MEMBER.test(step));
       return isInstance ? rootSlot("instance", "instance", "named", term) : undefined;
     }
-    if (value.kind === "result") return this.holderGivenBy(value.call);
+    const given = value.kind === "result" ? this.holderGivenBy(value.call) : undefined;
+    if (given) return given;
     if (value.kind === "choice" && value.size <= MAX_PARTS) {
       const holders = value.options.flatMap((option) => this.holderOf(option.value, step) ?? []);
       return holders.find(({ owner }) => owner === "caller") ?? holders[0];
     }
     const table = this.tableBehind(value);
     if (table) return this.holderOf(table, step);
-    return value.kind === "external" && this.isPlace(value.name) ? rootSlot(value.name, "instance") : undefined;
+    if (value.kind === "external" && this.isPlace(value.name)) return rootSlot(value.name, "instance");
+    return this.tables.isLedger(value) ? rootSlot(`:${nameOf(value)}`, "unseen") : undefined;
   }
 
   /** Outside an entry point, a parameter may be a player or their record. */
@@ -200,7 +146,7 @@ export class GameTerms {
       return rootSlot(`:${name}`, call.run === this.run ? "made" : "instance");
     }
     if (method === "GetPlayers") return rootSlot("players", "instance");
-    const steps = args.filter(({ kind }) => kind !== "function").map((arg) => this.stepOf(arg));
+    const steps = args.filter(({ kind }) => kind !== "function" && kind !== "object").map((arg) => this.stepOf(arg));
     const isLoaded = LOADS.test(call.name);
     if (isLoaded || steps.some((step) => typeof step !== "string" && isIdentity(step))) {
       const names = /datastore2/i.test(call.name)
@@ -210,11 +156,14 @@ export class GameTerms {
     }
     const owner = receiver && receiver.kind !== "object" ? slotOf(this.of(receiver)) : undefined;
     if (method === "GetAttributes") return owner;
+    // What code out of sight gives for a player's state, or for what the client picked, is state too.
+    const picker = steps.find((step) => typeof step !== "string" && (slotOf(step)?.owner ?? "shared") !== "shared");
+    if (!owner && picker && call.targets.length === 0 && isOwnOrUnknown(call)) return childOf(rootSlot(`:${method}`, "unseen"), picker);
     return owner && owner.medium !== "instance" && args.length === 0 ? childOf(owner, method) : undefined;
   }
 
   private read(value: Value): Term {
-    if (this.selves.has(value)) return termOfSlot(CALLER_SLOT);
+    if (this.selves.isCaller(value)) return termOfSlot(CALLER_SLOT);
     switch (value.kind) {
       case "constant":
         return constantTerm(value.value);
@@ -275,6 +224,7 @@ export class GameTerms {
   private ofObject(object: ObjectValue): Term {
     if (object.run !== this.run) {
       const table = ownTerm(nameOfTable(object).replace(/.*:/, ""));
+      this.tables.behind.set(table, object);
       this.tableTerms.add(table);
       return table;
     }
@@ -290,9 +240,12 @@ export class GameTerms {
   private ofOperation({ operator, operands }: OperationValue): Term {
     const [left, right] = operands;
     const entry = operator === "in" && left && right ? this.slotAt(right, left) : undefined;
+    if (operator === "in" && !entry && right?.kind === "object" && right.run !== this.run)
+      this.tables.noteLookUp(this.of(right), right);
     if (entry) return termOfSlot(entry);
     const parts = operands.map((operand) => this.of(operand));
     const [a, b] = parts.map((part) => (part.kind === "constant" ? part.value : undefined));
+    if (operator === "typeof" && (typeof a === "number" || typeof a === "string")) return constantTerm(typeof a);
     if (typeof a === "number" && operator === "negate") return constantTerm(-a);
     const fold = FOLDS[operator];
     if (fold && typeof a === "number" && typeof b === "number") return constantTerm(fold(a, b));
@@ -301,70 +254,55 @@ export class GameTerms {
   }
 
   private ofMember(value: MemberValue): Term {
-    const { key } = value;
-    const object = this.bound.get(value.object) ?? value.object;
+    const { object, key } = value;
     if (value.marks & ~(object.marks | key.marks) & CALLER) return termOfSlot(CALLER_SLOT);
-    const step = this.stepOf(key);
-    // A call's second result, and so on.
-    const nth =
-      object.kind === "result" && key.kind === "constant"
-        ? this.componentOf(object.call, Number(key.value))
-        : undefined;
-    if (nth) return termOfSlot(nth);
+    const step = this.selves.rows.has(value) ? termOfSlot(CALLER_SLOT) : this.stepOf(key);
     if (object.kind === "object" && object.run === this.run && !this.originalOf(object))
       return object.marks === 0 && contentsOf(object).every(({ initial }) => !initial)
         ? NOTHING
         : this.lookUp(object, key, step);
+    // A variable that is set as the game starts, to a service, is that service.
+    const service = object.label === "" ? this.tableBehind(value) : undefined;
+    if (service && holdsFunction(service, 1)) return this.of(service);
     const holder = this.holderOf(object, step);
     if (holder && key === ANY_KEY) return derivedTerm("key", [termOfSlot(holder)]);
-    const slot = holder && this.child(holder, this.keyOfState(key));
+    const slot = holder && this.child(holder, step);
     if (slot) return termOfSlot(slot);
     const owner = this.of(object);
     if (owner.kind === "input")
       return inputTerm(`${owner.path}.${typeof step === "string" ? step : key === ANY_KEY ? "key" : ANY}`);
-    const known = typeof step === "string" ? this.fieldIn(object, step) : undefined;
+    const name = this.nameAt(key);
+    const known = name === undefined ? undefined : this.fieldIn(object, name);
     if (known) return this.of(known);
     const literal = constantOf(value);
     return literal === undefined ? this.lookUp(object, key, step) : constantTerm(literal);
   }
 
+  private nameAt(key: Value): string | undefined {
+    const step = this.stepOf(this.words.get(key) ?? key);
+    return typeof step === "string" ? step : undefined;
+  }
+
   /** A field of a table that is known exactly. */
   private fieldIn(owner: Value, name: string): Value | undefined {
-    const key = owner.kind === "member" ? this.stepOf(owner.key) : undefined;
-    const outer = owner.kind === "member" && typeof key === "string" ? this.fieldIn(owner.object, key) : undefined;
-    const table = this.bound.get(owner) ?? outer ?? owner;
+    const key = owner.kind === "member" ? this.nameAt(owner.key) : undefined;
+    const table = (owner.kind === "member" && key !== undefined ? this.fieldIn(owner.object, key) : undefined) ?? owner;
     if (table.kind !== "object" || table.run === this.run) return undefined;
     const writes = table.cells?.get(name)?.writes?.filter(({ lasts }) => lasts) ?? [];
     if (writes.length === 1) return writes[0]?.value;
-    const isComplete = this.bound.size > 0 && !table.open && !table.provide && table.bases.length === 0;
-    return writes.length === 0 && isComplete && table.items.length === 0 ? NIL : undefined;
+    const isComplete =
+      !table.open && !table.provide && table.bases.length + table.items.length === 0 && contentsOf(table).every(({ initial }) => initial);
+    return writes.length === 0 && isComplete ? NIL : undefined;
   }
 
   private lookUp(object: Value, key: Value, step: Step): Term {
     const owner = this.of(object);
     if (owner.kind === "constant") return NOTHING;
     const table = object.kind === "object" ? object : this.tableBehind(object);
-    if (table && typeof step !== "string") this.tables.noteLookUp(owner.key, table);
+    if (table && typeof step !== "string") this.tables.noteLookUp(owner, table);
     if (key === ANY_KEY) return derivedTerm("key", [owner]);
     if (owner.kind === "own" && typeof step === "string") return ownTerm(`${owner.name}.${step}`);
     return derivedTerm("at", [owner, typeof step === "string" ? constantTerm(step) : step]);
-  }
-
-  /** The `position`th component that `world:get(entity, …)` gives. */
-  private componentOf({ method, receiver, args }: Call, position: number): Slot | undefined {
-    const [entity] = args;
-    const component = args[position];
-    if (!/^(?:get|has)$/.test(method) || !entity || !component || position < 1 || !isWorld(receiver)) return undefined;
-    return childOf(this.entityOf(entity), nameOfComponent(component));
-  }
-
-  entityOf(entity: Value): Slot {
-    const slot = childOf(rootSlot(":entity", "component"), this.stepOf(entity));
-    // The entity that is filed under a player is that player.
-    const filed = slotOf(slot.who);
-    return filed?.owner === "caller" && filed.steps.length <= Math.max(1, filed.ownedAt)
-      ? { ...slot, owner: "caller" }
-      : slot;
   }
 
   /** The record that a call of a data store is about. */
@@ -382,18 +320,21 @@ export class GameTerms {
     const isEntry = /^(?:get|has|indexOf|HasTag)$/.test(method) && receiver && first && args.length === 1;
     const tagged = method === "HasTag" && first && args[1] ? this.slotAt(first, args[1]) : undefined;
     const slot =
-      this.componentOf(call, 1) ??
+      
       this.recordOf(call) ??
       tagged ??
       (isEntry ? this.slotAt(receiver, first) : undefined);
     if (slot) return termOfSlot(slot);
-    if (method === "contains" && first && isWorld(receiver)) return termOfSlot(this.entityOf(first));
+    
     if (first && SAME_VALUE.test(name)) return this.of(first);
     if (first && PLAYER_LOOKUP.test(method)) {
       const who = this.of(first);
       if (isIdentity(who)) return termOfSlot(CALLER_SLOT);
       return termOfSlot(rootSlot("instance", "instance", inputsIn(who).length > 0 ? "named" : "shared", who));
     }
+    const isUnseen = call.result?.kind === "result" && call.result.passes === "opaque" && isOwnOrUnknown(call);
+    const record = isUnseen && this.tables.isGetter(call) ? this.holderGivenBy(call) : undefined;
+    if (record) return termOfSlot(record);
     const parts = operandsOf(call)
       .filter(
         (operand) =>
@@ -402,22 +343,9 @@ export class GameTerms {
       )
       .slice(0, MAX_PARTS)
       .map((operand) => this.of(operand));
-    const isUnseen = call.result?.kind === "result" && call.result.passes === "opaque" && isOwnOrUnknown(call);
-    return derivedTerm(isUnseen ? `?${method}` : method, parts);
+    // A limiter that is out of sight is known by its own name.
+    return derivedTerm(isUnseen ? `?${namesPacing(name) ? "throttle" : method}` : method, parts);
   }
 }
 
-/** It is the game's own code or a library's, as opposed to the engine's or the language's. */
-export function isOwnOrUnknown({ name, method, targets, receiver, callee }: Call): boolean {
-  if (targets.length > 0) return true;
-  // A number is not called: the path is one that a test of its type rules out.
-  if (callee.kind === "constant") return false;
-  const isKnown = BUILT_IN.test(name) || LOADS.test(name) || INSTANCE_MEMBER.test(method) || ENGINE_METHOD.test(method);
-  return !isKnown && !isWorld(receiver);
-}
 
-export function nameOfComponent(component: Value): string {
-  if (component.kind === "member") return stringOf(component.key) ?? "component";
-  const given = component.kind === "result" ? stringOf(component.call.args[0]) : undefined;
-  return given ?? component.label ?? nameOf(component).replace(/.*\./, "");
-}

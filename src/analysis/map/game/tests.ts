@@ -1,10 +1,11 @@
-import { namesPermission, namesStaff } from "../../names.js";
-import { sidesOf, type Atom } from "../formula.js";
+import { namesPacing } from "../../names.js";
+import { not, sidesOf, type Atom, type Formula } from "../formula.js";
 import type { Shape } from "../shapes.js";
-import { has, isFixed, partsIn, type Term } from "../terms.js";
+import { has, type Term } from "../terms.js";
 import { FAILURE } from "./conditions.js";
-import { BODY, DISTANCE, GROUP_CHECK, PURCHASE_CHECK } from "./platform.js";
-import { inputsIn, isIdentity, itemKeysOf, leavesOf, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
+import { BODY, DISTANCE, PURCHASE_CHECK } from "./platform.js";
+import { passingOutcomeOf } from "./rights.js";
+import { inputsIn, isIdentity, isWhole, leavesOf, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
 import type { GameState } from "./state.js";
 
 /** What a game's tests ask, by what they compare. */
@@ -13,7 +14,8 @@ import type { GameState } from "./state.js";
  * - `privilege`: who the caller is; `purchase`: whether they own a pass or an asset;
  * - `tie`: whether something is the caller's; `near`: a distance; `clock`: a time;
  * - `amount`: a stored quantity; `absent`, `present`, `state`: anything else that is stored;
- * - `input`: the client's value alone; `unseen`: the answer of code out of sight; `failure`: a caught error.
+ * - `input`: the client's value alone; `unseen`: the answer of code out of sight; `failure`: a caught error;
+ * - `loaded`: that the caller's record is there.
  */
 export type Sense =
   | "privilege"
@@ -27,7 +29,7 @@ export type Sense =
   | "state"
   | "input"
   | "unseen"
-  | "failure"
+  | "loaded" | "failure"
   | "other";
 
 export interface Test {
@@ -65,26 +67,11 @@ export const isBody = ({ steps, owner, medium }: Slot): boolean =>
   medium === "instance" &&
   (steps.every((step) => BODY.has(step as string)) || steps.includes("Humanoid"));
 
-/** It is what someone may do: a group's rank, a place on a roster, a field that holds either. */
-export function isStanding(term: Term, state: GameState): boolean {
-  const slot = slotOf(term);
-  if (!slot)
-    return isCallOf(GROUP_CHECK)(term) || (term.kind === "derived" && term.by.startsWith("?") && namesStaff(term.by));
-  const isNamed = namesStaff(slot.field) || (namesPermission(slot.field) && !state.isQuantity(slot));
-  return state.isRank(slot) || (isNamed && itemKeysOf(slot).every(isIdentity));
-}
+export const isRight = (atom: Atom, state: GameState): boolean => passingOutcomeOf(atom, state) !== undefined;
 
-function isPrivilege(sides: readonly Term[], relation: Atom["relation"], state: GameState): boolean {
-  const parts = sides.flatMap(partsIn);
-  const isCallers = (term: Term): boolean =>
-    leavesOf(term).some((leaf) => isIdentity(leaf) || slotOf(leaf)?.owner === "caller");
-  if (parts.some((part) => isStanding(part, state) && (isCallers(part) || isCallOf(/^IsStudio$/)(part)))) return true;
-  const isRoster = (part: Term): boolean =>
-    part.kind === "derived" && /^(?:at|in)$/.test(part.by) && part.parts.some(isIdentity) && part.parts.some(isFixed);
-  const other = sides.some(isIdentity) && relation === "==" ? sides.find((side) => !isIdentity(side)) : undefined;
-  const isCreator = /^(?:CreatorId|PrivateServerOwnerId)$/.test(slotOf(other)?.field ?? "");
-  return parts.some(isRoster) || isCreator || (other !== undefined && isFixed(other) && !other.key.startsWith("?"));
-}
+/** Code out of sight can speak for a player only if it is given them, or something of the game's state. */
+const isUnseen = (term: Term): boolean =>
+  term.kind === "derived" && term.by.startsWith("?") && leavesOf(term).some(({ kind }) => kind === "stored");
 
 function isTie(sides: readonly Term[], { relation }: Atom): boolean {
   const isContainment = relation === "true" && sides.some(isCallOf(/^Is(?:Descendant|Ancestor)Of$/));
@@ -103,32 +90,33 @@ function isTie(sides: readonly Term[], { relation }: Atom): boolean {
 
 function senseOf(atom: Atom, holds: boolean, slots: readonly Slot[], state: GameState): Sense {
   const sides = sidesOf(atom);
-  const mentions = (test: (term: Term) => boolean): boolean => sides.some((side) => has(side, test));
+  const involves = (test: (term: Term) => boolean): boolean => sides.some((side) => has(side, test));
   if (atom.left.kind === "derived" && atom.left.by === FAILURE) return "failure";
   if (atom.left.kind === "derived" && atom.left.by === "typeof") return "other";
   // A pass that the client names, or a position that it reports, shows nothing.
   const isSentTo = (isAsking: (term: Term) => boolean): boolean =>
-    mentions((term) => isAsking(term) && term.kind === "derived" && term.parts.some(({ kind }) => kind === "input"));
+    involves((term) => isAsking(term) && term.kind === "derived" && term.parts.some(({ kind }) => kind === "input"));
   if (isSentTo(isCallOf(PURCHASE_CHECK))) return "input";
   const isFromAfar =
-    mentions(({ kind }) => kind === "input") && slots.every(({ owner }) => owner === "named" || owner === "shared");
-  if (mentions(isDistance) && isFromAfar) return "input";
-  if (mentions(isCallOf(PURCHASE_CHECK)) || slots.some(({ field }) => field === "MembershipType")) return "purchase";
+    involves(({ kind }) => kind === "input") && slots.every(({ owner }) => owner === "named" || owner === "shared");
+  if (involves(isDistance) && isFromAfar) return "input";
+  if (involves(isCallOf(PURCHASE_CHECK)) || slots.some(({ field }) => field === "MembershipType")) return "purchase";
   // Not being on a list of the banned is no right.
-  if (isPrivilege(sides, atom.relation, state)) return holds || atom.relation === "<=" ? "privilege" : "other";
-  if (mentions(isDistance) && slots.length > 0) return "near";
+  const passing = passingOutcomeOf(atom, state);
+  if (passing !== undefined) return passing === holds || passing === "either" ? "privilege" : "other";
+  if (involves(isDistance) && slots.length > 0) return "near";
   const isLimit =
     slots.some(state.isAllowance) ||
     (holds && atom.relation === "<=" && slots.length === 1 && slots.some(state.isWindowed));
-  if (isLimit || mentions(({ kind }) => kind === "clock")) return "clock";
+  const isPacing = (term: Term): boolean => term.kind === "clock" || (isUnseen(term) && namesPacing(term.key.replace(/\(.*/, "")));
+  if (isLimit || involves(isPacing)) return "clock";
   // That the caller is still in the game.
   if (sides.some(({ key }) => /^(?:game|@rbxts\/services)\/Players$/.test(key))) return "other";
   if (isTie(sides, atom)) return holds ? "tie" : "other";
-  if (
-    mentions((term) => term.kind === "derived" && term.by.startsWith("?") && !isFixed(term)) ||
-    atom.relation === "passed"
-  )
-    return "unseen";
+  if (involves(isUnseen) || (atom.relation === "passed" && slots.length > 0)) return "unseen";
+  // That the caller's record has loaded.
+  const isSession = (slot: Slot): boolean => slot.owner === "caller" && isWhole(slot) && slot.medium !== "instance" && state.saves.holdsSaved(slot);
+  if (holds && atom.relation === "true" && slots.length > 0 && slots.every(isSession) && !slots.some(state.isValuable)) return "loaded";
   if (slots.every((slot) => isBody(slot) || state.isReadyFlag(slot) || isIdentity(termOfSlot(slot))))
     return inputsIn(...sides).length > 0 ? "input" : "other";
   if (atom.relation === "<=") return "amount";
@@ -147,3 +135,17 @@ export function summandsOf({ left }: Atom): { term: Term; times: number }[] {
     return factor?.kind === "constant" && term ? { term, times: Number(factor.value) } : { term: part, times: 1 };
   });
 }
+
+export const hasSense = (tests: readonly Test[], ...senses: Sense[]): boolean =>
+  tests.some(({ sense }) => senses.includes(sense));
+export const termsOfTest = ({ atom }: Test): Term[] => sidesOf(atom);
+export const mentions = (test: Test, input: string): boolean => inputsIn(...termsOfTest(test)).includes(input);
+export const failing = ({ atom, holds }: Test): Formula => (holds ? not(atom) : atom);
+
+/** It only asks whether a catalogue has such a row. */
+export const isListed = ({ atom: { relation, left } }: Test): boolean =>
+  relation === "true" && left.kind === "derived" && left.by === "at" && left.parts[0]?.kind === "own";
+
+/** The slots that a test asks to be at least something. */
+export const floorsOf = ({ atom, holds }: Test): Slot[] =>
+  atom.relation === "<=" ? summandsOf(atom).flatMap(({ term, times }) => (times < 0 === holds ? (slotOf(term) ?? []) : [])) : [];

@@ -4,9 +4,10 @@ import { operate, resultOf } from "../../flow/derive.js";
 import { define, listOf, memberOf, read, write } from "../../flow/heap.js";
 import type { Machine } from "../../flow/machine.js";
 import type { CallModel, Model } from "../../flow/model.js";
+import { pickedMember } from "../../flow/picks.js";
 import { candidatesOf, functionsOf } from "../../flow/resolve.js";
 import type { Call } from "../../flow/run.js";
-import { ANY_ELEMENT, choice, isInput, NIL, object, type Option, type Value } from "../../flow/values.js";
+import { ANY_ELEMENT, choice, constant, isInput, NIL, object, type Option, type Value } from "../../flow/values.js";
 import { callBack, rows } from "../rows.js";
 
 /** Lists, maps and sets, under the method names that JavaScript and Python give them. */
@@ -93,6 +94,8 @@ const quantify: Method = (collection, call, machine) => {
   eachElement(collection, call, machine, (value) =>
     options.push({ value: value.kind === "constant" ? resultOf(machine, call) : value, facts: machine.now.facts }),
   );
+  // That one of a client's entries passes says nothing of the others.
+  if (machine.platform === "roblox" && call.method === "some" && isInput(collection)) options.push({ value: constant(true) });
   return choice(options, call.site);
 };
 
@@ -146,7 +149,7 @@ const get: Method = (collection, call, machine) => {
   // `get("size")` on a map is an entry, and on a missing entry it is the fallback.
   const found =
     collection.kind === "object" && key.kind !== "constant"
-      ? memberOf(machine, collection, key, call.site)
+      ? (pickedMember(machine, collection, key, call.site) ?? memberOf(machine, collection, key, call.site))
       : read(machine, collection, key, call.site);
   if (!fallback) return found;
   if (call.method === "setdefault") write(machine, collection, key, fallback, call.site);

@@ -3,6 +3,7 @@ import { collectionsModel } from "./collections.js";
 import { javascriptModel } from "./javascript.js";
 import { luauModel } from "./luau.js";
 import { luauPromiseModel } from "./luau-promise.js";
+import { luauTablesModel } from "./luau-tables.js";
 import { numbersModel } from "./numbers.js";
 import { promisesModel } from "./promises.js";
 import { pythonModel } from "./python.js";
@@ -12,6 +13,7 @@ import { stringsModel } from "./strings.js";
 const libraryModels: readonly Model[] = [
   luauModel,
   luauPromiseModel,
+  luauTablesModel,
   promisesModel,
   pythonModel,
   javascriptModel,

@@ -62,9 +62,9 @@ export const javascriptModel: Model = {
     createRequire: () => external("require"),
     ...rows("promisify freeze structuredClone", firstArgument),
     exit: only(["process", "sys", ""], halt),
-    ...rows("Map WeakMap", only([""], newMap)),
+    ...rows("Map WeakMap ReadonlyMap", only([""], newMap)),
     ...rows(
-      "Set WeakSet",
+      "Set WeakSet ReadonlySet",
       only([""], (call, machine) => Object.assign(concatenate(machine, call.args, call), { open: true })),
     ),
     from: (call, machine) =>

@@ -5,11 +5,12 @@ import { operate, resultOf } from "../../flow/derive.js";
 import { listOf, memberOf, read, write } from "../../flow/heap.js";
 import type { Machine } from "../../flow/machine.js";
 import type { CallModel, Model } from "../../flow/model.js";
+import { queuedIn } from "../../flow/picks.js";
 import { constantOf, fieldOf } from "../../flow/resolve.js";
 import { ANY_ELEMENT, choice, constant, external, NIL, tuple, widthOf, type Value } from "../../flow/values.js";
 import type { Site } from "../../source-file.js";
 import { answer, callBack, firstArgument, halt, only, rows } from "../rows.js";
-import { concatenate, joinText, merge } from "./collections.js";
+import { joinText } from "./collections.js";
 import { ANY_DESCENDANT, fileModules, requireModule } from "./luau-require.js";
 
 const GLOBAL = [""];
@@ -65,12 +66,6 @@ const setMetatable: CallModel = ({ args: [table, metatable] }) => {
   return table;
 };
 
-const unpack: CallModel = ({ args: [list = NIL], site }, machine) => {
-  if (list.kind === "object" && list.items.length > 0 && list.items.every(({ many }) => !many))
-    return tuple(list.items.map(({ value }) => value));
-  return tuple([1, 2, 3, 4].map((index) => read(machine, list, constant(index), site)));
-};
-
 const select: CallModel = (call, machine) => {
   const from = constantOf(call.args[0]);
   if (from === "#") return resultOf(machine, call);
@@ -107,7 +102,7 @@ export const luauModel: Model = {
         ),
       ),
     ),
-    ...rows("<range> $range", (call, machine) => listOf(machine, [external("?index", call.site)], call.site, true)),
+    
     $tuple: (call) => tuple(call.args),
     ...rows("type typeof typeOf", only(GLOBAL, typeOf)),
     typeIs: (call, machine) => operate(machine, "==", [typeOf(call, machine) ?? NIL, call.args[1] ?? NIL], call.site),
@@ -122,13 +117,13 @@ export const luauModel: Model = {
     rawset: ({ args: [table, key, value], site }, machine) =>
       table && key && (write(machine, table, key, value ?? NIL, site), table),
     select: only(GLOBAL, select),
-    unpack: only(["", "table"], unpack),
+    
     ...rows("spawn defer resume", only(["", "task", "coroutine"], spawn(0))),
     delay: only(["", "task"], spawn(1)),
     create: only(["coroutine"], firstArgument),
     insert: onTable(insert),
     remove: onTable(({ args: [list = NIL, index = ANY_ELEMENT], site }, machine) => {
-      const removed = memberOf(machine, list, index, site);
+      const removed = queuedIn(machine, list) ?? memberOf(machine, list, index, site);
       write(machine, list, index === ANY_ELEMENT ? external("?index") : index, NIL, site);
       return removed;
     }),
@@ -139,11 +134,6 @@ export const luauModel: Model = {
         : undefined;
     },
     concat: onTable((call, machine) => joinText(machine, call.args[0] ?? NIL, call)),
-    clone: onTable((call, machine) => {
-      const [source = NIL] = call.args;
-      if (source.kind !== "object") return source;
-      return source.items.length > 0 ? concatenate(machine, [source], call) : merge(machine, [source], call);
-    }),
     pack: onTable((call, machine) => listOf(machine, call.args, call.site)),
     sort: onTable((call, machine) => {
       const element = elementOf(machine, call.args[0] ?? NIL, call.site);

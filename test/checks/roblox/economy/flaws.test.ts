@@ -451,7 +451,7 @@ R.Vip.OnServerEvent:Connect(function(p)
 end)`,
   ],
   [
-    "fail-open-privilege",
+    "unauthorized-remote",
     "staff are known by display name",
     `local STAFF = { Ann = true }
 R.Boot.OnServerEvent:Connect(function(p, t)
@@ -460,7 +460,7 @@ R.Boot.OnServerEvent:Connect(function(p, t)
 end)`,
   ],
   [
-    "fail-open-privilege",
+    "unauthorized-remote",
     "a test is always true",
     `R.Boot.OnServerEvent:Connect(function(p, t)
   local role = p:GetRoleInGroup(4)

@@ -1,16 +1,16 @@
-import { findFact } from "../../../src/analysis/flow/facts.js";
-import { contentsAt, flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
-import { flipBound } from "../../../src/analysis/flow/guards.js";
-import { stringOf } from "../../../src/analysis/flow/resolve.js";
-import { isInput, type Value } from "../../../src/analysis/flow/values.js";
-import { examines, guardsOf, lastNameOf } from "./guards.js";
+import { findFact } from "../../flow/facts.js";
+import { contentsAt, flowsInto, type Flow, type Point } from "../../flow/flows.js";
+import { flipBound } from "../../flow/guards.js";
+import { stringOf } from "../../flow/resolve.js";
+import { isInput, type Value } from "../../flow/values.js";
+import { namesEquality } from "../../names.js";
 
 /** The values that a client really controls, and what is still to be proved of them. */
 
 export type NumberFact = "lower-bound" | "upper-bound" | "not-nan";
 
 const GEOMETRY = /^(?:[Mm]agnitude|[Uu]nit|LookVector|Dot|Cross)$/;
-const EQUALITY = /(?:deep|tables?)_?(?:equal|match|compare)|(?:match|equal|compare)s?_?(?:deep|table)/i;
+
 const NOT_NUMBERS = ["string", "table", "Instance", "Vector3", "CFrame", "Color3"];
 
 /** What is read from a real instance is the server's own, whoever picked the instance. */
@@ -37,12 +37,11 @@ function equalsKnown({ input, facts }: Flow, { run }: Point): boolean {
   return run.events.some(
     (call) =>
       call.kind === "call" &&
-      EQUALITY.test(call.method) &&
+      namesEquality(call.method) &&
       call.args.includes(input) &&
       call.args.some((arg) => !isInput(arg) && arg.kind !== "constant") &&
       call.result !== undefined &&
-      guardsOf(facts).tests.has(call.result) &&
-      !findFact(facts, "false", call.result),
+      findFact(facts, "true", call.result),
   );
 }
 
@@ -68,14 +67,12 @@ export function subjectOf({ steps, input }: Flow): Value {
   return subject;
 }
 
-export function isExamined(flow: Flow): boolean {
-  return examines(guardsOf(flow.facts), subjectOf(flow));
-}
+
 
 /** Whether the data arrives as a number that the client can scale, and not as text, a record or a direction. */
 export function isQuantity({ steps, proofs }: Flow): boolean {
   const changesKind = (step: Value): boolean =>
-    GEOMETRY.test(lastNameOf(step) ?? "") || (step.kind === "operation" && ["concat", "%"].includes(step.operator));
+    GEOMETRY.test((step.kind === "member" ? stringOf(step.key) : step.kind === "result" ? step.call.method : "") ?? "") || (step.kind === "operation" && ["concat", "%"].includes(step.operator));
   const last = steps.at(-1);
   const isOtherType = !proofs.has("number") && NOT_NUMBERS.some((type) => proofs.has(type));
   return last?.kind !== "object" && !isOtherType && !steps.some(changesKind);

@@ -1,4 +1,4 @@
-import type { Need } from "./exposures.js";
+import type { Need } from "../../../src/analysis/index.js";
 
 /** How to tell a reader about each missing check. */
 

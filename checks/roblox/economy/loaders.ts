@@ -2,7 +2,7 @@ import type { Analysis } from "../../../src/analysis/analyse.js";
 import type { Event } from "../../../src/analysis/flow/run.js";
 import { conditionsOf } from "../../../src/analysis/flow/terms.js";
 import { memoized } from "../../../src/analysis/memoized.js";
-import { pickedHandlers } from "./requests.js";
+import { requestOf } from "../../../src/analysis/index.js";
 
 const MARK = /\b(?:GetAttribute|HasTag)\(/;
 
@@ -21,7 +21,7 @@ const markedLoadsIn = memoized(({ runs }: Analysis) =>
 
 /** Whether the handler may be in a module that is never loaded: nothing shows its mark, and no script asks for it. */
 export function mayBeUnloaded(analysis: Analysis, event: Event): boolean {
-  const [name] = pickedHandlers(event);
+  const name = requestOf(event).slice(1).at(-1);
   if (!name || markedLoadsIn(analysis).length === 0) return false;
   const { program } = analysis;
   const request = new RegExp(`["'\`]${name}["'\`]`);

@@ -1,7 +1,7 @@
 import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Run } from "../../../src/analysis/flow/run.js";
 import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
-import { memoizedText } from "../../../src/analysis/memoized.js";
+
 
 /** Where a piece of state lives, in a form that is the same in every handler. */
 
@@ -29,7 +29,7 @@ const optionsOf = (value: Value): Value[] =>
   value.kind === "choice" && value.size <= 64 ? value.options.map((option) => option.value) : [];
 
 /** The speaker of a chat line can be any one of `Players:GetPlayers()`: a member that is the caller in its own right. */
-export function isSpeaker(value: Value): boolean {
+function isSpeaker(value: Value): boolean {
   return value.kind === "member" && (value.marks & ~(value.object.marks | value.key.marks) & CALLER) !== 0;
 }
 
@@ -64,17 +64,4 @@ export function slotOf(location: Location): string {
   return full.slice(Math.max(0, named)).join(".");
 }
 
-/** `lastClaimXP` as `last claim xp`, so that a vocabulary can match whole words. */
-export const wordsOf = memoizedText((name) =>
-  name
-    .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, "$1$3 $2$4")
-    .replace(/[^A-Za-z]+/g, " ")
-    .trim()
-    .toLowerCase(),
-);
 
-/** A test for names that hold one of the space-separated words, or its plural. */
-export function vocabulary(words: string): (name: string | undefined) => boolean {
-  const pattern = new RegExp(`\\b(?:${words.trim().split(/\s+/).join("|")})s?\\b`);
-  return (name) => name !== undefined && pattern.test(wordsOf(name));
-}

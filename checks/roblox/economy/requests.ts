@@ -4,20 +4,19 @@ import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event } from "../../../src/analysis/flow/run.js";
 
 import { isInput, type Value } from "../../../src/analysis/flow/values.js";
-import { pickedHandlers, requestOf, selectorsOf, WORD } from "../../../src/analysis/map/game/requests.js";
+import { fingerprintOfRequest, requestOf, subjectOf, WORD, wordsAt, type GameEffect } from "../../../src/analysis/index.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import type { Report, Severity } from "../../rule.js";
 import { traceTo } from "../../trace.js";
 import { triggerOf } from "../entries/entry.js";
-import { subjectOf } from "./values.js";
+
 
 /** The request behind an event: what it is called, how a client makes it, and how to report it once. */
 
-export { pickedHandlers, requestOf };
+
 
 /** The request in prose: "`Shop` (`buy`)". */
-export function describeRequest(event: Event): string {
-  const [label, ...actions] = requestOf(event);
+export function describeRequest(event: Event, [label, ...actions]: readonly string[] = requestOf(event)): string {
   const name =
     label && event.run.entry?.kind !== "chat" ? `\`${label}\`` : `this ${event.run.entry?.kind ?? "remote"} handler`;
   return actions.length > 0 ? `${name} (\`${actions.join(" ")}\`)` : name;
@@ -27,7 +26,7 @@ export function describeRequest(event: Event): string {
 export function callFor(event: Event, flow?: Flow, payload = ""): string {
   const { entry, args } = event.run;
   if (!entry) return `remote.OnClientInvoke = function() return ${payload} end`;
-  const selectors = selectorsOf(event);
+  const selectors = wordsAt(event);
   const spelled = (args?.args ?? []).filter(isInput).map((arg) => {
     if (arg === flow?.input) return nested(subjectOf(flow), payload, event.site);
     return selectors.has(arg) ? `"${selectors.get(arg) ?? ""}"` : arg.label;
@@ -55,7 +54,7 @@ export function reproduction(site: Site, line: string, outcome: string): string 
 
 /** The parts of a report that every finding about a request has. */
 export function located(event: Event, note: string, flow?: Flow): Pick<Report, "at" | "run" | "identity" | "trace"> {
-  return { at: event.site, run: event.run, identity: requestOf(event), trace: traceTo(event, note, flow) };
+  return { at: event.site, run: event.run, identity: fingerprintOfRequest(event), trace: traceTo(event, note, flow) };
 }
 
 /** The most severe of each group, the earliest among equals. */
@@ -70,13 +69,14 @@ export function worstOfEach<T extends { severity: Severity }>(items: readonly T[
 }
 
 /** For each request, the most severe item that `holds`. The test is costly, so it is made as seldom as it can be. */
-export function oncePerRequest<T extends { severity: Severity; event: Event }>(
+export function oncePerRequest<T extends { readonly effect: GameEffect; readonly severity?: Severity }>(
   items: readonly T[],
   holds: (item: T) => boolean = () => true,
 ): T[] {
   const found = new Map<string, T>();
-  for (const item of items.toSorted((a, b) => SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity))) {
-    const request = requestOf(item.event).join();
+  const rankOf = ({ severity = "high" }: T): number => SEVERITIES.indexOf(severity);
+  for (const item of items.toSorted((a, b) => rankOf(b) - rankOf(a))) {
+    const request = item.effect.request.join();
     if (!found.has(request) && holds(item)) found.set(request, item);
   }
   return [...found.values()];
