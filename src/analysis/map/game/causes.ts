@@ -5,6 +5,7 @@ import { isFixed, type Term } from "../terms.js";
 import type { Change, GameEffect, GameEntry } from "./entry.js";
 import { deepens, empties, gatesAmong, isStamp, type Gate } from "./gates.js";
 import { BODY } from "./platform.js";
+import { isCallers } from "./rights.js";
 import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, leavesOf, overlaps, slotsIn } from "./slots.js";
 import { increases } from "./state.js";
 import { failing, hasSense, isBody, isListed, termsOfTest, type Test } from "./tests.js";
@@ -104,8 +105,10 @@ function ordinaryTests(effect: GameEffect, tests: readonly Test[], { paths }: Ga
   const others = tests.filter(
     (test) => !test.required && !rights.includes(test) && !hasSense([test], "input", "clock", "absent", "amount"),
   );
-  const rest = paths.isPossible(when, ...others.map(failing)) ? paths.testsOf({ when }) : undefined;
-  return rest?.filter(({ atom }) => !rights.some((right) => right.atom.key === atom.key)) ?? tests;
+  // A switch such as `IsStudio()` that the path can do without says nothing of the caller.
+  const isSwitch = rights.every((right) => !isCallers(...termsOfTest(right)));
+  if (!paths.isPossible(when, ...(isSwitch ? others.filter(({ sense }) => sense === "unseen") : others).map(failing))) return tests;
+  return (paths.testsOf({ when }) ?? tests).filter(({ atom }) => !rights.some((right) => right.atom.key === atom.key));
 }
 
 const knownTests = new WeakMap<GameEffect, readonly Test[]>();

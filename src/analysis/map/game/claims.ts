@@ -43,7 +43,7 @@ function ofHit(change: Change, entry: GameEntry): Judgement {
     const isLimited = slot.root !== "instance" || (slot.who && examines(tests, slot.who) && hasSense(tests, "clock"));
     return isTied(change, entry) ? undefined : { of: "hit", severity: isLimited ? "medium" : "high" };
   }
-  const isOnlyEffect = entry.changes.every((other) => other.slot.owner !== "named" && !isGrant(other, entry.state));
+  const isOnlyEffect = entry.changes.every((other) => other.slot.owner !== "named" && !(isOwn(other.slot) && isGrant(other, entry.state)));
   const isReported = act === "loss" && !isInput(entry.moves.amountOf(change)) && (isOnlyEffect || request.some(namesHit));
   return isReported ? { of: "hurt", severity: "medium" } : undefined;
 }

@@ -169,7 +169,7 @@ export class MoveReader {
     const isOthers = options.some(({ key }) => (this.results.get(key) ?? slot.key) !== slot.key);
     const step = isOthers ? undefined : stepFrom(term, ({ key }) => key === slot.key || earlier.has(key));
     const shown = slotOf(term);
-    const isMirror = shown && resourceKey(shown.field) === resourceKey(slot.field) && (itemKeysOf(slot).length === 0 || shown.who?.key === slot.who?.key || slot.medium === "instance");
+    const isMirror = shown && resourceKey(shown.field) === resourceKey(slot.field) && (itemKeysOf(slot).length === 0 || shown.who?.key === slot.who?.key || slot.medium === "instance" || (typeof slot.steps.at(-1) === "string" && shown.owner !== "caller"));
     const isShown =
       !step && (isMirror === true || leavesOf(term).some(({ key }) => this.results.has(key)));
     this.given.set(slot.key, earlier.add(term.key));

@@ -23,7 +23,7 @@ function isStanding(term: Term, state: GameState): boolean {
   return state.is("rank", slot) || (isNamed && itemKeysOf(slot).every(isIdentity));
 }
 
-const isCallers = (term: Term): boolean => leavesOf(term).some((leaf) => isIdentity(leaf) || slotOf(leaf)?.owner === "caller");
+export const isCallers = (...terms: Term[]): boolean => leavesOf(...terms).some((leaf) => isIdentity(leaf) || slotOf(leaf)?.owner === "caller");
 
 /** Any player can take any display name. */
 export const isForgeable = (term: Term): boolean => slotOf(term)?.field === "DisplayName";

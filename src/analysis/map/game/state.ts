@@ -55,9 +55,9 @@ export const isSmallStep = (amount: Term): boolean => amount.kind === "constant"
 /** It adds to a quantity or to a collection. */
 export function increases({ act, slot, value }: Pick<Move, "slot" | "value"> & { readonly act: string }): boolean {
   if (act !== "set") return act === "insert" || (act === "gain" && isTruthy(value));
-  // A number that is set in a named field of an entry, as `level = 1` is, only describes it.
-  const isDetail = typeof slot.steps.at(-1) === "string" && value.kind === "constant" && typeof value.value === "number";
   const isEntry = value.kind === "derived" && value.by === "record";
+  // What is set in a named field of an entry, as `level = 1` is, only describes it.
+  const isDetail = typeof slot.steps.at(-1) === "string" && value.key !== "true" && !isEntry && value.kind !== "input";
   return itemKeysOf(slot).length > 0 && !isDetail && isTruthy(value) && (isEntry || !isTimed(value));
 }
 
