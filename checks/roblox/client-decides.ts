@@ -7,7 +7,10 @@ const UNEARNED = "Any player can have the reward without earning it.";
 function wordsFor({ of, flag = "", effect: { name } }: Claim): readonly [that: string, impact: string] {
   const adds = `and adds to \`${name}\``;
   const words = {
-    hit: ["it hit its target, with no check of distance or line of sight", "Any player can hurt anyone from anywhere on the map."],
+    hit: [
+      "it hit its target, with no check of distance or line of sight",
+      "Any player can hurt anyone from anywhere on the map.",
+    ],
     hurt: ["its player was hit", "A client that stays silent takes no damage."],
     won: [`it has succeeded, ${adds}`, UNEARNED],
     flag: [`\`${flag}\` is true, ${adds}`, UNEARNED],
@@ -36,7 +39,9 @@ export const clientDecides: Rule = {
       "distance, time or the player's progress counts as the server's own evidence.",
   },
   *checkRuns(analysis) {
-    for (const claim of gameOf(analysis).entries("remote").flatMap((entry) => oncePerRequest(claimsIn(entry)))) {
+    for (const claim of gameOf(analysis)
+      .entries("remote")
+      .flatMap((entry) => oncePerRequest(claimsIn(entry)))) {
       const [{ event }, [that, impact]] = [claim.effect, wordsFor(claim)];
       yield {
         ...located(event, "acts on the client's word"),

@@ -1,4 +1,4 @@
-import { describe,  openingsIn } from "../../src/analysis/index.js";
+import { describe, openingsIn } from "../../src/analysis/index.js";
 import { asked, gameRule, named, quoted, shown } from "./economy/exploit.js";
 
 const kick = (test: string): string => `Kick.OnServerEvent:Connect(function(player, target)
@@ -21,10 +21,10 @@ export const failOpenPrivilege = gameRule({
     file: "Staff.server.luau",
     wrong: kick("not ok or rank >= 200"),
     right: kick("ok and rank >= 200"),
-    limits:
-      "It knows two fallbacks: a caught error, and a missing record of the caller's rank.",
+    limits: "It knows two fallbacks: a caught error, and a missing record of the caller's rank.",
   },
-  find: (entry) => openingsIn(entry).map(({ effect, privilege, fallback }) => {
+  find: (entry) =>
+    openingsIn(entry).map(({ effect, privilege, fallback }) => {
       const when =
         fallback.sense === "failure" ? "the lookup fails" : `${quoted(describe(fallback.atom.left))} is missing`;
       return {
@@ -36,5 +36,4 @@ export const failOpenPrivilege = gameRule({
         fix: `Refuse when ${when}.`,
       };
     }),
-    
 });

@@ -66,7 +66,12 @@ export const roblox: Pack = {
     ...dataModels,
     checkersModel,
     containersModel,
-    worldsModel, instancesModel, signalsModel, queuesModel, methodsModel, accessorsModel(settings),
+    worldsModel,
+    instancesModel,
+    signalsModel,
+    queuesModel,
+    methodsModel,
+    accessorsModel(settings),
   ],
   surfaces: dataSurfaces,
 };

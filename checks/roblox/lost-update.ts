@@ -9,8 +9,7 @@ import { headOf } from "./data/values.js";
 /** A player's own key is written by the one server that they are on. */
 function isShared({ key, opened, call }: Access): boolean {
   return (
-    (isInput(key) && !standingAt(call)) ||
-    (isFixed(key) && (opened?.args ?? []).every(isFixed) && opened !== undefined)
+    (isInput(key) && !standingAt(call)) || (isFixed(key) && (opened?.args ?? []).every(isFixed) && opened !== undefined)
   );
 }
 

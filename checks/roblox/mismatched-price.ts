@@ -12,14 +12,18 @@ export const mismatchedPrice = gameRule({
     file: "Shop.server.luau",
     wrong: GAME + remote("Buy", "id, sword", `${IF_AFFORDED}${PAY}data.Swords[sword] = true`),
     right: GAME + remote("Buy", "id", IF_AFFORDED + PAY + GIVE),
-    limits: "Any test that mentions both arguments is taken to tie them. A sale is compared with a purchase where both prices come from catalogues.",
+    limits:
+      "Any test that mentions both arguments is taken to tie them. A sale is compared with a purchase where both prices come from catalogues.",
   },
   find: (entry, map) => [
     ...profitsIn(entry, map).map(({ purchase, sale, row, cost, proceeds }) => ({
       effect: sale.entry === entry ? sale.money : purchase.money,
       exploit: `A player can make ${named(sale.money)} by buying and selling in turn`,
       because: `the prices do not agree: ${row ? quoted(row) : named(purchase.goods)} costs ${cost} in ${requestIn(purchase.money)} and fetches ${proceeds} in ${requestIn(sale.money)}`,
-      evidence: [purchase, sale].map(({ money }) => ({ at: money.site, note: money === sale.money ? "pays for it" : "charges for it" })),
+      evidence: [purchase, sale].map(({ money }) => ({
+        at: money.site,
+        note: money === sale.money ? "pays for it" : "charges for it",
+      })),
       as: "a player who sells what they have just bought",
       fix: "Pay less for each item than it costs.",
     })),
@@ -29,5 +33,6 @@ export const mismatchedPrice = gameRule({
       because: `${quoted(price)} sets the price and ${quoted(item)} names the item, and nothing ties the two before ${named(payment)} is exchanged for ${named(grant)}`,
       as: `a player who sends a ${quoted(price)} that belongs to another item`,
       fix: `Look the price up on the server, by ${quoted(item)} alone.`,
-    }))],
+    })),
+  ],
 });

@@ -16,7 +16,6 @@ const POLICY = /\b(?:ArePaidRandomItemsRestricted|IsPaidItemTradingAllowed|Allow
 const OUTSIDE_LINK =
   /\b(?:discord\.gg|discord\.com\/invite|(?:twitter|x|youtube|tiktok|instagram|facebook)\.com|twitch\.tv|youtu\.be|guilded\.gg)\/[\w@]/i;
 
-
 /** The policy fields that any script reads. The check is often on the client, far from what it guards. */
 function policiesRead(program: Program): Set<string> {
   const scripts = program.paths.filter((path) => languageOf(path) && platformOf(program, path) === "roblox");
@@ -38,7 +37,9 @@ function report(at: Site, field: string, feature: string): Report {
 
 /** A roll that picks what is granted: it is compared, or it is a key or an amount. */
 function rollIn({ run, grants }: Receipt): Site | undefined {
-  const options = grants.flatMap((grant) => alternativesOf(gameOf(run).readingOf(run).amountOf(grant), grant.event.facts));
+  const options = grants.flatMap((grant) =>
+    alternativesOf(gameOf(run).readingOf(run).amountOf(grant), grant.event.facts),
+  );
   const tests = options.flatMap(({ facts }) => conditionsOf(facts).map(({ subject }) => subject));
   const granted = grants.flatMap(({ stored, event }) => [stored, ...(event.kind === "store" ? [event.key] : [])]);
   const deciding = new Set(
@@ -97,7 +98,11 @@ end
       };
     }
     const trade = runs.find(
-      (run) => namesTrade(run.entry?.label ?? "") && gameOf(run).movesIn(run).some(({ slot }) => gameOf(run).state.stakeOf(slot) === "items"),
+      (run) =>
+        namesTrade(run.entry?.label ?? "") &&
+        gameOf(run)
+          .movesIn(run)
+          .some(({ slot }) => gameOf(run).state.stakeOf(slot) === "items"),
     );
     if (trade?.entry && receipts.length > 0 && lacks("IsPaidItemTradingAllowed"))
       yield report(

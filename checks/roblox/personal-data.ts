@@ -8,8 +8,6 @@ import { isChatMessage, takesText } from "./data/text.js";
 import { eventsOf, headOf, ingredientsOf } from "./data/values.js";
 import { namesPersonal } from "../../src/analysis/names.js";
 
-
-
 /** Where a call takes data for good, and what it takes. */
 function destinationOf(call: Call): { where: string; values: readonly (Value | undefined)[] } | undefined {
   if (/HttpService\.(?:Post|Request|Get)Async$/.test(call.name)) return { where: "sent off Roblox", values: call.args };

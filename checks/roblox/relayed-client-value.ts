@@ -25,7 +25,13 @@ export const relayedClientValue: Rule = {
   },
   *checkRuns(analysis) {
     const relays = relaysIn(analysis.runs, gameOf(analysis).entries("remote"));
-    for (const { deposit: { event }, flow, use, missing, severity } of worstOfEach(relays, (one) => String(subjectOf(one.flow).id))) {
+    for (const {
+      deposit: { event },
+      flow,
+      use,
+      missing,
+      severity,
+    } of worstOfEach(relays, (one) => String(subjectOf(one.flow).id))) {
       const [source, changed] = [sourceOf(flow), `\`${nameOfSlot(use.slot)}\``];
       const { check, payload, impact } = explainNeeds(missing);
       const { trace = [], ...place } = located(event, "the value is stored", flow);

@@ -40,16 +40,18 @@ export const repeatableReward = gameRule({
       as: "a player who has had the reward",
       fix: "Keep the reward's mark apart from what this request resets.",
     })),
-    ...repeatablesIn(entry).filter(({ test, mark }) => test ?? mark).map((found) => ({
-      effect: found.grant,
-      exploit:
-        found.fault === "price"
-          ? `A player can get ${named(found.grant)} and keep its price`
-          : `A player can collect ${named(found.grant)} again and again${found.fault === "fleeting" ? " by rejoining" : ""}`,
-      because: reasonFor(found),
-      evidence: found.test && shown(found.test, "this passes the next time too"),
-      as: `a player who has had the reward${found.fault === "fleeting" ? " and rejoined" : ""}`,
-      fix: "Test and set one mark, under the key that picks the reward, in the player's saved data.",
-    })),
+    ...repeatablesIn(entry)
+      .filter(({ test, mark }) => test ?? mark)
+      .map((found) => ({
+        effect: found.grant,
+        exploit:
+          found.fault === "price"
+            ? `A player can get ${named(found.grant)} and keep its price`
+            : `A player can collect ${named(found.grant)} again and again${found.fault === "fleeting" ? " by rejoining" : ""}`,
+        because: reasonFor(found),
+        evidence: found.test && shown(found.test, "this passes the next time too"),
+        as: `a player who has had the reward${found.fault === "fleeting" ? " and rejoined" : ""}`,
+        fix: "Test and set one mark, under the key that picks the reward, in the player's saved data.",
+      })),
   ],
 });

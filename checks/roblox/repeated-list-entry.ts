@@ -24,7 +24,10 @@ export const repeatedListEntry: Rule = {
   },
   *checkRuns(analysis) {
     for (const entry of gameOf(analysis).entries("remote"))
-      for (const { effect: { event, name }, list } of oncePerRequest(repeatedEntriesIn(entry))) {
+      for (const {
+        effect: { event, name },
+        list,
+      } of oncePerRequest(repeatedEntriesIn(entry))) {
         const [flow] = flowsInto(list, event);
         const payload = inLanguage(event.site, "table.create(100, entry)", "new Array(100, entry)");
         yield {

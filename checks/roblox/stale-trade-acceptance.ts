@@ -21,14 +21,17 @@ export const staleTradeAcceptance: Rule = {
   },
   *checkRuns(analysis) {
     const offers = staleOffersIn(gameOf(analysis).entries("remote")).map((effect) => ({ effect }));
-    for (const { effect: { event, name } } of oncePerRequest(offers))
+    for (const {
+      effect: { event, name },
+    } of oncePerRequest(offers))
       yield {
         ...located(event, "changes the offer"),
         message: `The offer in \`${name}\` can be changed through ${describeRequest(event)} after it has been accepted, and the acceptance stands.`,
         impact: "A player can swap or withdraw items after the other side has agreed, and still get theirs.",
         reproduction: reproduction(event.site, callFor(event), "sent once the other player has accepted"),
         fix: "Clear both acceptances whenever an offer changes, or refuse changes once either side has accepted.",
-        regressionTest: "Accept as one player, change the offer as the other, and assert that the trade is no longer accepted.",
+        regressionTest:
+          "Accept as one player, change the offer as the other, and assert that the trade is no longer accepted.",
       };
   },
 };

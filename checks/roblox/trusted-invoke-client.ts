@@ -17,7 +17,10 @@ function useOf({ run, result, args: [asked] }: Call): string | undefined {
   const isRival = asked !== undefined && (asked.marks & (INPUT | CHOSEN)) !== 0;
   const granted = game
     .grantsIn(run)
-    .find(({ slot, event }) => !(isRival && isOwn(slot)) && conditionsOf(event.facts).some(({ subject }) => subject === result));
+    .find(
+      ({ slot, event }) =>
+        !(isRival && isOwn(slot)) && conditionsOf(event.facts).some(({ subject }) => subject === result),
+    );
   return granted && `decides whether \`${nameOfSlot(granted.slot)}\` grows`;
 }
 

@@ -24,7 +24,11 @@ export const unauthorizedRemote: Rule = {
   },
   *checkRuns(analysis) {
     for (const entry of gameOf(analysis).entries("remote", "chat"))
-      for (const { effect: { event }, severity, can } of oncePerRequest(powersIn(entry)))
+      for (const {
+        effect: { event },
+        severity,
+        can,
+      } of oncePerRequest(powersIn(entry)))
         yield {
           ...located(event, "acts with no check of the caller"),
           severity,

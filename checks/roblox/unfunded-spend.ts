@@ -37,5 +37,6 @@ export const unfundedSpend = gameRule({
         as: `a player who has too little ${named(take)}`,
         fix: `Before anything changes, refuse unless ${named(take)} ${take.act === "loss" ? `is at least ${amount}` : take.act === "set" ? "is enough" : "is there"}.`,
       };
-    })],
+    }),
+  ],
 });

@@ -9,7 +9,6 @@ import type { Report, Rule } from "../rule.js";
 import { accessesOf, isWrite, type Access } from "./data/stores.js";
 import { eventsOf, headOf } from "./data/values.js";
 
-
 function nodesIn(root: Node): Node[] {
   const nodes: Node[] = [];
   walk(root, (node) => (nodes.push(node), node === root || node.kind !== "function"));

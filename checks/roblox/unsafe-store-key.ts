@@ -54,6 +54,7 @@ function chosenByClient(access: Access, accesses: readonly Access[]): Report | u
     at: headOf(call.site),
     run: call.run,
     severity,
+    severityWhenAdded: overwrites(access) ? "high" : undefined,
     identity: [entry.label],
     confidence: flow.proven ? "confirmed" : "unproven",
     message: `\`${sourceOf(flow)}\` comes from the client and picks the record that \`${call.method}\` acts on.`,
@@ -131,10 +132,11 @@ export const unsafeStoreKey: Rule = {
   },
   *checkRuns(analysis) {
     const accesses = accessesOf(analysis);
-    
+
     for (const access of accesses) {
       const report =
-        (/^(?:remote|chat)$/.test(access.call.run.entry?.kind ?? "") ? chosenByClient(access, accesses) : undefined) ?? sameForEveryone(access, accesses);
+        (/^(?:remote|chat)$/.test(access.call.run.entry?.kind ?? "") ? chosenByClient(access, accesses) : undefined) ??
+        sameForEveryone(access, accesses);
       if (report) yield report;
     }
   },

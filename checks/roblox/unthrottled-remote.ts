@@ -1,6 +1,15 @@
 import type { Event } from "../../src/analysis/flow/run.js";
 import { isInput } from "../../src/analysis/flow/values.js";
-import { gameOf, isGrant, isOwn, isRepeatable, testsAt, type StateChange, type GameEffect, type GameEntry } from "../../src/analysis/index.js";
+import {
+  gameOf,
+  isGrant,
+  isOwn,
+  isRepeatable,
+  testsAt,
+  type StateChange,
+  type GameEffect,
+  type GameEntry,
+} from "../../src/analysis/index.js";
 import { namesOneOff } from "../../src/analysis/names.js";
 import type { Rule, Severity } from "../rule.js";
 import { callFor, describeRequest, inLanguage, located, oncePerRequest, reproduction } from "./economy/requests.js";
@@ -8,13 +17,15 @@ import { sendOf } from "./entries/sends.js";
 
 type Cost = readonly [Severity, does: string, impact: string];
 
-const STORE_REQUEST = /(?:DataStore|SortedMap|HashMap|Queue)\(\)\.(?:Get|Set|Update|Increment|Remove|Add|GetSorted)Async$/;
+const STORE_REQUEST =
+  /(?:DataStore|SortedMap|HashMap|Queue)\(\)\.(?:Get|Set|Update|Increment|Remove|Add|GetSorted)Async$/;
 const OUTSIDE_REQUEST = /(?:HttpService\.(?:Get|Post|Request)|MessagingService\.Publish)Async$/;
 
 function rewardOf(change: StateChange, entry: GameEntry): Cost | undefined {
   const { slot, value, name, request } = change;
   // An amount that the client chooses is the graver flaw, and is reported as that.
-  if (!isOwn(slot) || !isGrant(change, entry.state) || isInput(entry.moves.amountOf(change)) || value.key === "0") return undefined;
+  if (!isOwn(slot) || !isGrant(change, entry.state) || isInput(entry.moves.amountOf(change)) || value.key === "0")
+    return undefined;
   // Earning by the click is a design; a prize that can be claimed again is not.
   const isOneOff = request.some(namesOneOff) && !testsAt(change, entry).some(({ atom }) => atom.relation === "<=");
   const severity = isOneOff && entry.state.stakeOf(slot) !== "saved" ? "high" : "medium";
@@ -23,17 +34,26 @@ function rewardOf(change: StateChange, entry: GameEntry): Cost | undefined {
 
 function expenseOf(event: Event): Cost | undefined {
   if (event.kind === "store") {
-    const isClone = event.key.kind === "constant" && event.key.value === "Parent" && event.object.kind === "result" && event.object.call.method === "Clone";
+    const isClone =
+      event.key.kind === "constant" &&
+      event.key.value === "Parent" &&
+      event.object.kind === "result" &&
+      event.object.call.method === "Clone";
     return isClone ? ["low", "clones an instance", "One player can fill the server with copies."] : undefined;
   }
   if (event.kind !== "call") return undefined;
-  if (STORE_REQUEST.test(event.name)) return ["medium", "makes a data store request", "One player can use up the budget that everyone's saves need."];
-  if (OUTSIDE_REQUEST.test(event.name)) return ["medium", "makes an outside request", "One player can use up the server's request budget."];
-  return sendOf(event)?.audience === "many" ? ["low", "sends to every client", "One player can flood every other."] : undefined;
+  if (STORE_REQUEST.test(event.name))
+    return ["medium", "makes a data store request", "One player can use up the budget that everyone's saves need."];
+  if (OUTSIDE_REQUEST.test(event.name))
+    return ["medium", "makes an outside request", "One player can use up the server's request budget."];
+  return sendOf(event)?.audience === "many"
+    ? ["low", "sends to every client", "One player can flood every other."]
+    : undefined;
 }
 
 function costsIn(entry: GameEntry): { effect: GameEffect; severity: Severity; cost: Cost }[] {
-  const found = (effect: () => GameEffect, cost: Cost | undefined) => (cost ? [{ effect: effect(), severity: cost[0], cost }] : []);
+  const found = (effect: () => GameEffect, cost: Cost | undefined) =>
+    cost ? [{ effect: effect(), severity: cost[0], cost }] : [];
   const expenses = entry.kind === "remote" ? entry.run.events : [];
   return [
     ...entry.changes.flatMap((change) => found(() => change, rewardOf(change, entry))),
@@ -63,7 +83,10 @@ export const unthrottledRemote: Rule = {
   },
   *checkRuns(analysis) {
     for (const entry of gameOf(analysis).entries("remote", "prompt", "click", "touch"))
-      for (const { effect: { event }, cost: [severity, does, impact] } of oncePerRequest(costsIn(entry), ({ effect }) => isRepeatable(effect, entry))) {
+      for (const {
+        effect: { event },
+        cost: [severity, does, impact],
+      } of oncePerRequest(costsIn(entry), ({ effect }) => isRepeatable(effect, entry))) {
         const call = callFor(event);
         const loop = inLanguage(event.site, `while task.wait() do ${call} end`, `while (task.wait()) ${call};`);
         yield {

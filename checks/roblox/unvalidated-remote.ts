@@ -1,7 +1,15 @@
 import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Run } from "../../src/analysis/flow/run.js";
 import { isCallTo } from "../../src/analysis/models/custom.js";
-import { clientFlows, exposuresIn, gameOf, requestOf, standingAt, subjectOf, type Exposure } from "../../src/analysis/index.js";
+import {
+  clientFlows,
+  exposuresIn,
+  gameOf,
+  requestOf,
+  standingAt,
+  subjectOf,
+  type Exposure,
+} from "../../src/analysis/index.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { sourceOf } from "../trace.js";
 import { mayBeUnloaded } from "./economy/loaders.js";

@@ -21,7 +21,12 @@ export const unverifiedInstance: Rule = {
   },
   *checkRuns(analysis) {
     const misuses = gameOf(analysis).entries("remote").flatMap(misusesIn);
-    for (const { effect: { event }, flow, severity, does } of worstOfEach(misuses, ({ effect, flow }) => `${flow.input.id} ${effect.request.join()}`))
+    for (const {
+      effect: { event },
+      flow,
+      severity,
+      does,
+    } of worstOfEach(misuses, ({ effect, flow }) => `${flow.input.id} ${effect.request.join()}`))
       yield {
         ...located(event, `${does} it`, flow),
         severity,

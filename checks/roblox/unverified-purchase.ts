@@ -1,4 +1,6 @@
-import type { Run } from "../../src/analysis/flow/run.js";
+import type { Call, Run } from "../../src/analysis/flow/run.js";
+import { termsOf } from "../../src/analysis/flow/terms.js";
+import { tellsOutcome } from "./data/outcome.js";
 import { gameOf, nameOfSlot } from "../../src/analysis/index.js";
 import { realmOf } from "../../src/analysis/linking/realm.js";
 import type { Program } from "../../src/analysis/program.js";
@@ -11,7 +13,6 @@ import { traceTo } from "../trace.js";
 import { eventsOf, headOf } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
 import { grantsOnCancel } from "./data/pass-prompts.js";
-
 
 const PROMPT_CLOSED = /^Prompt(?:Product|GamePass|)PurchaseFinished$/;
 const TO_SERVER = /^(?:FireServer|InvokeServer|SendToServer|fire|Fire)$/;
@@ -58,6 +59,19 @@ function purchaseNotices(program: Program): Map<string, Site> {
 
 const asksRoblox = (run: Run): boolean => eventsOf(run, "call").some(({ method }) => OWNERSHIP.test(method));
 
+/** A question of ownership whose answer the run never reads, as when only the flag of its `pcall` is kept. */
+function unreadAnswerIn({ events, returns }: Run): Call | undefined {
+  const asked = events.find((event): event is Call => event.kind === "call" && OWNERSHIP.test(event.method));
+  const used = events
+    .slice(asked?.index ?? Infinity)
+    .flatMap((event) =>
+      event.kind === "call" ? event.args : event.kind === "store" || event.kind === "test" ? [event.value] : [],
+    );
+  const values = asked?.protection ? [...used, ...returns.map(({ value }) => value)] : [];
+  const isRead = values.some((value) => termsOf(value).some((term) => term === asked?.result));
+  return !isRead && values.some((value) => tellsOutcome(value, asked?.protection)) ? asked : undefined;
+}
+
 export const unverifiedPurchase: Rule = {
   id: "roblox/unverified-purchase",
   category: "receipt",
@@ -96,6 +110,19 @@ end
         regressionTest: "Fire the listener with `wasPurchased` false, and assert that nothing is granted.",
       };
     for (const run of runs) {
+      const unread = run.entry && unreadAnswerIn(run);
+      if (unread)
+        yield {
+          at: headOf(unread.site),
+          run,
+          identity: ["unread"],
+          message: `The answer of \`${unread.method}\` is never read. The code goes by whether the call went through, so every player counts as an owner.`,
+          trace: traceTo(unread, "asks Roblox"),
+          impact: "Any player gets what the pass gives for nothing.",
+          reproduction: "Join as a player who does not own the pass, and use what it gives.",
+          fix: "Keep both results of `pcall`, and test the second.",
+          regressionTest: "Have Roblox answer false, and assert that nothing is granted.",
+        };
       const { entry } = run;
       if (entry?.kind !== "product-prompt" && entry?.kind !== "remote") continue;
       const changes = gameOf(run).movesIn(run);

@@ -132,7 +132,9 @@ export const namesVictory = concept(
 );
 export const namesCancelling = anyOf("cancel refund abort abandon withdraw");
 /** What chance or play is meant to decide, and the field of a row that says how likely it is. */
-export const namesOutcome = anyOf("outcome result roll seed won win victory success perfect place grade quality rarity");
+export const namesOutcome = anyOf(
+  "outcome result roll seed won win victory success perfect place grade quality rarity",
+);
 export const namesChance = anyOf("chance weight odds probability");
 export const namesPurchase = anyOf("buy purchase bought purchased");
 export const namesHit = anyOf("hit damage hurt");
@@ -149,7 +151,9 @@ export const namesPacing = anyOf("rate ratelimit(?:er)? limiter throttle cooldow
 export const namesTelling = concept(
   /^(?:notify|send|sync|replicate|track|fire|show|play|emit|publish|refresh|broadcast|save|toast|announce|report|tell|subscribe)\b/,
 );
-export const namesEquality = concept(/(?:deep|tables?) ?(?:equal|match|compare)|(?:match|equal|compare)s? ?(?:deep|table)/);
+export const namesEquality = concept(
+  /(?:deep|tables?) ?(?:equal|match|compare)|(?:match|equal|compare)s? ?(?:deep|table)/,
+);
 /** A library that carries messages from clients, and its call that listens for them. */
 export const namesNetwork = anyOf("net network networker networking remote packet bridge rpc comm server client");
 export const namesListening = anyOf("on listen handle handler connect register bind subscribe callback receive");

@@ -91,8 +91,7 @@ export const saveUnfinished: Check = (receipt, acknowledgement) => {
   const promises = eventsOf(receipt.run, "call").filter(({ name }) => /^Promise\b/.test(name));
   const isApart = ({ deferral, protection }: Call): boolean =>
     deferral !== undefined || promises.some(({ site }) => sameSite(site, protection));
-  if (first && (saves.every(({ deferral }) => deferral) || (made.length > 0 && !isAwaited && made.every(isApart)))
-  )
+  if (first && (saves.every(({ deferral }) => deferral) || (made.length > 0 && !isAwaited && made.every(isApart))))
     return { when: "while its save is still running on another thread", severity: "medium", cause: first };
   const writes = accessesIn(receipt.run).filter((access) => isWrite(access) && access.family === "data");
   const stored = writes.some(({ call }) => happened(call, acknowledgement.facts));

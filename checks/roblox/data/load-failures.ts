@@ -12,8 +12,6 @@ import { eventsOf } from "./values.js";
 
 /** What a loader does about a failure, so that nothing is saved over the real data. */
 
-
-
 const nameOfPlace = (object: Value, { run }: Pick<Store, "run">, key?: Value): string =>
   namesOf(locationOf(object, run, key)).at(-1) ?? "";
 

@@ -84,6 +84,7 @@ function readsFrom(save: Access, { location }: Holder): boolean {
     if (root.kind === "object") return read.root === root && (read.path[0] === path[0] || path[0] === ANY);
     const field = instanceFieldOf(location);
     if (field === ANY) {
+      if (term.object.kind === "result" && term.object.call.method === "GetAttributes") return path.length === 1;
       // Any child of a folder is matched only with that folder's children.
       const folder = path.findLast((name) => name !== ANY && name !== "Value");
       const inFolder = !path.includes(ANY) || (folder ? read.path.includes(folder) : read.root === root);
@@ -132,6 +133,9 @@ export function hasFallback(value: Value, at: Pick<Store, "facts">, load: Access
   const { call } = load;
   return alternativesOf(value, at.facts).some(({ value: option, facts }) => {
     const [converted] = option.kind === "result" && CONVERSION.test(option.call.method) ? option.call.args : [];
+    // Each field of the record, or of its defaults, is put in its place.
+    if (option.kind === "member" && option.key === ANY_ELEMENT && option.object.kind === "choice")
+      return hasFallback(option.object, { facts }, load);
     if (converted) return hasFallback(converted, { facts }, load);
     const triedLoading = combineFacts(facts, call.facts) !== undefined;
     return !isEmpty(option) && triedLoading && !isLiveState(option) && !happened(call, facts);

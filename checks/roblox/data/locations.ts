@@ -2,7 +2,6 @@ import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Run } from "../../../src/analysis/flow/run.js";
 import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
 
-
 /** Where a piece of state lives, in a form that is the same in every handler. */
 
 const MAX_DEPTH = 16;
@@ -63,5 +62,3 @@ export function slotOf(location: Location): string {
   const named = full.findLastIndex((name) => name !== ANY && name !== "Value");
   return full.slice(Math.max(0, named)).join(".");
 }
-
-

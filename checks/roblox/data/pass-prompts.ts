@@ -20,6 +20,10 @@ export function grantsOnCancel(runs: readonly Run[]): Move[] {
     return !paid || !conditionsOf(event.facts).some(({ subject }) => termsOf(subject).includes(paid));
   };
   return (listeners.length > 0 ? runs : []).flatMap((run) =>
-    run.kind === "function" ? (gameOf(run).grantsIn(run).find(({ event }) => isUnasked(event)) ?? []) : [],
+    run.kind === "function"
+      ? (gameOf(run)
+          .grantsIn(run)
+          .find(({ event }) => isUnasked(event)) ?? [])
+      : [],
   );
 }

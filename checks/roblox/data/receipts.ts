@@ -50,8 +50,9 @@ export function receiptsIn(runs: readonly Run[]): Receipt[] {
     const records = eventsOf(run, "store").filter((store) =>
       [store.key, store.value].some((part) => uses("PurchaseId", part, store)),
     );
-    const grants = gameOf(run).grantsIn(run).filter((change) => !records.some((record) => record === change.event),
-    );
+    const grants = gameOf(run)
+      .grantsIn(run)
+      .filter((change) => !records.some((record) => record === change.event));
     const acknowledgements = acknowledgementsOf(run);
     return [{ run, entry, info, start: headOf(handler.site), acknowledgements, grants, records, uses }];
   });

@@ -4,16 +4,20 @@ import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Event } from "../../../src/analysis/flow/run.js";
 
 import { isInput, type Value } from "../../../src/analysis/flow/values.js";
-import { fingerprintOfRequest, requestOf, subjectOf, WORD, wordsAt, type GameEffect } from "../../../src/analysis/index.js";
+import {
+  fingerprintOfRequest,
+  requestOf,
+  subjectOf,
+  WORD,
+  wordsAt,
+  type GameEffect,
+} from "../../../src/analysis/index.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import type { Report, Severity } from "../../rule.js";
 import { traceTo } from "../../trace.js";
 import { triggerOf } from "../entries/entry.js";
 
-
 /** The request behind an event: what it is called, how a client makes it, and how to report it once. */
-
-
 
 /** The request in prose: "`Shop` (`buy`)". */
 export function describeRequest(event: Event, [label, ...actions]: readonly string[] = requestOf(event)): string {

@@ -49,7 +49,9 @@ const listen: CallModel = (call, machine) => {
 };
 
 const clientTexts = (program: Program): string[] =>
-  program.paths.flatMap((path) => (/\.(?:luau?|tsx?)$/.test(path) && realmOf(program, path) === "client" ? (program.file(path)?.text ?? []) : []));
+  program.paths.flatMap((path) =>
+    /\.(?:luau?|tsx?)$/.test(path) && realmOf(program, path) === "client" ? (program.file(path)?.text ?? []) : [],
+  );
 
 /** A library that has no model is known by its use: it is handed functions that take a player, under names that clients send. */
 const listenByShape: CallModel = (call, machine) => {
@@ -57,14 +59,17 @@ const listenByShape: CallModel = (call, machine) => {
   if (run.kind === "entry" || !namesListening(method)) return undefined;
   const origin = originOf(receiver ?? call.callee);
   const path = [origin.library, ...origin.steps.map(({ name }) => name)].join(".");
-  if (!/^[\w@]/.test(path) || BUILT_IN.test(`${path}.`) || /^(?:game|script|services)\b|signal|event$/i.test(path)) return undefined;
+  if (!/^[\w@]/.test(path) || BUILT_IN.test(`${path}.`) || /^(?:game|script|services)\b|signal|event$/i.test(path))
+    return undefined;
   const own = args.map(stringOf).find(Boolean) ?? instanceNameOf(receiver);
   const handlers = args.flatMap((arg): [string, Value][] =>
     arg.kind === "object" ? contentsOf(arg).map(({ key, value }) => [stringOf(key) ?? own, value]) : [[own, arg]],
   );
-  const isSent = (name: string): boolean => machine.program.once(clientTexts).some((text) => text.includes(`"${name}"`));
+  const isSent = (name: string): boolean =>
+    machine.program.once(clientTexts).some((text) => text.includes(`"${name}"`));
   const state = machine.stateOf(networks);
-  if (namesNetwork(path) || handlers.some(([label, handler]) => takesPlayer(handler) && isSent(label))) state.add(origin.library);
+  if (namesNetwork(path) || handlers.some(([label, handler]) => takesPlayer(handler) && isSent(label)))
+    state.add(origin.library);
   const found = state.has(origin.library) ? handlers.filter(([, handler]) => takesPlayer(handler)) : [];
   for (const [label, handler] of found) addRemote(machine, site, { label, handler, trigger: "%n:Fire(%a)" });
   return found.length > 0 ? external("?connection", site) : undefined;
@@ -83,5 +88,7 @@ export const libraryEntries: Model = {
   libraries: ["Comm", "BridgeNet", "BridgeNet2", "ByteNet", "ByteNetMax", "Red", "Warp", "Packet", "Remo"],
   calls: {
     ...rows(LISTENERS, listen),
-    defineNamespace, "*": listenByShape, },
+    defineNamespace,
+    "*": listenByShape,
+  },
 };

@@ -13,7 +13,8 @@ import {
   constant,
   isInput,
   isNil,
-  NIL, object,
+  NIL,
+  object,
   type Option,
   type Value,
 } from "../../../src/analysis/flow/values.js";
@@ -46,7 +47,9 @@ const ledgers = (): Set<string> => new Set();
 const isText = (value: Value): boolean => stringOf(value) !== undefined;
 
 function stepsOf(machine: Machine, { site }: Call, path: Value): Value[] {
-  return path.kind === "object" ? path.items.map(({ value }) => value) : (segmentsOf(machine, path, ".", site) ?? [path]);
+  return path.kind === "object"
+    ? path.items.map(({ value }) => value)
+    : (segmentsOf(machine, path, ".", site) ?? [path]);
 }
 
 function placeAt(machine: Machine, { site }: Call, start: Place, steps: readonly Value[]): Place {
@@ -90,12 +93,18 @@ function plainUse(machine: Machine, call: Call, access: Access): Use | undefined
   const ledger = receiver && ledgerOf(machine, receiver, call.args, false);
   const start = ledger ?? recordOf(machine, call);
   const args = call.args.slice(ledger ? 1 : 0);
-  const keys = start?.key.kind === "constant" && start.key.value === "Value" ? 0 : args.length - Number(access !== "get");
+  const keys =
+    start?.key.kind === "constant" && start.key.value === "Value" ? 0 : args.length - Number(access !== "get");
   const [path] = keys > 0 ? args : [];
   // These are a list's, a set's or a map's own methods, or a maid's.
   const isOfCollection = !ledger && path && site.file.language !== "luau" && /^(?:get|set|insert|remove)$/.test(method);
   const needsPath = access === "spend" || access === "find" || /^add$/i.test(method);
-  if (!start || keys < 0 || isOfCollection || (needsPath && !(path && (path.kind === "object" || isText(path) || ledger))))
+  if (
+    !start ||
+    keys < 0 ||
+    isOfCollection ||
+    (needsPath && !(path && (path.kind === "object" || isText(path) || ledger)))
+  )
     return undefined;
   const place = placeAt(machine, call, start, path ? stepsOf(machine, call, path) : []);
   return { access, place, operand: args[Number(keys > 0)] ?? NIL };
@@ -116,8 +125,11 @@ function spend(machine: Machine, { site }: Call, { owner, key }: Place, old: Val
 function transform(machine: Machine, call: Call, { owner, key }: Place, old: Value, change: Value): Value {
   const { site } = call;
   const answer = callBack(machine, call, change, [copyOf(machine, old, site)]);
-  const isVerdict = candidatesOf(answer).every((one) => one.kind === "constant" && (isNil(one) || typeof one.value === "boolean"));
-  const isFlag = isVerdict && call.args.length > 1 && call.args.slice(0, -1).some((arg) => isText(arg) || arg.kind === "object");
+  const isVerdict = candidatesOf(answer).every(
+    (one) => one.kind === "constant" && (isNil(one) || typeof one.value === "boolean"),
+  );
+  const isFlag =
+    isVerdict && call.args.length > 1 && call.args.slice(0, -1).some((arg) => isText(arg) || arg.kind === "object");
   const { facts } = machine.now;
   if (!isVerdict || isFlag) write(machine, owner, key, answer, site);
   else if (isNil(answer) || assume(machine, answer, true, site)) write(machine, owner, key, old, site);
@@ -152,16 +164,22 @@ const accessData: CallModel = (call, machine) => {
       place: { owner: call.callee, key: constant("Data") },
       operand: call.args[0] ?? NIL,
     });
-  if (method === "peek" && call.args.length === 1 && call.args[0]?.kind === "member") return read(machine, call.args[0], "Data", call.site);
+  if (method === "peek" && call.args.length === 1 && call.args[0]?.kind === "member")
+    return read(machine, call.args[0], "Data", call.site);
   // A store whose reducer is out of sight is known by its action's name.
   const action = method === "dispatch" ? call.args[0] : undefined;
   const made = action?.kind === "result" ? action.call : undefined;
   const { access, noun = "" } = accessOf(stringOf(fieldOf(action, "type")) ?? made?.method ?? method) ?? {};
   if (!access || (name.includes(".") && BUILT_IN.test(name)) || /^[A-Z]\w+Async$/.test(method)) return undefined;
-  if (access === "transact" && receiver && call.args[1]?.kind === "function") return callBack(machine, call, call.args[1], [receiver]);
+  if (access === "transact" && receiver && call.args[1]?.kind === "function")
+    return callBack(machine, call, call.args[1], [receiver]);
   const fields = action && contentsOf(action).flatMap(({ key, value }) => (stringOf(key) === "type" ? [] : [value]));
-  const args = (made?.args ?? fields ?? call.args).toSorted((a, b) => (action ? +isPlayerValue(b) - +isPlayerValue(a) : 0));
-  const use = noun ? namesValuable(noun) && namedUse(machine, call, access, noun, args) : plainUse(machine, call, access);
+  const args = (made?.args ?? fields ?? call.args).toSorted((a, b) =>
+    action ? +isPlayerValue(b) - +isPlayerValue(a) : 0,
+  );
+  const use = noun
+    ? namesValuable(noun) && namedUse(machine, call, access, noun, args)
+    : plainUse(machine, call, access);
   return use ? perform(machine, call, use) : undefined;
 };
 

@@ -7,7 +7,12 @@ import { candidatesOf, contentsOf, fieldOf, stringOf } from "../../../src/analys
 import type { Call } from "../../../src/analysis/flow/run.js";
 import {
   ANY_ELEMENT,
-  ANY_KEY, CALLER, constant, external, isInput, NIL,
+  ANY_KEY,
+  CALLER,
+  constant,
+  external,
+  isInput,
+  NIL,
   object,
   openObject,
   type Value,
@@ -38,7 +43,14 @@ const ATOM = /charm\.atom$|vide\.source$/i;
 
 const keep: CallModel = (call, machine) => {
   if ([PRODUCER, RODUX, ATOM].some((pattern) => pattern.test(call.name)))
-    machine.stateOf(holders).set(call, Object.assign(openObject(machine.now.run), { label: `${STORE}:${call.site.file.path.replace(/.*\/|\..*/g, "")}${machine.stateOf(holders).size || ""}` }));
+    machine
+      .stateOf(holders)
+      .set(
+        call,
+        Object.assign(openObject(machine.now.run), {
+          label: `${STORE}:${call.site.file.path.replace(/.*\/|\..*/g, "")}${machine.stateOf(holders).size || ""}`,
+        }),
+      );
   return undefined;
 };
 
@@ -57,7 +69,8 @@ const isLoopKey = (key: Value): boolean => key.kind === "member" && key.key === 
 function isCopy(machine: Machine, value: Value): boolean {
   return (
     isFresh(machine, value) &&
-    (value.bases.length > 0 || contentsOf(value).some(({ key, many, value: item }) => isLoopKey(key) || (many && !isInput(item))))
+    (value.bases.length > 0 ||
+      contentsOf(value).some(({ key, many, value: item }) => isLoopKey(key) || (many && !isInput(item))))
   );
 }
 
@@ -112,7 +125,10 @@ function act(machine: Machine, maker: Call, call: Call): boolean {
   const holder = machine.stateOf(holders).get(maker);
   const { callee, site } = call;
   const actions = maker.args[1] ?? NIL;
-  const action = callee.kind === "member" && isInput(callee.key) ? read(machine, actions, callee.key, site) : fieldOf(actions, call.method);
+  const action =
+    callee.kind === "member" && isInput(callee.key)
+      ? read(machine, actions, callee.key, site)
+      : fieldOf(actions, call.method);
   if (!holder || !action) return slicesOf(maker).filter(([, slice]) => act(machine, slice, call)).length > 0;
   commit(machine, call, holder, STATE, callBack(machine, call, action, [stateOf(machine, maker, call), ...call.args]));
   return true;
@@ -128,7 +144,11 @@ function reduce(machine: Machine, call: Call, reducer: Value, owner: Value, key:
   }
   const type = read(machine, action, "type", call.site);
   const handlers = made?.args[1] ?? NIL;
-  const handler = !made ? reducer : isInput(type) ? read(machine, handlers, type, call.site) : fieldOf(handlers, stringOf(fieldOf(action, "type")) ?? "");
+  const handler = !made
+    ? reducer
+    : isInput(type)
+      ? read(machine, handlers, type, call.site)
+      : fieldOf(handlers, stringOf(fieldOf(action, "type")) ?? "");
   if (handler) commit(machine, call, owner, key, callBack(machine, call, handler, [state, action]));
 }
 

@@ -33,7 +33,13 @@ export const methodsModel: Model = {
       if (!target || !isOwnOrUnknown({ ...call, name: "" }) || accessOf(method)?.noun === "") return undefined;
       // A table that is known has the methods that it is known to have, and a library's are the library's.
       const isHandedOver = name.startsWith("?") || /flamework/.test(name);
-      if (!isHandedOver || candidatesOf(receiver).some((one) => one.kind === "object" && one.bases.length === 0 && site.file.language !== "luau")) return undefined;
+      if (
+        !isHandedOver ||
+        candidatesOf(receiver).some(
+          (one) => one.kind === "object" && one.bases.length === 0 && site.file.language !== "luau",
+        )
+      )
+        return undefined;
       const self = receiver.marks === 0 ? unknownSelf(machine, target) : receiver;
       return callValue(machine, target, call, site, { receiver: self, style, awaited: call.awaited });
     },

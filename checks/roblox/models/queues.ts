@@ -33,7 +33,8 @@ function drainedBy(event: Event): Value[] {
       : [];
   if (event.kind !== "call") return [];
   const { name, method, args, receiver } = event;
-  if (name === "table.clear" || (name === "table.remove" && (args[1] ?? NIL).kind === "constant")) return tablesOf(args[0]);
+  if (name === "table.clear" || (name === "table.remove" && (args[1] ?? NIL).kind === "constant"))
+    return tablesOf(args[0]);
   return /^(?:shift|pop|clear)$/.test(method) ? tablesOf(receiver) : [];
 }
 
@@ -42,9 +43,14 @@ const knownReaders = (): { byList?: Map<Value, Stack> } => ({});
 function readersIn(machine: Machine): Map<Value, Stack> {
   const readers = new Map<Value, Stack>();
   for (const { kind, events } of machine.runs) {
-    const drained = new Map(kind === "function" ? events.flatMap((event) => drainedBy(event).map((list) => [list, event] as const)) : []);
+    const drained = new Map(
+      kind === "function" ? events.flatMap((event) => drainedBy(event).map((list) => [list, event] as const)) : [],
+    );
     for (const [list, drain] of drained) {
-      const round = drain.loop && !drain.loop.over ? drain : events.find(({ loop }) => loop?.over && tablesOf(loop.over).includes(list));
+      const round =
+        drain.loop && !drain.loop.over
+          ? drain
+          : events.find(({ loop }) => loop?.over && tablesOf(loop.over).includes(list));
       const reader = round && readerAt(round);
       if (reader) readers.set(list, reader);
     }

@@ -136,8 +136,14 @@ const query: CallModel = (call, machine) => {
 const onWorld =
   (model: (call: Call, machine: Machine, entity: Value, rest: readonly Value[]) => Value | undefined): CallModel =>
   (call, machine) => {
-    const { receiver, args: [entity = NIL, ...rest] } = call;
-    const isWorld = receiver && receiver.kind !== "object" && /matter|jecs|world/i.test(`${nameOf(receiver)} ${receiver.label ?? ""}`);
+    const {
+      receiver,
+      args: [entity = NIL, ...rest],
+    } = call;
+    const isWorld =
+      receiver &&
+      receiver.kind !== "object" &&
+      /matter|jecs|world/i.test(`${nameOf(receiver)} ${receiver.label ?? ""}`);
     return isWorld && call.args.length > 0 ? (model(call, machine, entity, rest) ?? NIL) : undefined;
   };
 
@@ -151,22 +157,37 @@ export const worldsModel: Model = {
   platform: "roblox",
   libraries: ["jecs"],
   calls: {
-    ...rows("get has", onWorld((call, machine, entity, components) => {
-      const values = componentsOf(machine, call, entity, components);
-      return values.length > 1 ? tuple(values) : values[0];
-    })),
+    ...rows(
+      "get has",
+      onWorld((call, machine, entity, components) => {
+        const values = componentsOf(machine, call, entity, components);
+        return values.length > 1 ? tuple(values) : values[0];
+      }),
+    ),
     contains: onWorld((call, machine, entity) => rowOf(machine, entity, call)),
-    set: onWorld((call, machine, entity, [component = NIL, value = NIL]) => void put(machine, call, entity, nameOfComponent(component), value)),
+    set: onWorld(
+      (call, machine, entity, [component = NIL, value = NIL]) =>
+        void put(machine, call, entity, nameOfComponent(component), value),
+    ),
     add: setTo(constant(true)),
     remove: setTo(NIL),
-    ...rows("despawn delete", onWorld(({ site }, machine, entity) => {
-      const key = keyOf(machine, entity);
-      if (machine.stateOf(world).request?.entity !== key) write(machine, tableOf(machine), key, NIL, site);
-      return NIL;
-    })),
-    ...rows("insert replace", onWorld((call, machine, entity, made) => insert(machine, call, entity, made))),
+    ...rows(
+      "despawn delete",
+      onWorld(({ site }, machine, entity) => {
+        const key = keyOf(machine, entity);
+        if (machine.stateOf(world).request?.entity !== key) write(machine, tableOf(machine), key, NIL, site);
+        return NIL;
+      }),
+    ),
+    ...rows(
+      "insert replace",
+      onWorld((call, machine, entity, made) => insert(machine, call, entity, made)),
+    ),
     spawn: onWorld((call, machine) => insert(machine, call, external("?index"), call.args)),
-    query: onWorld(query), patch,
-    ...rows("with without iter cached snapshot", ({ receiver }) => (receiver?.label === "query" ? receiver : undefined)),
+    query: onWorld(query),
+    patch,
+    ...rows("with without iter cached snapshot", ({ receiver }) =>
+      receiver?.label === "query" ? receiver : undefined,
+    ),
   },
 };

@@ -144,8 +144,10 @@ export function filteredOut({ value, facts }: Option): Value | undefined {
   const [kept] = value.kind === "choice" && !facts ? value.options : [{ value, facts }];
   for (let node = kept?.facts, left = MAX_ACTIONS * 2; node && left > 0; node = node.rest, left--) {
     const { name, subject } = node.fact;
-    const sides = subject?.kind === "operation" && subject.operator === { true: "!=", false: "==" }[name] ? subject.operands : [];
-    const isEntry = (side: Value): boolean => side === kept?.value || (side.kind === "member" && side.object === kept?.value);
+    const sides =
+      subject?.kind === "operation" && subject.operator === { true: "!=", false: "==" }[name] ? subject.operands : [];
+    const isEntry = (side: Value): boolean =>
+      side === kept?.value || (side.kind === "member" && side.object === kept?.value);
     if (sides.some(isEntry)) return sides.find((side) => !isEntry(side));
   }
   return undefined;

@@ -78,7 +78,12 @@ const valuesIn = ({ args, named }: Arguments): readonly Value[] => (named ? [...
 const differsInName = (a: Arguments, b: Arguments): boolean =>
   a.args.some((arg, at) => {
     const other = b.args[at];
-    return arg.kind === "constant" && typeof arg.value === "string" && other?.kind === "constant" && other.value !== arg.value;
+    return (
+      arg.kind === "constant" &&
+      typeof arg.value === "string" &&
+      other?.kind === "constant" &&
+      other.value !== arg.value
+    );
   });
 
 /** Whether a call is recursion. In `retry(() => retry(work))` it is not: the wrapper has other code to run. Nor is it where untrusted data comes to another parameter. */

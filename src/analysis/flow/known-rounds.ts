@@ -23,7 +23,8 @@ export function knownContents({ now, platform }: Machine, table: Value): readonl
   if (platform !== "roblox" || table.kind !== "object" || table.run !== now.run || table.open) return undefined;
   const writes = contentsOf(table);
   const isCertain = ({ many, initial, key, facts }: Write): boolean =>
-    !many && (initial || (key === ANY_ELEMENT && !now.around.loop && facts !== undefined && extendsFacts(now.facts, facts)));
+    !many &&
+    (initial || (key === ANY_ELEMENT && !now.around.loop && facts !== undefined && extendsFacts(now.facts, facts)));
   const isFew = writes.length <= MAX_ROUNDS && (writes.length > 0 || !now.around.loop);
   return isFew && table.bases.length === 0 && writes.every(isCertain) ? writes : undefined;
 }
@@ -44,9 +45,17 @@ function loadedContents(machine: Machine, over: Value, loop: LoopStmt): readonly
   const isFixed = ({ initial, value }: Write): boolean => initial && value.kind === "constant" && Boolean(value.value);
   const isKnown =
     run.kind === "entry"
-      ? (table?.kind === "object" && table.run !== run) &&
+      ? table?.kind === "object" &&
+        table.run !== run &&
         (all(({ value }) => value.kind === "function", MAX_ROUNDS) ||
-          all((write) => isFixed(write) && write.key.kind === "constant" && write.value.kind === "constant" && typeof write.value.value === "number", MAX_BUNDLE))
+          all(
+            (write) =>
+              isFixed(write) &&
+              write.key.kind === "constant" &&
+              write.value.kind === "constant" &&
+              typeof write.value.value === "number",
+            MAX_BUNDLE,
+          ))
       : all(isFixed, MAX_REGISTERED) && makesFunction(loop);
   return isKnown ? writes : undefined;
 }

@@ -71,7 +71,9 @@ const holdsRows = (table: ObjectValue): boolean =>
 
 const rowOf = (table: ObjectValue, key: Value): Value => {
   const name = String(constantOf(key));
-  return table.provide?.(name) ?? contentsOf(table).findLast((row) => String(constantOf(row.key)) === name)?.value ?? NIL;
+  return (
+    table.provide?.(name) ?? contentsOf(table).findLast((row) => String(constantOf(row.key)) === name)?.value ?? NIL
+  );
 };
 
 /** What `owner[key]` is in a run that is for one row. Nothing where that changes nothing. */

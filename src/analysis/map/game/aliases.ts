@@ -69,9 +69,13 @@ export function twinsIn(entry: GameEntry): Twin[] {
     const inputs = namesOf(take, causes);
     const differ = (pair: readonly string[]): boolean =>
       causes.tests.some(
-        (test) => pair.every((input) => mentions(test, input)) && (test.atom.relation === "==" ? !test.holds : test.sense !== "state"),
+        (test) =>
+          pair.every((input) => mentions(test, input)) &&
+          (test.atom.relation === "==" ? !test.holds : test.sense !== "state"),
       );
-    const pair = inputs.flatMap((one, at) => inputs.slice(at + 1).map((other) => [one, other])).find((two) => !differ(two));
+    const pair = inputs
+      .flatMap((one, at) => inputs.slice(at + 1).map((other) => [one, other]))
+      .find((two) => !differ(two));
     const isTestedBetween = entry.looks.some(
       ({ event: { index }, slots }) =>
         index > take.index &&
@@ -79,8 +83,6 @@ export function twinsIn(entry: GameEntry): Twin[] {
         inputsIn(...itemKeysOf(second.slot)).length > 0 &&
         slots.some((slot) => isWithin(slot, second.slot)),
     );
-    return pair && !isTestedBetween
-      ? [{ grant, take, inputs: pair.map((key) => key.slice(1, -1)) }]
-      : [];
+    return pair && !isTestedBetween ? [{ grant, take, inputs: pair.map((key) => key.slice(1, -1)) }] : [];
   });
 }

@@ -41,7 +41,13 @@ function valueOf(term: Term, row: string, tables: Tables): Value | undefined {
 }
 
 /** `unknown` gives each number that the client sends or the game stores. */
-export function amountOf(term: Term, row: string, tables: Tables, unknown: (term: Term) => number = () => NaN, depth = 0): number {
+export function amountOf(
+  term: Term,
+  row: string,
+  tables: Tables,
+  unknown: (term: Term) => number = () => NaN,
+  depth = 0,
+): number {
   if (term.kind === "constant") return typeof term.value === "number" ? term.value : NaN;
   if (term.kind === "input" || term.kind === "stored") return unknown(term);
   if (term.kind !== "derived" || depth > MAX_DEPTH) return NaN;

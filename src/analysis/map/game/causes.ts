@@ -52,7 +52,10 @@ export const grantsIn = memoized(({ changes, state }: GameEntry): Change[] => {
 });
 
 /** The keys that say which item a change is about. */
-export const itemOf = ({ slot, act, value }: Change): Term[] => [...itemKeysOf(slot), ...(act === "insert" ? [value] : [])];
+export const itemOf = ({ slot, act, value }: Change): Term[] => [
+  ...itemKeysOf(slot),
+  ...(act === "insert" ? [value] : []),
+];
 
 /** The client's values that pick a term: those in it, and those that the path matched with a row that it searched for. */
 export function picksOf(tests: readonly Test[], ...terms: readonly (Term | undefined)[]): string[] {
@@ -64,7 +67,8 @@ export function picksOf(tests: readonly Test[], ...terms: readonly (Term | undef
     });
   const rows = searched(terms);
   const matches = tests.filter(
-    (test) => test.holds && test.atom.relation === "==" && searched(termsOfTest(test)).some((row) => rows.includes(row)),
+    (test) =>
+      test.holds && test.atom.relation === "==" && searched(termsOfTest(test)).some((row) => rows.includes(row)),
   );
   return inputsIn(...terms, ...matches.flatMap(termsOfTest));
 }
@@ -77,13 +81,16 @@ export function sentIn(term: Term): string[] {
   // A limit that the server's own state sets is the server's amount.
   const isCapped =
     /^(?:min|clamp|either)$/.test(term.by) &&
-    term.parts.some((part) => sentIn(part).length === 0 && !isFixed(part) && (term.by !== "either" || slotsIn(part).length > 0));
+    term.parts.some(
+      (part) => sentIn(part).length === 0 && !isFixed(part) && (term.by !== "either" || slotsIn(part).length > 0),
+    );
   return isCapped ? [] : term.parts.flatMap(sentIn);
 }
 
 /** One call can have the effect and none of these. */
 export const canSkip = (effect: GameEffect, others: readonly GameEffect[], { paths }: GameEntry): boolean =>
-  others.every(({ event }) => !event.loop) && paths.isPossible(effect.when, not(or(...others.map(({ when }) => when)))) === true;
+  others.every(({ event }) => !event.loop) &&
+  paths.isPossible(effect.when, not(or(...others.map(({ when }) => when)))) === true;
 
 /** It only asks whether a record that the call goes on to use is there. */
 function isPlumbing({ slots }: Test, effect: GameEffect, beside: readonly Change[]): boolean {
@@ -107,7 +114,8 @@ function ordinaryTests(effect: GameEffect, tests: readonly Test[], { paths }: Ga
   );
   // A switch such as `IsStudio()` that the path can do without says nothing of the caller.
   const isSwitch = rights.every((right) => !isCallers(...termsOfTest(right)));
-  if (!paths.isPossible(when, ...(isSwitch ? others.filter(({ sense }) => sense === "unseen") : others).map(failing))) return tests;
+  if (!paths.isPossible(when, ...(isSwitch ? others.filter(({ sense }) => sense === "unseen") : others).map(failing)))
+    return tests;
   return (paths.testsOf({ when }) ?? tests).filter(({ atom }) => !rights.some((right) => right.atom.key === atom.key));
 }
 
@@ -120,7 +128,8 @@ export function testsAt(effect: GameEffect, entry: GameEntry): readonly Test[] {
   return tests;
 }
 
-export const isForStaff = (effect: GameEffect, entry: GameEntry): boolean => hasSense(testsAt(effect, entry), "privilege");
+export const isForStaff = (effect: GameEffect, entry: GameEntry): boolean =>
+  hasSense(testsAt(effect, entry), "privilege");
 
 const known = new WeakMap<GameEffect, Causes>();
 
@@ -132,18 +141,28 @@ export function roughCausesOf(effect: GameEffect, entry: GameEntry): Causes {
   const tests = testsAt(effect, entry);
   // A sweep of what has expired takes nothing that this call needs.
   const isSweep = (other: Change): boolean =>
-    other.act === "remove" && other.event.loop !== undefined && other.event.loop !== effect.event.loop && other.slot.owner === "shared" &&
+    other.act === "remove" &&
+    other.event.loop !== undefined &&
+    other.event.loop !== effect.event.loop &&
+    other.slot.owner === "shared" &&
     paths.testsOf(other)?.some((test) => test.sense === "clock" && test.required && !tests.includes(test)) === true;
-  const beside = entry.changes.filter((other) => other !== effect && other.act !== "copy" && paths.meet(effect, other) && !isSweep(other));
+  const beside = entry.changes.filter(
+    (other) => other !== effect && other.act !== "copy" && paths.meet(effect, other) && !isSweep(other),
+  );
   const sources = slotsIn(effect.value);
   const isLock = ({ slot }: Change): boolean =>
-    beside.some((other) => other.slot.key === slot.key && other.act === "set" && !empties(other) && other.value.kind !== "input");
+    beside.some(
+      (other) => other.slot.key === slot.key && other.act === "set" && !empties(other) && other.value.kind !== "input",
+    );
   const isProgress = (other: Change): boolean =>
     !state.isValuable(other.slot) && tests.some((test) => test.required && deepens(test, other));
   const isUsedUp = (other: Change): boolean =>
     !state.isAllowance(other.slot) &&
     !isProgress(other) &&
-    !(other.act === "remove" && (isLock(other) || (other.event.deferral && other.event.deferral !== effect.event.deferral)));
+    !(
+      other.act === "remove" &&
+      (isLock(other) || (other.event.deferral && other.event.deferral !== effect.event.deferral))
+    );
   const payments = beside.filter(
     (other) =>
       (takes(other) && isUsedUp(other)) ||
@@ -159,7 +178,15 @@ export function roughCausesOf(effect: GameEffect, entry: GameEntry): Causes {
     tests.some(({ sense, holds }) => sense === "purchase" && holds) ||
     entry.effects.some((other) => other.act === "unseen" && other.index < effect.index && paths.meet(effect, other)) ||
     entry.unknown.some(({ index }) => index === 0);
-  const causes = { tests, beside, payments, gates: gatesAmong(tests, beside, state), witnesses, isStaff: hasSense(tests, "privilege"), isExcused };
+  const causes = {
+    tests,
+    beside,
+    payments,
+    gates: gatesAmong(tests, beside, state),
+    witnesses,
+    isStaff: hasSense(tests, "privilege"),
+    isExcused,
+  };
   known.set(effect, causes);
   return causes;
 }
@@ -176,5 +203,8 @@ export const surePayments = (grant: Change, { payments, tests }: Causes): Change
       slot.medium !== "table" ||
       event.loop !== undefined ||
       slot.steps.some(isAnyKey) ||
-      [...tests.flatMap(({ slots, sense, required }) => (required || sense === "present" ? slots : [])), ...leavesOf(grant.value, ...itemOf(grant)).flatMap(slotsIn)].some((one) => isWithin(one, slot) || one.field === slot.field),
+      [
+        ...tests.flatMap(({ slots, sense, required }) => (required || sense === "present" ? slots : [])),
+        ...leavesOf(grant.value, ...itemOf(grant)).flatMap(slotsIn),
+      ].some((one) => isWithin(one, slot) || one.field === slot.field),
   );

@@ -67,12 +67,13 @@ export function subjectOf({ steps, input }: Flow): Value {
   return subject;
 }
 
-
-
 /** Whether the data arrives as a number that the client can scale, and not as text, a record or a direction. */
 export function isQuantity({ steps, proofs }: Flow): boolean {
   const changesKind = (step: Value): boolean =>
-    GEOMETRY.test((step.kind === "member" ? stringOf(step.key) : step.kind === "result" ? step.call.method : "") ?? "") || (step.kind === "operation" && ["concat", "%"].includes(step.operator));
+    GEOMETRY.test(
+      (step.kind === "member" ? stringOf(step.key) : step.kind === "result" ? step.call.method : "") ?? "",
+    ) ||
+    (step.kind === "operation" && ["concat", "%"].includes(step.operator));
   const last = steps.at(-1);
   const isOtherType = !proofs.has("number") && NOT_NUMBERS.some((type) => proofs.has(type));
   return last?.kind !== "object" && !isOtherType && !steps.some(changesKind);

@@ -6,7 +6,7 @@ import { namesStaff } from "../../names.js";
 import type { Site } from "../../source-file.js";
 import { Conditions } from "../conditions.js";
 import { and, atom, not, sidesOf, unseenAtomsOf, type Atom, type Formula } from "../formula.js";
-import { truthOf } from "../relations.js";
+import { related, truthOf } from "../relations.js";
 import { CLOCK, constantTerm, derivedTerm, ownTerm, type Term } from "../terms.js";
 import { isCallerValue } from "./platform.js";
 import { isForgeable } from "./rights.js";
@@ -34,7 +34,10 @@ function afterLoop(value: ChoiceValue): ChoiceValue {
   if (!isOfLoop || before?.value.kind !== "constant" || before.value.value !== true) return value;
   // A flag that each round overwrites speaks only for the last.
   const isOverwritten = ({ value: flag, facts }: Option): boolean =>
-    flag.kind === "operation" && facts !== undefined && !findFact(facts, "true", flag) && !findFact(facts, "false", flag);
+    flag.kind === "operation" &&
+    facts !== undefined &&
+    !findFact(facts, "true", flag) &&
+    !findFact(facts, "false", flag);
   if (rounds.every(isOverwritten)) return value;
   // `ok = ok and test` gives the old `ok` only where an earlier round failed.
   const tested = (one: Value): Value =>
@@ -90,7 +93,8 @@ export class GameConditions extends Conditions {
     // Its name stands in only where nothing that it tests is known for a right, or for one that can be forged.
     const own = unseenAtomsOf([outcome], new Set(partsOfPath(this.pathTo(call.facts))));
     const isKnown = own.some(
-      (one) => this.isRight(one) || leavesOf(...sidesOf(one)).some((leaf) => leaf.kind === "input" || isForgeable(leaf)),
+      (one) =>
+        this.isRight(one) || leavesOf(...sidesOf(one)).some((leaf) => leaf.kind === "input" || isForgeable(leaf)),
     );
     const answer = derivedTerm(`?${call.method}`, [termOfSlot(CALLER_SLOT)]);
     return isKnown ? outcome : and(outcome, truthOf(answer, holds, { site: call.site, inQuery: false }));
@@ -98,12 +102,26 @@ export class GameConditions extends Conditions {
 
   private outcomeByShape(test: Value, holds: boolean, site: Site | undefined): Formula {
     if (test.kind === "choice") return and(this.successIn(test, holds), super.outcomeOf(afterLoop(test), holds, site));
+    // What stops at zero is zero once it is not above it.
+    const [left, right] =
+      test.kind === "operation" && /^(?:==|<=)$/.test(test.operator)
+        ? test.operands.map((one) => this.termOf(one))
+        : [];
+    const floored =
+      left?.kind === "derived" && left.by === "max" && right?.key === "0"
+        ? left.parts.filter(({ key }) => key !== "0")
+        : [];
+    if (floored[0] && floored.length === 1)
+      return related("<=", floored[0], constantTerm(0), holds, { site: test.site, inQuery: false });
     const isLookUp = test.kind === "member" || (test.kind === "operation" && test.operator === "in");
     if (!isLookUp) return super.outcomeOf(test, holds, site);
     const [sought, list] = test.kind === "operation" ? test.operands : [];
     const word = sought && this.reader.words.get(sought);
     if (word && list?.kind === "object" && contentsOf(list).length > 0)
-      return contentsOf(list).some(({ key, value }) => [key, value].some((one) => constantOf(one) === constantOf(word))) === holds;
+      return (
+        contentsOf(list).some(({ key, value }) => [key, value].some((one) => constantOf(one) === constantOf(word))) ===
+        holds
+      );
     const term = this.termOf(test);
     if (this.reader.isTable(term)) return holds;
     // In Luau 0 and the empty text are true.

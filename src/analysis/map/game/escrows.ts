@@ -20,7 +20,15 @@ const payoutsAmong = (entries: readonly MappedEntry[]): { payout: Change; source
   entries.filter(isGameEntry).flatMap((entry) =>
     grantsIn(entry).flatMap((payout) => {
       const sources = leavesOf(payout.value, ...itemOf(payout)).flatMap((leaf) => slotOf(leaf) ?? []);
-      const isTaken = entry.changes.some((other) => takes(other) && other.slot.field === payout.slot.field && entry.paths.meet(payout, other) && (payout.act !== "gain" || other.slot.owner !== "caller" || leavesOf(other.value).some((leaf) => sources.includes(slotOf(leaf) as Slot))));
+      const isTaken = entry.changes.some(
+        (other) =>
+          takes(other) &&
+          other.slot.field === payout.slot.field &&
+          entry.paths.meet(payout, other) &&
+          (payout.act !== "gain" ||
+            other.slot.owner !== "caller" ||
+            leavesOf(other.value).some((leaf) => sources.includes(slotOf(leaf) as Slot))),
+      );
       return isTaken ? [] : [{ payout, sources }];
     }),
   );
@@ -28,21 +36,36 @@ const payoutsAmong = (entries: readonly MappedEntry[]): { payout: Change; source
 export function unescrowedIn(entry: GameEntry, map: ProjectMap): Unescrowed[] {
   const { state } = entry;
   const deposits = entry.changes.filter(
-    (change) => (change.act === "set" || change.act === "insert") && !empties(change) && !state.isValuable(change.slot) && inputsIn(change.value).length > 0,
+    (change) =>
+      (change.act === "set" || change.act === "insert") &&
+      !empties(change) &&
+      !state.isValuable(change.slot) &&
+      inputsIn(change.value).length > 0,
   );
   return (isClients(entry) ? firstOfEach(deposits) : []).flatMap((deposit) => {
     const causes = causesOf(deposit, entry);
-    const parts = deposit.value.kind === "derived" && deposit.value.by === "record" ? deposit.value.parts : [deposit.value];
+    const parts =
+      deposit.value.kind === "derived" && deposit.value.by === "record" ? deposit.value.parts : [deposit.value];
     return (causes && !causes.isExcused ? causes.tests : []).flatMap((test) => {
       const [held] = test.sense === "amount" ? floorsOf(test) : test.sense === "present" ? test.slots : [];
       const inputs = inputsIn(...termsOfTest(test));
       const isPutUp = parts.some(({ key }) => inputs.includes(key));
       if (!isPutUp || held?.owner !== "caller" || !state.isValuable(held)) return [];
       if (causes?.beside.some(({ slot }) => slot.field === held.field)) return [];
-      const isOfDeposit = (source: Slot): boolean => !state.isValuable(source) && `${source.resource}/`.startsWith(`${deposit.resource}/`) && (source.resource !== deposit.resource || parts.length === 1);
-      const found = map.once(payoutsAmong).find(
-        ({ payout, sources }) => payout.slot.field === held.field && sources.some((source) => isOfDeposit(source) && (payout.act !== "gain" || itemOf(payout).length > 0 || sentFrom(payout, source))),
-      );
+      const isOfDeposit = (source: Slot): boolean =>
+        !state.isValuable(source) &&
+        `${source.resource}/`.startsWith(`${deposit.resource}/`) &&
+        (source.resource !== deposit.resource || parts.length === 1);
+      const found = map
+        .once(payoutsAmong)
+        .find(
+          ({ payout, sources }) =>
+            payout.slot.field === held.field &&
+            sources.some(
+              (source) =>
+                isOfDeposit(source) && (payout.act !== "gain" || itemOf(payout).length > 0 || sentFrom(payout, source)),
+            ),
+        );
       return found ? [{ deposit, test, held, payout: found.payout }] : [];
     });
   });
@@ -51,6 +74,7 @@ export function unescrowedIn(entry: GameEntry, map: ProjectMap): Unescrowed[] {
 /** The amount is the stored number itself, and not a row that it picks. */
 function sentFrom({ value }: Change, source: Slot): boolean {
   const parts = new Set([value]);
-  for (const part of parts) if (part.kind === "derived" && part.by !== "at") for (const inner of part.parts) parts.add(inner);
+  for (const part of parts)
+    if (part.kind === "derived" && part.by !== "at") for (const inner of part.parts) parts.add(inner);
   return [...parts].some(({ key }) => key === source.key);
 }

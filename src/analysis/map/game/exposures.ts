@@ -57,7 +57,8 @@ export function severityOfAmount({ slot }: Step, missing: readonly Need[], state
   const stake = state.stakeOf(slot);
   const onlyNan = missing.every((need) => need === "not-nan");
   if (stake === "health") return onlyNan ? "medium" : "high";
-  if (stake === "session" || stake === "movement" || (stake === "saved" && !isOwn(slot))) return onlyNan ? "low" : "medium";
+  if (stake === "session" || stake === "movement" || (stake === "saved" && !isOwn(slot)))
+    return onlyNan ? "low" : "medium";
   return onlyNan || slot.owner === "shared" ? "high" : "critical";
 }
 
@@ -74,18 +75,27 @@ export function isAmount({ act, slot }: Step, state: GameState): boolean {
 /** `data[field] = value` lets the client write every field, even if it checks that the field exists. */
 function picksField({ slot, event, act }: Change, entry: GameEntry): boolean {
   const holder = { ...slot, steps: slot.steps.slice(0, -1) };
-  const isRecord = (isWhole(holder) && (slot.root === "player" || isSaved(slot, entry.state)) && (holder.steps.length > 0 ? slot.steps.includes(RECORD) || namesSaved(slot.field) : true)) || /^(?:player|session|user)?_?stats$/i.test(slot.field);
+  const isRecord =
+    (isWhole(holder) &&
+      (slot.root === "player" || isSaved(slot, entry.state)) &&
+      (holder.steps.length > 0 ? slot.steps.includes(RECORD) || namesSaved(slot.field) : true)) ||
+    /^(?:player|session|user)?_?stats$/i.test(slot.field);
   if (act !== "set" || event.kind !== "store" || !isInput(event.key) || !isRecord) return false;
   return flowsInto(event.key, event).some((flow) => {
     const listed = flow.proofs.get("allow-listed");
-    return listed ? listed.other === event.object : !isExamined(flow, event, entry) && flow.steps.every(({ kind }) => kind !== "operation");
+    return listed
+      ? listed.other === event.object
+      : !isExamined(flow, event, entry) && flow.steps.every(({ kind }) => kind !== "operation");
   });
 }
 
 /** The client names the item: directly, or as the field of a new record that says what it is. */
 function namesAnItem({ steps }: Flow): boolean {
   const record = steps.at(-1);
-  return record?.kind !== "object" || (record.lasting ?? []).some(({ key, value }) => value === steps.at(-2) && namesKind(stringOf(key) ?? ""));
+  return (
+    record?.kind !== "object" ||
+    (record.lasting ?? []).some(({ key, value }) => value === steps.at(-2) && namesKind(stringOf(key) ?? ""))
+  );
 }
 
 /** A value that is no amount, stored in the caller's own state. */
@@ -96,27 +106,46 @@ function judgeStored(change: Change, flow: Flow, entry: GameEntry): Judgement | 
   if (isAsSent && picksField(change, entry)) return unlisted("critical");
   if (act === "insert" && stake === "items" && namesAnItem(flow)) return unlisted("high");
   if (stake === "movement") return { severity: "medium", missing: ["upper-bound", "not-nan"] };
-  if (!isAsSent || !isSaved(slot, entry.state) || slot.medium === "saved" || flow.proofs.has("length-bound")) return undefined;
+  if (!isAsSent || !isSaved(slot, entry.state) || slot.medium === "saved" || flow.proofs.has("length-bound"))
+    return undefined;
   if (slot.steps.at(-1) === RECORD) return unlisted("critical");
   if (stake === "items") return unlisted("medium");
   if (flow.proofs.has("string")) return { severity: "low", missing: ["length"] };
-  return flow.proofs.has("typed") ? undefined : { severity: stake === "incidental" ? "low" : "medium", missing: ["type"] };
+  return flow.proofs.has("typed")
+    ? undefined
+    : { severity: stake === "incidental" ? "low" : "medium", missing: ["type"] };
 }
 
 function judgeAmount(change: Change, flow: Flow, entry: GameEntry): Judgement | undefined {
   const { event, slot, index } = change;
   // A sum that a task sets back to zero straight afterwards is gathered for display.
   const isShown = entry.changes.some(
-    (other) => other.index > index && other.event.deferral !== event.deferral && other.act === "set" && other.value.key === "0" && other.slot.key === slot.key,
+    (other) =>
+      other.index > index &&
+      other.event.deferral !== event.deferral &&
+      other.act === "set" &&
+      other.value.key === "0" &&
+      other.slot.key === slot.key,
   );
   // A price that a loop adds up, one round for each unit, limits the amount in a way that no fact records.
   const { key } = entry.moves.terms.of(subjectOf(flow));
   const isPriced = (): boolean =>
     !event.loop &&
     testsAt(change, entry).some((test) => test.sense === "amount" && termsOfTest(test).length > 0) &&
-    entry.looks.some(({ event: test }) => test.kind === "test" && test.loop && test.index < index && /^[<>]=?\(/.test(entry.moves.terms.of(test.value).key) && entry.moves.terms.of(test.value).key.endsWith(`,${key})`));
-  const missing = missingFrom(flow, numberNeeds(change, entry.state)).filter((need) => need !== "upper-bound" || !isPriced());
-  return missing.length > 0 && !isShown ? { missing, severity: severityOfAmount(change, missing, entry.state) } : undefined;
+    entry.looks.some(
+      ({ event: test }) =>
+        test.kind === "test" &&
+        test.loop &&
+        test.index < index &&
+        /^[<>]=?\(/.test(entry.moves.terms.of(test.value).key) &&
+        entry.moves.terms.of(test.value).key.endsWith(`,${key})`),
+    );
+  const missing = missingFrom(flow, numberNeeds(change, entry.state)).filter(
+    (need) => need !== "upper-bound" || !isPriced(),
+  );
+  return missing.length > 0 && !isShown
+    ? { missing, severity: severityOfAmount(change, missing, entry.state) }
+    : undefined;
 }
 
 function ofChange(change: Change, entry: GameEntry): Exposure[] {
@@ -127,13 +156,19 @@ function ofChange(change: Change, entry: GameEntry): Exposure[] {
   const matters = isInput(change.stored) && (isAmount(change, state) || (isOwn(slot) && !isStep));
   const byValue = clientFlows(matters ? moves.amountOf(change) : undefined, event).flatMap((flow) => {
     const isNumber = isAmount(change, state) && isQuantity(flow);
-    const judged = isNumber ? judgeAmount(change, flow, entry) : isOwn(slot) && !isStep && judgeStored(change, flow, entry);
+    const judged = isNumber
+      ? judgeAmount(change, flow, entry)
+      : isOwn(slot) && !isStep && judgeStored(change, flow, entry);
     const effect = `${VERBS[act] ?? "is stored in"} \`${name}\``;
     return judged && (isNumber || !isExamined(flow, event, entry)) ? [{ event, flow, effect, ...judged }] : [];
   });
   const key = isOwn(slot) && isGrant(change, state) && event.kind === "store" ? event.key : undefined;
   const byKey = clientFlows(key, event).filter((flow) => !isExamined(flow, event, entry));
-  const picked = { event, effect: `picks what is granted in \`${slot.field}\``, ...unlisted(state.stakeOf(slot) === "items" ? "high" : "medium") };
+  const picked = {
+    event,
+    effect: `picks what is granted in \`${slot.field}\``,
+    ...unlisted(state.stakeOf(slot) === "items" ? "high" : "medium"),
+  };
   return [...byValue, ...byKey.map((flow) => ({ ...picked, flow }))];
 }
 
@@ -152,17 +187,25 @@ function ofCall(event: Call, entry: GameEntry): Exposure[] {
   if (!sink) return [];
   const [, argument, severity, effect] = sink;
   // A saved value is the player's progress, and not a preference, by its own name or its store's.
-  const isProgress = (name: string): boolean => namesRecord(name) || /stats$/i.test(name) || [name, storeOf(event)?.name ?? ""].some(stakeOfName);
+  const isProgress = (name: string): boolean =>
+    namesRecord(name) || /stats$/i.test(name) || [name, storeOf(event)?.name ?? ""].some(stakeOfName);
   return clientFlows(event.args[argument], event)
     .filter((flow) => event.method === "loadstring" || (decides(flow) && !isExamined(flow, event, entry)))
     .filter((flow) => argument === 0 || !flow.proofs.has("string"))
-    .map((flow) => ({ event, flow, effect, ...unlisted(argument === 0 || isProgress(subjectOf(flow).label ?? "") ? severity : "medium") }));
+    .map((flow) => ({
+      event,
+      flow,
+      effect,
+      ...unlisted(argument === 0 || isProgress(subjectOf(flow).label ?? "") ? severity : "medium"),
+    }));
 }
 
 /** What only staff can reach is left out. */
 export const exposuresIn = memoized((entry: GameEntry): Exposure[] =>
   [
-    ...entry.changes.flatMap((change) => (entry.paths.testsOf(change) ?? !entry.paths.isExact(change) ? ofChange(change, entry) : [])),
+    ...entry.changes.flatMap((change) =>
+      (entry.paths.testsOf(change) ?? !entry.paths.isExact(change)) ? ofChange(change, entry) : [],
+    ),
     ...entry.run.events.flatMap((event) => (event.kind === "call" ? ofCall(event, entry) : [])),
   ].filter(({ event, flow }) => !isForStaff(entry.effectAt(event, flow.facts), entry)),
 );

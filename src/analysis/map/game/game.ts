@@ -39,13 +39,15 @@ export class Game {
   readingOf = (run: Run): MoveReader => this.moves.get(run) as MoveReader;
   movesIn = memoized((run: Run): Move[] => this.readingOf(run).all());
   /** The moves of a run that leave a player better off. */
-  grantsIn = (run: Run): Move[] => this.movesIn(run).filter((move) => move.slot.medium !== "made" && isGrant(move, this.state));
+  grantsIn = (run: Run): Move[] =>
+    this.movesIn(run).filter((move) => move.slot.medium !== "made" && isGrant(move, this.state));
 
   rowOf = memoized((run: Run): GameEntry => this.readerOf(run).read(run.entry ? this.gateAt(run.entry.site) : true));
 
   /** The rows of its entry points of some kinds, or of all. */
   entries(...kinds: readonly string[]): GameEntry[] {
-    const isWanted = ({ entry }: Run): boolean => entry !== undefined && (kinds.length === 0 || kinds.includes(entry.kind));
+    const isWanted = ({ entry }: Run): boolean =>
+      entry !== undefined && (kinds.length === 0 || kinds.includes(entry.kind));
     return this.analysis.runs.filter(isWanted).map(this.rowOf);
   }
 
@@ -85,5 +87,3 @@ export function gameOf(subject: Analysis | Run): Game {
   if (!game) throw new Error("A rule asked about a game that has not been surveyed.");
   return game;
 }
-
-

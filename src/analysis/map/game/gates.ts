@@ -33,7 +33,9 @@ export const deepens = ({ atom, holds }: Test, { act, slot }: Change): boolean =
 
 /** It asks that too little time has passed, which a new stamp only makes truer. */
 export const isReversed = ({ atom, holds, sense }: Test): boolean =>
-  sense === "clock" && atom.relation === "<=" && summandsOf(atom).some(({ term, times }) => term.kind === "clock" && times > 0 === holds);
+  sense === "clock" &&
+  atom.relation === "<=" &&
+  summandsOf(atom).some(({ term, times }) => term.kind === "clock" && times > 0 === holds);
 
 function closes(test: Test, change: Change): boolean {
   const { sense, atom, holds } = test;
@@ -49,21 +51,34 @@ function closes(test: Test, change: Change): boolean {
 
 export function gatesAmong(tests: readonly Test[], beside: readonly Change[], { isDurable }: GameState): Gate[] {
   const isUndone = (change: Change): boolean => {
-    const timed = isStamp(change) ? tests.filter((test) => test.sense === "clock" && test.slots.some(({ key }) => key === change.slot.key)) : [];
+    const timed = isStamp(change)
+      ? tests.filter((test) => test.sense === "clock" && test.slots.some(({ key }) => key === change.slot.key))
+      : [];
     return timed.length > 0 && timed.every(isReversed);
   };
   return tests.flatMap((test) => {
-    const touching = beside.filter(({ slot }) =>
-      test.sense !== "loaded" && test.slots.some(
-        (tested) =>
-          isWithin(tested, slot) ||
-          // A search of a list, or its length, is of all its entries.
-          (!slotOf(test.atom.left) && isWithin(slot, tested) && slot.steps.length === tested.steps.length + 1 && typeof slot.steps.at(-1) !== "string" && test.sense !== "clock") ||
-          ((tested.medium === "instance" || (isDurable(tested) && isDurable(slot))) && isSameQuantity(tested, slot)),
-      ),
+    const touching = beside.filter(
+      ({ slot }) =>
+        test.sense !== "loaded" &&
+        test.slots.some(
+          (tested) =>
+            isWithin(tested, slot) ||
+            // A search of a list, or its length, is of all its entries.
+            (!slotOf(test.atom.left) &&
+              isWithin(slot, tested) &&
+              slot.steps.length === tested.steps.length + 1 &&
+              typeof slot.steps.at(-1) !== "string" &&
+              test.sense !== "clock") ||
+            ((tested.medium === "instance" || (isDurable(tested) && isDurable(slot))) && isSameQuantity(tested, slot)),
+        ),
     );
     const change = touching.find((one) => closes(test, one) && !isUndone(one));
-    const isLock = change !== undefined && touching.some((other) => other.index > change.index && other.slot.key === change.slot.key && empties(other) !== empties(change));
+    const isLock =
+      change !== undefined &&
+      touching.some(
+        (other) =>
+          other.index > change.index && other.slot.key === change.slot.key && empties(other) !== empties(change),
+      );
     return change ? [{ test, change, isLock }] : [];
   });
 }
@@ -71,7 +86,8 @@ export function gatesAmong(tests: readonly Test[], beside: readonly Change[], { 
 /** The seconds that a test of the clock asks to have passed since a stamp. Nothing if they vary. */
 export function periodOf({ atom }: Test, stamp?: Change): number | undefined {
   if (atom.relation !== "<=" || summandsOf(atom).length > 2) return undefined;
-  const ahead = stamp && isStamp(stamp) && stamp.value.kind === "derived" && stamp.value.by === "+" ? offsetOf(stamp.value) : 0;
+  const ahead =
+    stamp && isStamp(stamp) && stamp.value.kind === "derived" && stamp.value.by === "+" ? offsetOf(stamp.value) : 0;
   return ahead === undefined ? undefined : Math.abs(atom.bound ?? 0) + ahead;
 }
 
@@ -81,7 +97,10 @@ const isByDay = (test: Test): boolean =>
 
 /** It is meant to outlast a visit. */
 export const isLongWait = (test: Test, stamp?: Change): boolean =>
-  test.sense === "clock" && ((periodOf(test, stamp) ?? 0) >= LONG_WAIT || isByDay(test) || (test.atom.relation === "true" && slotOf(test.atom.left) !== undefined));
+  test.sense === "clock" &&
+  ((periodOf(test, stamp) ?? 0) >= LONG_WAIT ||
+    isByDay(test) ||
+    (test.atom.relation === "true" && slotOf(test.atom.left) !== undefined));
 
 /** The gates that stay shut: not a lock, nor a short cooldown. */
 export const marksIn = ({ gates }: { readonly gates: readonly Gate[] }): Gate[] =>

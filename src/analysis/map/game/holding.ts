@@ -4,7 +4,17 @@ import { has, type Term } from "../terms.js";
 import { causesOf, firstOfEach, sentIn, takes, type Causes } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
 import { empties, isStamp, marksIn } from "./gates.js";
-import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, leavesOf, overlaps, slotOf, slotsIn } from "./slots.js";
+import {
+  inputsIn,
+  isAnyKey,
+  isSameQuantity,
+  isWithin,
+  itemKeysOf,
+  leavesOf,
+  overlaps,
+  slotOf,
+  slotsIn,
+} from "./slots.js";
 import { increases, isSmallStep } from "./state.js";
 import { failing, hasSense, summandsOf, termsOfTest, type Test } from "./tests.js";
 
@@ -103,7 +113,9 @@ function wayRound(take: Change, benefit: Change, holding: readonly Test[], { pat
       !(test.sense === "absent" && test.slots.every((slot) => overlaps(slot, benefit.slot))) &&
       test.sense !== "clock",
   );
-  return !take.event.loop && paths.isPossible(take.when, benefit.when, ...[...holding, ...others].map(failing)) === true;
+  return (
+    !take.event.loop && paths.isPossible(take.when, benefit.when, ...[...holding, ...others].map(failing)) === true
+  );
 }
 
 /** A currency is emptied for a fixed gain, as at a rebirth, however little there was. */
@@ -111,7 +123,11 @@ function emptiedIn(entry: GameEntry): Overdraft[] {
   const { state } = entry;
   const emptied = entry.changes.filter(
     ({ act, value, slot }) =>
-      act === "set" && value.key === "0" && slot.owner === "caller" && state.is("priced", slot) && state.isValuable(slot),
+      act === "set" &&
+      value.key === "0" &&
+      slot.owner === "caller" &&
+      state.is("priced", slot) &&
+      state.isValuable(slot),
   );
   return firstOfEach(emptied).flatMap((take) => {
     const causes = causesOf(take, entry);
@@ -147,14 +163,27 @@ function unheldIn(entry: GameEntry): Overdraft[] {
     if (!causes || hasSense(causes.tests, "privilege", "unseen") || reads(take.value, take)) return [];
     const isEntry = itemKeysOf(take.slot).length > 0;
     // A count that only ever drops by a fixed step is a tally or a penalty, unless it is bought or something asks for it.
-    const isCurrency = isEntry || state.is("priced", take.slot) || state.is("earned", take.slot) || state.stakeOf(take.slot) === "wealth" && (namesValuable(take.slot.field) || take.slot.steps.includes("leaderstats")) || holdingTests(take, causes.tests).length > 0;
+    const isCurrency =
+      isEntry ||
+      state.is("priced", take.slot) ||
+      state.is("earned", take.slot) ||
+      (state.stakeOf(take.slot) === "wealth" &&
+        (namesValuable(take.slot.field) || take.slot.steps.includes("leaderstats"))) ||
+      holdingTests(take, causes.tests).length > 0;
     if (take.act === "loss" && (!isCurrency || isTally(take, causes))) return [];
-    const others = causes.beside.filter((other) => !overlaps(other.slot, take.slot) && isBenefit(other));
+    const others = causes.beside.filter(
+      (other) =>
+        !overlaps(other.slot, take.slot) &&
+        (isBenefit(other) || (other.act === "set" && reads(take.value, other) && !empties(other))),
+    );
     const benefit =
       others.find((other) => increases(other) && state.isValuable(other.slot)) ??
       (take.act === "loss"
-        ? others.find((other) =>
-            state.isStarted(other.slot) || (!isEntry && (!state.isFleeting(other.slot) || inputsIn(take.value).length > 0 || reads(take.value, other))),
+        ? others.find(
+            (other) =>
+              state.isStarted(other.slot) ||
+              (!isEntry &&
+                (!state.isFleeting(other.slot) || inputsIn(take.value).length > 0 || reads(take.value, other))),
           )
         : undefined);
     const isHandedOver =
@@ -180,11 +209,17 @@ function unheldIn(entry: GameEntry): Overdraft[] {
         holdingTests(take, tests).length === 0 &&
         tests.some(({ atom }) => atom.relation === "<=");
       const isEmptied = causes.beside.some((other) => other.act === "loss" && overlaps(other.slot, take.slot));
+      // A child that is not there cannot be destroyed, but an attribute can be cleared. Its details go with it.
+      const isAttribute =
+        take.slot.root === "player" &&
+        take.slot.steps.length === 1 &&
+        take.event.kind === "store" &&
+        causes.payments.every((other) => holdingTests(other, tests).length === 0);
       return isNamed &&
         !isRead &&
         !isLooked &&
         !isEmptied &&
-        take.slot.medium !== "instance" &&
+        (take.slot.medium !== "instance" || isAttribute) &&
         holdingTests(take, tests).length === 0
         ? [{ take, benefit }]
         : [];
@@ -221,4 +256,3 @@ export function isClamp({ atom, holds }: Test, take: Change, { changes, paths }:
       changes.every((grant) => !increases(grant) || !paths.testsOf(grant)?.some((test) => test.atom.key === atom.key)),
   );
 }
-

@@ -23,25 +23,48 @@ const GRAVE = /^(?:CFrame|Position|Anchored|Value)$/;
 function ofInstance(change: Change, entry: GameEntry): Omit<Misuse, "effect"> | undefined {
   const { slot, act, event } = change;
   const isSent = slot.root === "instance" && slot.who?.kind === "input";
-  const isInWorkspace = /^(?:workspace|game\/Workspace)\/\*(?:\/\w+)?$/.test(slot.resource) && slot.steps.length <= slot.ownedAt + Number(act !== "remove");
+  const isInWorkspace =
+    /^(?:workspace|game\/Workspace)\/\*(?:\/\w+)?$/.test(slot.resource) &&
+    slot.steps.length <= slot.ownedAt + Number(act !== "remove");
   // Damage, and changes to another player's wealth, have rules of their own.
-  if (!(isSent || isInWorkspace) || entry.state.stakeOf(slot) === "health" || slot.steps.includes("leaderstats")) return undefined;
-  const target = event.kind === "store" ? event.object : event.kind === "call" && event.method === "AddItem" ? event.args[0] : event.kind === "call" ? event.receiver : undefined;
+  if (!(isSent || isInWorkspace) || entry.state.stakeOf(slot) === "health" || slot.steps.includes("leaderstats"))
+    return undefined;
+  const target =
+    event.kind === "store"
+      ? event.object
+      : event.kind === "call" && event.method === "AddItem"
+        ? event.args[0]
+        : event.kind === "call"
+          ? event.receiver
+          : undefined;
   const picked = target && termsOf(target).find(isInput);
   const flow = flowsInto(picked, event).find((each) => !isCleared(each) || !isSent);
   if (!flow || (isSent && examines(testsAt(change, entry), entry.moves.terms.of(flow.input)))) return undefined;
   // Reaching for a child by name, or matching it with something on the way, narrows the pick to things of one kind.
   const path = slot.steps.slice(slot.ownedAt, act === "remove" ? undefined : -1);
-  const isMatched = entry.looks.some(({ event: test }) => test.kind === "test" && test.loop && test.index < event.index && test.value.kind === "operation" && test.value.operator === "==" && termsOf(test.value).includes(flow.input));
+  const isMatched = entry.looks.some(
+    ({ event: test }) =>
+      test.kind === "test" &&
+      test.loop &&
+      test.index < event.index &&
+      test.value.kind === "operation" &&
+      test.value.operator === "==" &&
+      termsOf(test.value).includes(flow.input),
+  );
   const isOpen = path.every((step) => step === "Parent") && !isMatched;
   const isGrave = act === "remove" || GRAVE.test(String(slot.steps.at(-1)));
-  return { flow, severity: !isGrave ? "low" : isOpen ? "high" : "medium", does: act === "remove" && event.kind === "call" ? "destroys" : "changes" };
+  return {
+    flow,
+    severity: !isGrave ? "low" : isOpen ? "high" : "medium",
+    does: act === "remove" && event.kind === "call" ? "destroys" : "changes",
+  };
 }
 
 /** A record that names its owner is removed by its id, by a caller who pays nothing for it. */
 function ofRecord(change: Change, entry: GameEntry): Omit<Misuse, "effect"> | undefined {
   const { slot, act, event } = change;
-  const isOwned = act === "remove" && slot.medium === "table" && /^owner/i.test(entry.state.owners.fieldOfRows(slot) ?? "");
+  const isOwned =
+    act === "remove" && slot.medium === "table" && /^owner/i.test(entry.state.owners.fieldOfRows(slot) ?? "");
   const [flow] = isOwned && event.kind === "store" ? flowsInto(event.key, event) : [];
   const isPaid = flow && roughCausesOf(change, entry).payments.some((one) => isOwn(one.slot));
   return flow && !isPaid ? { flow, severity: "medium", does: "removes" } : undefined;

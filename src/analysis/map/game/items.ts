@@ -6,10 +6,23 @@ import { causesOf, firstOfEach, grantsIn, isClients, itemOf, picksOf, sentIn, ty
 import { isGameEntry, type Change, type GameEntry } from "./entry.js";
 import { empties, isStamp } from "./gates.js";
 import { CARRIED } from "./platform.js";
-import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, keysOf, leavesOf, lookUpsIn, namesIn, slotOf, slotsIn, type Slot } from "./slots.js";
+import {
+  inputsIn,
+  isAnyKey,
+  isSameQuantity,
+  isWithin,
+  itemKeysOf,
+  keysOf,
+  leavesOf,
+  lookUpsIn,
+  namesIn,
+  slotOf,
+  slotsIn,
+  type Slot,
+} from "./slots.js";
 import { isTied } from "./standing.js";
 import { increases } from "./state.js";
-import { hasSense, isListed, mentions, termsOfTest, type Test } from "./tests.js";
+import { hasSense, isListed, mentions, summandsOf, termsOfTest, type Test } from "./tests.js";
 
 /** What a client names is its own, and its price is the one that is paid. */
 
@@ -34,8 +47,6 @@ export interface Foreign {
   /** The field that says whose it is. */
   readonly field: string;
 }
-
-
 
 /** It holds the client's value against something of the caller's. */
 const isOwning = (test: Test, input: string, change: Change, tests: readonly Test[]): boolean =>
@@ -62,8 +73,14 @@ function ownedSettings(entries: readonly MappedEntry[]): Map<string, string> {
 const checkedLater = (entries: readonly MappedEntry[]): string[] =>
   entries
     .filter(isGameEntry)
-    .flatMap(({ looks, state }) => looks.flatMap(({ slots }) => slots.filter((slot) => slot.owner === "caller" && state.isTraded(slot))))
-    .flatMap((slot) => itemKeysOf(slot).flatMap(slotsIn).map(({ resource }) => `${resource}/`));
+    .flatMap(({ looks, state }) =>
+      looks.flatMap(({ slots }) => slots.filter((slot) => slot.owner === "caller" && state.isTraded(slot))),
+    )
+    .flatMap((slot) =>
+      itemKeysOf(slot)
+        .flatMap(slotsIn)
+        .map(({ resource }) => `${resource}/`),
+    );
 
 export function unownedIn(entry: GameEntry, map: ProjectMap): Unowned[] {
   const { state } = entry;
@@ -96,9 +113,18 @@ export function unownedIn(entry: GameEntry, map: ProjectMap): Unowned[] {
       tests.some((test) => isOwning(test, one, change, tests)) ||
       read.some((leaf) => slotOf(leaf)?.owner === "caller" && inputsIn(leaf).includes(one));
     const picks = picksOf(tests, change.value);
-    const borrowed = slotsIn(change.value).find((slot) => slot.owner === "named" && itemKeysOf(slot).length > 0 && state.isDurable(slot) && state.owners.isOfPlayer(slot));
+    const borrowed = slotsIn(change.value).find(
+      (slot) =>
+        slot.owner === "named" && itemKeysOf(slot).length > 0 && state.isDurable(slot) && state.owners.isOfPlayer(slot),
+    );
     if (borrowed && payments.length === 0 && state.isDurable(change.slot) && !isTied(change, entry))
-      return [{ change, input: inputsIn(...itemKeysOf(borrowed), borrowed.who)[0]?.slice(1, -1) ?? "", evidence: namesIn(borrowed).at(-2) ?? borrowed.field }];
+      return [
+        {
+          change,
+          input: inputsIn(...itemKeysOf(borrowed), borrowed.who)[0]?.slice(1, -1) ?? "",
+          evidence: namesIn(borrowed).at(-2) ?? borrowed.field,
+        },
+      ];
     const isBought = payments.some(({ act, slot }) => act === "loss" && itemKeysOf(slot).length === 0);
     const input = isBought ? undefined : picks.find((one) => !isTheirs(one));
     if (!input) return [];
@@ -122,20 +148,35 @@ export function unownedIn(entry: GameEntry, map: ProjectMap): Unowned[] {
         .find((name) => name !== undefined && name !== change.slot.field) ??
       tables.flatMap((table) => state.tables.catalogue(table)?.fields ?? []).find(namesPrice) ??
       (change.value.kind === "input" ? map.once(ownedSettings).get(change.resource) : undefined);
-    return evidence === undefined || map.once(checkedLater).some((used) => used.startsWith(`${change.resource}/`) && used !== `${change.resource}/`) ? [] : [{ change, input: input.slice(1, -1), evidence }];
+    return evidence === undefined ||
+      map.once(checkedLater).some((used) => used.startsWith(`${change.resource}/`) && used !== `${change.resource}/`)
+      ? []
+      : [{ change, input: input.slice(1, -1), evidence }];
   });
 }
 
 function mismatch(grant: Change, { tests, payments, beside }: Causes): Mismatch | undefined {
   const isLinked = (a: string, b: string): boolean =>
-    tests.some((test) => test.holds && test.sense !== "amount" && mentions(test, a) && mentions(test, b));
+    tests.some(
+      (test) => test.holds && test.sense !== "amount" && mentions(test, a) && mentions(test, b) && !isDearer(test, a),
+    );
+  const isDearer = ({ atom }: Test, item: string): boolean =>
+    atom.relation === "<=" && summandsOf(atom).some(({ term, times }) => times < 0 && inputsIn(term).includes(item));
   const paid = payments.filter(({ slot }) => slot.owner === "caller");
   // Each of several prices must be the item's.
   const each = paid.flatMap((one) =>
-    one.value.kind === "derived" && one.value.by === "either" ? one.value.parts.map((value) => ({ ...one, value })) : [one],
+    one.value.kind === "derived" && one.value.by === "either"
+      ? one.value.parts.map((value) => ({ ...one, value }))
+      : [one],
   );
   for (const payment of each) {
-    const given = picksOf(tests, ...[payment, ...paid.filter(({ event }) => event !== payment.event)].flatMap((one) => [one.value, ...itemOf(one)]));
+    const given = picksOf(
+      tests,
+      ...[payment, ...paid.filter(({ event }) => event !== payment.event)].flatMap((one) => [
+        one.value,
+        ...itemOf(one),
+      ]),
+    );
     const isSale = itemKeysOf(payment.slot).length > 0 && itemKeysOf(grant.slot).length === 0;
     const [money, goods] = isSale ? [grant, payment] : [payment, grant];
     const prices = picksOf(tests, money.value).filter(
@@ -149,7 +190,10 @@ function mismatch(grant: Change, { tests, payments, beside }: Causes): Mismatch 
     const isUsed = (input: string): boolean =>
       goods.event.loop !== undefined ||
       beside.some(
-        (other) => other.event !== money.event && other.act !== "loss" && inputsIn(other.value, ...itemOf(other)).includes(input),
+        (other) =>
+          other.event !== money.event &&
+          other.act !== "loss" &&
+          inputsIn(other.value, ...itemOf(other)).includes(input),
       ) ||
       inputsIn(goods.value, ...itemOf(goods)).includes(input) ||
       tests.some(
@@ -198,11 +242,20 @@ function pricedInAny(grant: Change, { tests, payments }: Causes, { state }: Game
   for (const money of payment ? [grant, payment] : []) {
     const key = keysOf(money.slot).find(({ kind }) => kind === "input")?.key ?? "";
     const asking = tests.filter((test) => mentions(test, key) && test.sense !== "amount" && test.sense !== "other");
-    const named = asking.flatMap((test) => [String(test.atom.right?.kind === "constant" && test.atom.right.value), ...lookUpsIn(test.atom.left).flatMap(({ table }) => state.tables.catalogue(table)?.keys ?? [])]);
-    const isCurrency = new Set(named.filter((field) => state.is("priced", { field }) || state.is("earned", { field }) || namesWealth(field))).size > 1;
-    const isTied = [grant, ...payments].some(({ value }) => inputsIn(value).includes(key)) || asking.some((test) => inputsIn(...termsOfTest(test)).length > 1 || test.slots.length > 0);
+    const named = asking.flatMap((test) => [
+      String(test.atom.right?.kind === "constant" && test.atom.right.value),
+      ...lookUpsIn(test.atom.left).flatMap(({ table }) => state.tables.catalogue(table)?.keys ?? []),
+    ]);
+    const isCurrency =
+      new Set(
+        named.filter((field) => state.is("priced", { field }) || state.is("earned", { field }) || namesWealth(field)),
+      ).size > 1;
+    const isTied =
+      [grant, ...payments].some(({ value }) => inputsIn(value).includes(key)) ||
+      asking.some((test) => inputsIn(...termsOfTest(test)).length > 1 || test.slots.length > 0);
     const [item] = inputsIn(money.value);
-    if (payment && isCurrency && !isTied && item && sentIn(money.value).length === 0) return { grant, payment, price: key.slice(1, -1), item: item.slice(1, -1) };
+    if (payment && isCurrency && !isTied && item && sentIn(money.value).length === 0)
+      return { grant, payment, price: key.slice(1, -1), item: item.slice(1, -1) };
   }
   return undefined;
 }
@@ -230,7 +283,9 @@ function traitsOf({ changes, looks }: GameEntry): string[] {
     ...changes.flatMap(({ slot, value }) => [slot, ...leavesOf(value).flatMap((leaf) => slotOf(leaf) ?? [])]),
     ...looks.flatMap((look) => look.slots),
   ];
-  return slots.flatMap(({ owner, steps, field }) => ((owner === "named" || owner === "shared") && steps.length > 0 ? [field] : []));
+  return slots.flatMap(({ owner, steps, field }) =>
+    (owner === "named" || owner === "shared") && steps.length > 0 ? [field] : [],
+  );
 }
 
 function ownerFieldOf(slot: Slot, entry: GameEntry): string | undefined {
@@ -248,7 +303,10 @@ export function foreignIn(entry: GameEntry): Foreign[] {
   // A prompt picks the thing that it is on.
   const isPrompt = entry.kind === "prompt" || entry.kind === "click";
   const named = entry.changes.filter(
-    ({ slot, act }) => (isPrompt ? slot.owner === "shared" && slot.steps.some(isAnyKey) : slot.owner === "named") && act !== "copy" && !namesHealth(slot.field),
+    ({ slot, act }) =>
+      (isPrompt ? slot.owner === "shared" && slot.steps.some(isAnyKey) : slot.owner === "named") &&
+      act !== "copy" &&
+      !namesHealth(slot.field),
   );
   return (isClients(entry) || isPrompt ? firstOfEach(named) : []).flatMap((change): Foreign[] => {
     const field = ownerFieldOf(change.slot, entry);
@@ -257,7 +315,8 @@ export function foreignIn(entry: GameEntry): Foreign[] {
     if (!causes || causes.isExcused || !input || field === undefined) return [];
     const isAsked = causes.tests.some(
       (test) =>
-        test.slots.some((slot) => slot.field === field) || test.sense === "tie" ||
+        test.slots.some((slot) => slot.field === field) ||
+        test.sense === "tie" ||
         (mentions(test, input) &&
           test.sense !== "near" &&
           test.sense !== "amount" &&

@@ -26,7 +26,12 @@ const uses = (value: Value, list: Value, part: Value): boolean =>
 const searchesEarlier = (test: Event, list: Value): boolean =>
   test.kind === "test" &&
   termsOf(test.value).some((term) => {
-    const [key, table] = term.kind === "operation" && term.operator === "in" ? term.operands : term.kind === "member" ? [term.key, term.object] : [];
+    const [key, table] =
+      term.kind === "operation" && term.operator === "in"
+        ? term.operands
+        : term.kind === "member"
+          ? [term.key, term.object]
+          : [];
     return table?.kind === "object" && table.run === test.run && key && uses(key, list, ANY_ELEMENT);
   });
 
@@ -38,28 +43,54 @@ function repeatsOver(loop: Loop, list: Value, entry: GameEntry): Change[] {
   if (isMap || looks.some(({ event }) => searchesEarlier(event, list))) return [];
   const isPerEntry = (change: Change): boolean =>
     isIn(loop, change.event) ||
-    termsOf(moves.amountOf(change)).some((term) => term.kind === "operation" && term.operator === "+" && term.site && contains(loop.site, term.site));
+    termsOf(moves.amountOf(change)).some(
+      (term) => term.kind === "operation" && term.operator === "+" && term.site && contains(loop.site, term.site),
+    );
   const isKeyed = ({ slot }: Change): boolean => inputsIn(termOfSlot(slot)).some((input) => input.includes(".*"));
-  const isLookedAt = ({ slot }: Change, among: typeof looks): boolean => among.some((look) => look.slots.some((one) => overlaps(one, slot) && one.steps.length >= slot.steps.length));
+  const isLookedAt = ({ slot }: Change, among: typeof looks): boolean =>
+    among.some((look) => look.slots.some((one) => overlaps(one, slot) && one.steps.length >= slot.steps.length));
   // A round that uses its entry up, or marks it, leaves nothing for its twin.
   const isRemembered = changes.some(
     (change) =>
-      isIn(loop, change.event) && state.stakeOf(change.slot) !== "health" &&
-      ((change.act === "remove" && change.event.kind === "call") || (!isGrant(change, state) && isLookedAt(change, looks)) || (change.value.kind === "constant" && change.act !== "gain" && change.act !== "loss" && isKeyed(change))),
+      isIn(loop, change.event) &&
+      state.stakeOf(change.slot) !== "health" &&
+      ((change.act === "remove" && change.event.kind === "call") ||
+        (!isGrant(change, state) && isLookedAt(change, looks)) ||
+        (change.value.kind === "constant" && change.act !== "gain" && change.act !== "loss" && isKeyed(change))),
   );
   if (isRemembered) return [];
-  const isPaid = changes.some((change) => change.act === "loss" && /^(?:wealth|saved)$/.test(state.stakeOf(change.slot)) && !isKeyed(change) && isPerEntry(change));
+  const isPaid = changes.some(
+    (change) =>
+      change.act === "loss" &&
+      /^(?:wealth|saved)$/.test(state.stakeOf(change.slot)) &&
+      !isKeyed(change) &&
+      isPerEntry(change),
+  );
   return changes.filter((change) => {
     const { slot, act, event } = change;
     const pays = isOwn(slot) && act === "gain" && isGrant(change, state) && !isPaid;
     const hurts = slot.owner === "named" && act === "loss" && state.stakeOf(slot) === "health";
     if (pays || hurts) return isPerEntry(change);
     // This loop tests that each entry is held, and a later one gives them up for a grant with no second look.
-    const isTakenLater = isOwn(slot) && takes(change) && event.loop && !isIn(loop, event) && isKeyed(change) && isLookedAt(change, looks.filter((look) => look.event.index < event.index));
+    const isTakenLater =
+      isOwn(slot) &&
+      takes(change) &&
+      event.loop &&
+      !isIn(loop, event) &&
+      isKeyed(change) &&
+      isLookedAt(
+        change,
+        looks.filter((look) => look.event.index < event.index),
+      );
     return (
       isTakenLater &&
-      !isLookedAt(change, entry.looks.filter((look) => look.event.loop === event.loop)) &&
-      roughCausesOf(change, entry).beside.some((other) => increases(other) && !/^(?:incidental|session)$/.test(state.stakeOf(other.slot)))
+      !isLookedAt(
+        change,
+        entry.looks.filter((look) => look.event.loop === event.loop),
+      ) &&
+      roughCausesOf(change, entry).beside.some(
+        (other) => increases(other) && !/^(?:incidental|session)$/.test(state.stakeOf(other.slot)),
+      )
     );
   });
 }
@@ -69,7 +100,14 @@ export function repeatedEntriesIn(entry: GameEntry): Repeat[] {
     const list = loop.over;
     // The engine's answer to a query lists each part once, wherever the client pointed it.
     const isQuery = list?.kind === "result" && /^(?:workspace|game\.Workspace)\./i.test(list.call.name);
-    if (!list || list.kind === "object" || !isInput(list) || isQuery || entry.run.picked?.some(({ word }) => uses(word, list, ANY_ELEMENT))) return [];
+    if (
+      !list ||
+      list.kind === "object" ||
+      !isInput(list) ||
+      isQuery ||
+      entry.run.picked?.some(({ word }) => uses(word, list, ANY_ELEMENT))
+    )
+      return [];
     return repeatsOver(loop, list, entry).flatMap((effect) => (isForStaff(effect, entry) ? [] : [{ effect, list }]));
   });
 }

@@ -19,10 +19,15 @@ export interface Repeatable {
 }
 
 /** A test that a reward has not been had, which the call does not go on to make fail. */
-export function unsetMark(grant: Change, { tests, beside, gates }: Causes, { state }: GameEntry): Repeatable | undefined {
+export function unsetMark(
+  grant: Change,
+  { tests, beside, gates }: Causes,
+  { state }: GameEntry,
+): Repeatable | undefined {
   const picks = picksOf(tests, grant.value, ...itemOf(grant));
   for (const test of tests) {
-    const stamp = isReversed(test) && beside.find((one) => isStamp(one) && test.slots.some(({ key }) => key === one.slot.key));
+    const stamp =
+      isReversed(test) && beside.find((one) => isStamp(one) && test.slots.some(({ key }) => key === one.slot.key));
     if (stamp && isLongWait(test, stamp) && !gates.some(({ change }) => change === stamp))
       return { grant, fault: "none", test, mark: stamp.slot };
     const isTimed = isLongWait(test) && !isReversed(test);
@@ -36,7 +41,8 @@ export function unsetMark(grant: Change, { tests, beside, gates }: Causes, { sta
     const keys = inputsIn(...itemKeysOf(mark), mark.owner === "named" ? mark.who : undefined);
     const isOwn = mark.owner === "caller" && (mark.medium !== "instance" || state.isDurable(mark));
     const isNeverSet = !state.is("raised", mark) || (isTimed && !beside.some(isStamp));
-    if (keys.some((input) => picks.includes(input)) || (isOwn && isNeverSet)) return { grant, fault: "set", test, mark };
+    if (keys.some((input) => picks.includes(input)) || (isOwn && isNeverSet))
+      return { grant, fault: "set", test, mark };
   }
   return undefined;
 }
@@ -64,10 +70,12 @@ function isDictated({ change, test: asked }: Gate, grant: Change, { tests }: Cau
   const isPinned = (test: Test): boolean =>
     test.holds && test.atom.relation === "==" && termsOfTest(test).filter(({ key }) => key === input).length === 1;
   // Two values that the client sends in turn each differ from the last.
-  if (asked.atom.relation === "==" && mentions(asked, input)) return !tests.some((test) => isPinned(test) || (test.sense === "clock" && mentions(test, input)));
+  if (asked.atom.relation === "==" && mentions(asked, input))
+    return !tests.some((test) => isPinned(test) || (test.sense === "clock" && mentions(test, input)));
   const limits = (test: Test): boolean =>
     isPinned(test) ||
-    (mentions(test, input) && (test.sense === "clock" || isListed(test) || test.slots.some((slot) => !overlaps(slot, change.slot))));
+    (mentions(test, input) &&
+      (test.sense === "clock" || isListed(test) || test.slots.some((slot) => !overlaps(slot, change.slot))));
   return mentions(asked, input) && !inputsIn(grant.value).includes(input) && !tests.some(limits);
 }
 
@@ -75,23 +83,38 @@ function isDictated({ change, test: asked }: Gate, grant: Change, { tests }: Cau
 function isShortLived({ change, test }: Gate, { state }: GameEntry): boolean {
   const { slot, stored } = change;
   if (slot.owner !== "caller" || !hasSense([test], "absent", "clock")) return false;
-  const isUptime = termsOf(stored).some((part) => part.kind === "result" && /^(?:os\.clock|time)$/.test(part.call.name));
+  const isUptime = termsOf(stored).some(
+    (part) => part.kind === "result" && /^(?:os\.clock|time)$/.test(part.call.name),
+  );
   if (test.sense === "clock" && isUptime && state.isDurable(slot)) return true;
   return state.isFleeting(slot) && (test.sense === "clock" || !state.isEverCleared(slot));
 }
 
 /** What is wrong with the marks that a grant has. */
-export function faultAmong(marks: readonly Gate[], grant: Change, causes: Causes, entry: GameEntry): Repeatable | undefined {
+export function faultAmong(
+  marks: readonly Gate[],
+  grant: Change,
+  causes: Causes,
+  entry: GameEntry,
+): Repeatable | undefined {
   const { state } = entry;
   const { tests, gates, witnesses, beside } = causes;
   const found = { grant, test: marks[0]?.test, mark: marks[0]?.change.slot };
-  if (marks.every((one) => isLoose(one, grant, causes, entry) || isDictated(one, grant, causes))) return { ...found, fault: "key" };
+  if (marks.every((one) => isLoose(one, grant, causes, entry) || isDictated(one, grant, causes)))
+    return { ...found, fault: "key" };
   const setters = beside.filter(({ slot }) => marks.some(({ change }) => overlaps(change.slot, slot)));
-  if (marks.every(({ test }) => test.required && test.sense !== "amount") && canSkip(grant, setters, entry)) return { ...found, fault: "skipped" };
+  if (marks.every(({ test }) => test.required && test.sense !== "amount") && canSkip(grant, setters, entry))
+    return { ...found, fault: "skipped" };
   // Progress that is itself lost on leaving has to be made again.
   const isEarnedAgain =
     witnesses.some(({ slots }) => slots.some((slot) => slot.owner !== "shared" && !state.isDurable(slot))) ||
-    tests.some((test) => test.sense === "clock" && test.required && test.slots.some(({ owner }) => owner !== "shared") && !gates.some((one) => one.test === test));
+    tests.some(
+      (test) =>
+        test.sense === "clock" &&
+        test.required &&
+        test.slots.some(({ owner }) => owner !== "shared") &&
+        !gates.some((one) => one.test === test),
+    );
   const isFleeting = state.isDurable(grant.slot) && marks.every((mark) => isShortLived(mark, entry)) && !isEarnedAgain;
   return isFleeting ? { ...found, fault: "fleeting" } : undefined;
 }

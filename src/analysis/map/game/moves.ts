@@ -169,9 +169,14 @@ export class MoveReader {
     const isOthers = options.some(({ key }) => (this.results.get(key) ?? slot.key) !== slot.key);
     const step = isOthers ? undefined : stepFrom(term, ({ key }) => key === slot.key || earlier.has(key));
     const shown = slotOf(term);
-    const isMirror = shown && resourceKey(shown.field) === resourceKey(slot.field) && (itemKeysOf(slot).length === 0 || shown.who?.key === slot.who?.key || slot.medium === "instance" || (typeof slot.steps.at(-1) === "string" && shown.owner !== "caller"));
-    const isShown =
-      !step && (isMirror === true || leavesOf(term).some(({ key }) => this.results.has(key)));
+    const isMirror =
+      shown &&
+      resourceKey(shown.field) === resourceKey(slot.field) &&
+      (itemKeysOf(slot).length === 0 ||
+        shown.who?.key === slot.who?.key ||
+        slot.medium === "instance" ||
+        (typeof slot.steps.at(-1) === "string" && shown.owner !== "caller"));
+    const isShown = !step && (isMirror === true || leavesOf(term).some(({ key }) => this.results.has(key)));
     this.given.set(slot.key, earlier.add(term.key));
     if (step) this.results.set(term.key, slot.key);
     const act = isNil(value) ? "remove" : isShown ? "copy" : "set";
@@ -210,7 +215,7 @@ export class MoveReader {
     const { terms } = this;
     const record = terms.recordOf(call);
     if (record) return this.ofRecord(call, record);
-    
+
     const isOfArgument =
       name === "table.clear" || name.endsWith("Debris.AddItem") || /CollectionService\.\w+Tag$/.test(name);
     const subject = isOfArgument ? first : receiver;
@@ -257,6 +262,4 @@ export class MoveReader {
       isNil(option.value) ? [] : this.ofWrite(call, record, option.value, [option.facts]),
     );
   }
-
-  
 }

@@ -9,7 +9,9 @@ import type { GameTerms } from "./term-reader.js";
 /** Which of a game's things belong to a player: by the key that they are filed under, or by a field that names one. */
 
 const isPlayer = (term: Term): boolean =>
-  isIdentity(term) || (/^\?\w+(?:\/(?:UserId|Name))?$/.test(term.key) && (term.key.endsWith("UserId") || namesPlayer(term.key.replace(/\/.*/, ""))));
+  isIdentity(term) ||
+  (/^\?\w+(?:\/(?:UserId|Name))?$/.test(term.key) &&
+    (term.key.endsWith("UserId") || namesPlayer(term.key.replace(/\/.*/, ""))));
 
 export class Owners {
   /** For a table, the field of its rows that names whose each is. */
@@ -25,9 +27,17 @@ export class Owners {
   /** It is part of some player's own state. */
   isOfPlayer({ root, steps, ownedAt, medium, who }: Slot): boolean {
     const filed = slotOf(who);
-    const isLookedUp = steps.includes("leaderstats") || steps[ownedAt - 2] === "Players" || (filed && this.isOfPlayer(filed));
-    const isAttribute = root === "instance" && steps[0] !== "Character" && this.byPlayer.has(`player ${String(steps[0])}`);
-    return isLookedUp === true || isAttribute || medium === "saved" || this.byPlayer.has(`${root} ${ownedAt}`) || who?.key.endsWith("UserId") === true;
+    const isLookedUp =
+      steps.includes("leaderstats") || steps[ownedAt - 2] === "Players" || (filed && this.isOfPlayer(filed));
+    const isAttribute =
+      root === "instance" && steps[0] !== "Character" && this.byPlayer.has(`player ${String(steps[0])}`);
+    return (
+      isLookedUp === true ||
+      isAttribute ||
+      medium === "saved" ||
+      this.byPlayer.has(`${root} ${ownedAt}`) ||
+      who?.key.endsWith("UserId") === true
+    );
   }
 
   note({ slot, stored, value, event, act }: Move, terms: GameTerms): void {

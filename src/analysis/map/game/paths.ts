@@ -45,7 +45,10 @@ export class Paths {
     const known = this.testsOf(effect);
     if (known && this.isExact(effect)) return known;
     const others = atomsOf(effect.when).filter(({ key }) => !known?.some(({ atom }) => atom.key === key));
-    return [...(known ?? []), ...others.flatMap((atom) => [true, false].map((holds) => this.testFor({ atom, holds, required: false })))];
+    return [
+      ...(known ?? []),
+      ...others.flatMap((atom) => [true, false].map((holds) => this.testFor({ atom, holds, required: false }))),
+    ];
   }
 
   /** Whether those are all of its tests. */

@@ -63,7 +63,10 @@ export function isCallerValue(value: Value): boolean {
     case "operation":
       return value.operator === "concat" && value.operands.some(isCallerValue);
     case "result":
-      return PLAYER_LOOKUP.test(value.call.method) || (/^(?:tostring|lower|upper|format)$/.test(value.call.method) && operandsOf(value.call).some(isCallerValue));
+      return (
+        PLAYER_LOOKUP.test(value.call.method) ||
+        (/^(?:tostring|lower|upper|format)$/.test(value.call.method) && operandsOf(value.call).some(isCallerValue))
+      );
     default:
       return value.kind === "external";
   }

@@ -22,22 +22,28 @@ export interface Power {
 type Judgement = readonly [Severity, can: string] | undefined;
 
 const isStaffTool = ({ request }: GameEffect): boolean =>
-  request.some((word) => /admin|moderator/i.test(word) ? namesStaff(word) : namesDebugging(word));
+  request.some((word) => (/admin|moderator/i.test(word) ? namesStaff(word) : namesDebugging(word)));
 
 /** It stands for each of the server's players in turn, and neither a vote, a count nor a timer decides. */
 const hitsEveryone = (who: Term, effect: GameEffect, entry: GameEntry): boolean =>
   leavesOf(who).some(({ key }) => /^(?:players|game\/Players)\/\*/.test(key)) &&
-  !testsAt(effect, entry).some(({ atom, sense }) => atom.relation === "<=" && (sense !== "clock" || atom.left.key.includes("*")) && sense !== "other");
+  !testsAt(effect, entry).some(
+    ({ atom, sense }) =>
+      atom.relation === "<=" && (sense !== "clock" || atom.left.key.includes("*")) && sense !== "other",
+  );
 
 function ofPower(effect: GameEffect, entry: GameEntry): Judgement {
   const { name, value } = effect;
-  if (name === "send to everyone") return isStaffTool(effect) ? ["medium", "use this staff command on everyone"] : undefined;
+  if (name === "send to everyone")
+    return isStaffTool(effect) ? ["medium", "use this staff command on everyone"] : undefined;
   const isPicked = inputsIn(value).length > 0 && !leavesOf(value).some(isIdentity);
   if (name === "ban players") return isPicked ? ["critical", "ban or unban anyone"] : undefined;
   if (name === "kick players" && (isPicked || hitsEveryone(value, effect, entry)))
     return isTied(effect, entry) ? undefined : ["critical", "kick other players"];
   const isSent = leavesOf(value).every((leaf) => (slotOf(leaf)?.root ?? "instance") === "instance");
-  return name === "teleport players" && isPicked && isSent && !isTied(effect, entry) ? ["high", "teleport other players away"] : undefined;
+  return name === "teleport players" && isPicked && isSent && !isTied(effect, entry)
+    ? ["high", "teleport other players away"]
+    : undefined;
 }
 
 function ofChange(change: Change, entry: GameEntry): Judgement {
@@ -51,21 +57,34 @@ function ofChange(change: Change, entry: GameEntry): Judgement {
       : [isRepeatable(change, entry) ? "critical" : "high", `use this staff command to change \`${name}\``];
   const isOfWorth = stake === "wealth" || stake === "items" || stake === "saved";
   // Naming a queue or a lobby is not naming the players who are in it.
-  const isNamed = slot.owner === "named" && state.owners.isOfPlayer(slot) && !(event.loop && slot.who?.key.includes("*"));
+  const isNamed =
+    slot.owner === "named" && state.owners.isOfPlayer(slot) && !(event.loop && slot.who?.key.includes("*"));
   if (isNamed && isOfWorth && !isTied(change, entry)) {
     const isHarm = takes(change) || empties(change);
-    const isHarmless = isHarm ? isPaid() && roughCausesOf(change, entry).witnesses.length > 1 : isPaid() || !isRepeatable(change, entry);
-    return isHarmless ? undefined : [stake === "saved" ? "medium" : "high", `change \`${name}\` of a player whom they name`];
+    const isHarmless = isHarm
+      ? isPaid() && roughCausesOf(change, entry).witnesses.length > 1
+      : isPaid() || !isRepeatable(change, entry);
+    return isHarmless
+      ? undefined
+      : [stake === "saved" ? "medium" : "high", `change \`${name}\` of a player whom they name`];
   }
-  if (act === "remove" && request.some(namesExpulsion) && event.loop) return ["medium", "remove other players from the group"];
+  if (act === "remove" && request.some(namesExpulsion) && event.loop)
+    return ["medium", "remove other players from the group"];
   const resets = act === "set" && callsTo(event).some((frame) => namesReset(frame.function.form.name));
-  return resets && hitsEveryone(termOfSlot(slot), change, entry) ? ["medium", "reset the game for everyone"] : undefined;
+  return resets && hitsEveryone(termOfSlot(slot), change, entry)
+    ? ["medium", "reset the game for everyone"]
+    : undefined;
 }
 
 export function powersIn(entry: GameEntry): Power[] {
   return entry.effects.flatMap((effect) => {
     const { slot, act } = effect;
-    const [severity, can] = (act === "power" ? ofPower(effect, entry) : slot && act !== "copy" ? ofChange(effect as Change, entry) : undefined) ?? [];
+    const [severity, can] =
+      (act === "power"
+        ? ofPower(effect, entry)
+        : slot && act !== "copy"
+          ? ofChange(effect as Change, entry)
+          : undefined) ?? [];
     return severity && can && !isInCharge(effect, entry) ? [{ effect, severity, can }] : [];
   });
 }

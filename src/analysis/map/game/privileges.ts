@@ -64,13 +64,15 @@ export function openingsIn(entry: GameEntry): Opening[] {
   return [...weightyIn(entry), ...firstOfEach(own)].flatMap((effect): Opening[] => {
     const tests = paths.testsOf(effect) ?? [];
     // Not having had a reward is the right to it.
-    const isUnclaimed = ({ sense, slots }: Test): boolean => sense === "absent" && effect.act === "gain" && slots.some(({ medium }) => medium === "saved");
+    const isUnclaimed = ({ sense, slots }: Test): boolean =>
+      sense === "absent" && effect.act === "gain" && slots.some(({ medium }) => medium === "saved");
     const rights = tests.filter((test) => isRight(test) || isUnclaimed(test));
     const [privilege] = rights.filter((test) => test.holds || test.atom.relation === "<=" || isUnclaimed(test));
     if (!privilege || rights.some(({ required }) => required)) return [];
     const asked = rights.flatMap(termsOfTest).flatMap(partsIn);
     const isMissing = ({ atom, holds }: Test): boolean =>
-      !holds && !isUnclaimed(privilege) &&
+      !holds &&
+      !isUnclaimed(privilege) &&
       atom.relation === "true" &&
       slotOf(atom.left)?.owner === "caller" &&
       asked.some(({ key }) => key.startsWith(atom.left.key));

@@ -24,7 +24,9 @@ function pausesBefore(change: Change, { effects, paths }: GameEntry): GameEffect
       pause.act === "pause" &&
       pause.index < change.index &&
       // `task.delay` holds up only what it is given.
-      (pause.name === "delay" ? change.event.deferral?.start === pause.site.start : change.event.deferral === pause.event.deferral) &&
+      (pause.name === "delay"
+        ? change.event.deferral?.start === pause.site.start
+        : change.event.deferral === pause.event.deferral) &&
       paths.meet(pause, change) &&
       // A wait for data that is missing is over before the test can pass.
       !paths
@@ -43,7 +45,8 @@ function raceOf({ test, change }: Gate, { gates }: Causes, entry: GameEntry): Ra
     );
   const looks = entry.looks.filter(({ event: { index }, slots }) => index < change.index && slots.some(isTested));
   const all = pausesBefore(change, entry);
-  const isFresh = ({ event }: Look): boolean => !all.some((pause) => pause.index < event.index && isStale(event, pause.event, change, entry));
+  const isFresh = ({ event }: Look): boolean =>
+    !all.some((pause) => pause.index < event.index && isStale(event, pause.event, change, entry));
   const last = looks.findLast(isFresh)?.event.index ?? Infinity;
   const pauses = all.filter(({ index }) => index > last);
   const [pause] = pauses;
@@ -56,14 +59,16 @@ function raceOf({ test, change }: Gate, { gates }: Causes, entry: GameEntry): Ra
     const timed = gates.find((other) => other.change === closed && other.test.sense === "clock");
     return !timed || (periodOf(timed.test, closed) ?? Infinity) >= seconds;
   };
-  const isTestedAgain = entry.looks.filter(isFresh).some(
-    ({ event: { index }, slots }) =>
-      index > pause.index &&
-      index < change.index &&
-      slots.some((slot) =>
-        gates.some((gate) => gate.change.index > index && gate.test.required && gate.change.slot.key === slot.key),
-      ),
-  );
+  const isTestedAgain = entry.looks
+    .filter(isFresh)
+    .some(
+      ({ event: { index }, slots }) =>
+        index > pause.index &&
+        index < change.index &&
+        slots.some((slot) =>
+          gates.some((gate) => gate.change.index > index && gate.test.required && gate.change.slot.key === slot.key),
+        ),
+    );
   return gates.some(isLock) || isTestedAgain ? undefined : { change, pause };
 }
 

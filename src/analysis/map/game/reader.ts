@@ -69,7 +69,12 @@ export class RunReader {
     const read = withinBudget(() => this.effectsOf(looks));
     const effects = read ?? [];
     const site = entry?.site ?? handler?.site ?? siteOf(file, { start: 0, end: 0 });
-    const gapAt = (reason: string, at: Pick<Unknown, "site" | "index">): Unknown => ({ reason, site: at.site, index: at.index, mayGuard: true });
+    const gapAt = (reason: string, at: Pick<Unknown, "site" | "index">): Unknown => ({
+      reason,
+      site: at.site,
+      index: at.index,
+      mayGuard: true,
+    });
     const tangled = effects.find((effect) => effect.act === "gain" && !paths.isExact(effect));
     return {
       kind: entry?.kind ?? "function",
@@ -103,7 +108,13 @@ export class RunReader {
     const pick = picked.at(-1);
     const frames = pick ? events.slice(pick.from).flatMap(callsTo) : [];
     const frame = frames.findLast((one) => pick && isOfRow(pick, one.function));
-    const wrapped = frames.find(({ parent, function: { site } }) => parent === frame && !contains(frame?.function.site ?? site, site) && frame?.function.frame.slots.some((held) => held?.kind === "function" && held.site === site) && frame.function.frame.form.depth > 0);
+    const wrapped = frames.find(
+      ({ parent, function: { site } }) =>
+        parent === frame &&
+        !contains(frame?.function.site ?? site, site) &&
+        frame?.function.frame.slots.some((held) => held?.kind === "function" && held.site === site) &&
+        frame.function.frame.form.depth > 0,
+    );
     return (wrapped ?? frame)?.function.site;
   }
 
@@ -116,7 +127,9 @@ export class RunReader {
         if (move.act === "commit") effects = this.committed(effects, move);
         else effects.push(...this.ofMove(move));
     }
-    return [...effects, ...this.acknowledgements()].filter(({ when }) => when !== false).sort((a, b) => a.index - b.index);
+    return [...effects, ...this.acknowledgements()]
+      .filter(({ when }) => when !== false)
+      .sort((a, b) => a.index - b.index);
   }
 
   /** The slots that a test reads, on either side of its `and`s and `or`s. */
@@ -152,7 +165,9 @@ export class RunReader {
     if (!this.drafts.has(slot.key) && event.kind !== "call") return effects;
     const when = this.whenOf(event.facts, ...also);
     return effects.map((effect) =>
-      effect.slot?.key.startsWith(`${slot.key}/`) && effect.index === effect.event.index && this.paths.isPossible(effect.when, when) !== false
+      effect.slot?.key.startsWith(`${slot.key}/`) &&
+      effect.index === effect.event.index &&
+      this.paths.isPossible(effect.when, when) !== false
         ? this.guarded({ ...effect, index: Math.max(event.index, effect.index + 0.5), when: and(effect.when, when) })
         : effect,
     );
@@ -163,7 +178,10 @@ export class RunReader {
       guards: (this.paths.testsOf(effect) ?? []).flatMap((test) => {
         const shape = SHAPES[test.sense];
         // That a player's record is there is no guard.
-        const isRecord = test.slots.length === 1 && test.atom.relation === "true" && effect.slot?.key.startsWith(`${test.atom.left.key}/`);
+        const isRecord =
+          test.slots.length === 1 &&
+          test.atom.relation === "true" &&
+          effect.slot?.key.startsWith(`${test.atom.left.key}/`);
         return shape && !isRecord ? [{ ...test, shape, guessed: false }] : [];
       }),
       vouched: new Set(),
@@ -178,7 +196,9 @@ export class RunReader {
       kind: KINDS[act] ?? "write",
       resource: slot ? (slot.medium === "table" ? slot.resource : slot.field) : name,
       site: event.site,
-      via: callsTo(event).slice(1).map(({ site }) => site),
+      via: callsTo(event)
+        .slice(1)
+        .map(({ site }) => site),
       index: event.index,
       when: this.whenOf(event.facts, ...also),
       written: slot ? [{ field: slot.field, term: value, isFreeText: false }] : [],
@@ -193,7 +213,14 @@ export class RunReader {
   }
 
   private at(event: Event, details: Details, also: Move["also"] = []): GameEffect[] {
-    const visit = [event.site.file.path, event.site.start, details.act, details.slot?.key, details.value.kind, ...requestOf(event, also)].join();
+    const visit = [
+      event.site.file.path,
+      event.site.start,
+      details.act,
+      details.slot?.key,
+      details.value.kind,
+      ...requestOf(event, also),
+    ].join();
     this.visits.set(visit, (this.visits.get(visit) ?? 0) + 1);
     return (this.visits.get(visit) ?? 0) > MAX_VISITS ? [] : [this.effectOf(event, details, also)];
   }
@@ -215,7 +242,8 @@ export class RunReader {
     const given = () => derivedTerm("list", args.map(termOf));
     const power = targets.length === 0 && POWERS.find(({ call: pattern }) => pattern.test(name));
     const subject = power && power.on !== undefined ? [receiver, ...args][power.on] : undefined;
-    const isUnseen = result?.kind === "result" && result.passes === "opaque" && result.call.site === site && isOwnOrUnknown(call);
+    const isUnseen =
+      result?.kind === "result" && result.passes === "opaque" && result.call.site === site && isOwnOrUnknown(call);
     const isHanded = (): boolean =>
       [...args, receiver].some((value) =>
         has(termOf(value), (part) => slotOf(part)?.owner === "caller" && (value !== receiver || !isIdentity(part))),
@@ -223,9 +251,19 @@ export class RunReader {
     const isHarmless = (): boolean => namesLogger(name) || namesPacing(name) || namesTelling(method);
     const seconds = /^(?:wait|delay)$/.test(method) ? (args[0] ? termOf(args[0]) : constantTerm(0)) : NONE;
     return [
-      ...(power ? this.at(call, { act: "power", name: power.can, value: subject ? termOf(fieldOf(subject, "UserIds") ?? subject) : given() }) : []),
-      ...(targets.length === 0 && YIELDS.test(name) ? this.at(call, { act: "pause", name: method, value: seconds }) : []),
-      ...(isUnseen && !power && !slotOf(termOf(result)) && !isHarmless() && isHanded() ? this.at(call, { act: "unseen", name: method, value: given() }) : []),
+      ...(power
+        ? this.at(call, {
+            act: "power",
+            name: power.can,
+            value: subject ? termOf(fieldOf(subject, "UserIds") ?? subject) : given(),
+          })
+        : []),
+      ...(targets.length === 0 && YIELDS.test(name)
+        ? this.at(call, { act: "pause", name: method, value: seconds })
+        : []),
+      ...(isUnseen && !power && !slotOf(termOf(result)) && !isHarmless() && isHanded()
+        ? this.at(call, { act: "unseen", name: method, value: given() })
+        : []),
     ];
   }
 
@@ -236,7 +274,10 @@ export class RunReader {
       .flatMap(({ value, facts, site }) => (facts ? alternativesOf(value, facts, site) : []))
       .flatMap(({ value, facts, site }) =>
         site && /\.(?:PurchaseGranted|ReceiptDecision\.Processed)$/.test(nameOf(value))
-          ? this.at({ ...last, stack: undefined, deferral: undefined, loop: undefined, site, facts }, { act: "acknowledge", name: "the receipt", value: NONE })
+          ? this.at(
+              { ...last, stack: undefined, deferral: undefined, loop: undefined, site, facts },
+              { act: "acknowledge", name: "the receipt", value: NONE },
+            )
           : [],
       );
   }

@@ -58,7 +58,8 @@ function handlersAt(event: Event, picks: readonly Picked[], isAny = false): stri
   return callsTo(event).flatMap(({ site, function: target, depth }) => {
     const call = dispatchesIn(event.run).get(site);
     // One listener may stand for all those that a loader made, each round another function.
-    const isSeveral = call && call.targets.length > 1 && (call.callee.marks & CHOSEN || (isAny && depth === 2 && !call.receiver));
+    const isSeveral =
+      call && call.targets.length > 1 && (call.callee.marks & CHOSEN || (isAny && depth === 2 && !call.receiver));
     if (!call || !(isSeveral || picks.some((one) => isOfRow(one, target)))) return [];
     const { form, owner } = target;
     const key = owner?.lasting?.find(({ value }) => value.kind === "function" && value.form === form)?.key;

@@ -15,9 +15,15 @@ import { termsOfTest } from "./tests.js";
 /** The names of all the fields that an entry point reads. */
 const fieldsReadIn = memoized(({ effects, looks, moves }: GameEntry): Set<unknown> => {
   const tested = looks.flatMap(({ event }) => (event.kind === "test" ? termsOf(event.value) : []));
-  const names = leavesOf(...effects.map(({ value }) => value), ...effects.flatMap(({ slot }) => (slot ? keysOf(slot) : []))).map((leaf) => (leaf.kind === "constant" ? leaf.value : slotOf(leaf)?.field));
+  const names = leavesOf(
+    ...effects.map(({ value }) => value),
+    ...effects.flatMap(({ slot }) => (slot ? keysOf(slot) : [])),
+  ).map((leaf) => (leaf.kind === "constant" ? leaf.value : slotOf(leaf)?.field));
   const asked = moves.run.events.flatMap((event) => (event.kind === "call" ? event.args : []));
-  return new Set([...names, ...[...tested, ...asked].flatMap((part) => (part.kind === "member" ? stringOf(part.key) : []))]);
+  return new Set([
+    ...names,
+    ...[...tested, ...asked].flatMap((part) => (part.kind === "member" ? stringOf(part.key) : [])),
+  ]);
 });
 
 /** For each field that is read, the fields to which the entry points that read it grant something. */
@@ -26,7 +32,8 @@ function readersAmong(entries: readonly MappedEntry[]): Map<unknown, Set<string>
   for (const entry of entries.filter(isGameEntry))
     for (const field of fieldsReadIn(entry)) {
       const granted = readers.get(field) ?? new Set<string>();
-      for (const { slot, act } of grantsIn(entry)) if (act !== "gain" || itemKeysOf(slot).length > 0) granted.add(slot.field);
+      for (const { slot, act } of grantsIn(entry))
+        if (act !== "gain" || itemKeysOf(slot).length > 0) granted.add(slot.field);
       readers.set(field, granted);
     }
   return readers;
@@ -45,22 +52,35 @@ export function unmetIn(grant: Change, causes: Causes, entry: GameEntry, map: Pr
   const isAsked = (field: string): boolean =>
     namesRequirement(field)
       ? isFree || isOwed(field)
-      : isFree && (namesPrice(field)
-        ? isNew && beside.some(({ act }) => act === "set")
-        : grant.act === "gain" && state.is("counted", { field }) && !beside.some(({ slot }) => slot.field === field));
+      : isFree &&
+        (namesPrice(field)
+          ? isNew && beside.some(({ act }) => act === "set")
+          : grant.act === "gain" && state.is("counted", { field }) && !beside.some(({ slot }) => slot.field === field));
   const ofRow = lookUpsIn(grant.value, ...beside.map(({ value }) => value), ...tests.flatMap(termsOfTest))
     .filter(isPicked)
     .flatMap(({ table }) => state.tables.catalogue(table)?.fields ?? [])
     .find((field) => isUnread(field) && isAsked(field));
   // A record that is used up says when it is due, and nothing looks.
   const due = payments.flatMap(({ slot, act }) =>
-    act === "remove" && !tests.some((test) => test.sense === "clock" && test.slots.some((one) => isWithin(one, slot))) ? state.dueFieldsOf(slot) : [],
+    act === "remove" && !tests.some((test) => test.sense === "clock" && test.slots.some((one) => isWithin(one, slot)))
+      ? state.dueFieldsOf(slot)
+      : [],
   );
   const isEarned = witnesses.some(({ sense }) => sense === "state" || sense === "amount");
-  const isOfRecord = payments.some(({ slot }) => leavesOf(grant.value, ...itemOf(grant)).some((leaf) => isWithin(slotOf(leaf) ?? grant.slot, slot)));
-  return ofRow ?? (isOfRecord && !isEarned ? due.find((field) => isUnread(field) && !namesExpiry(field) && !isRefund(grant)) : undefined);
+  const isOfRecord = payments.some(({ slot }) =>
+    leavesOf(grant.value, ...itemOf(grant)).some((leaf) => isWithin(slotOf(leaf) ?? grant.slot, slot)),
+  );
+  return (
+    ofRow ??
+    (isOfRecord && !isEarned
+      ? due.find((field) => isUnread(field) && !namesExpiry(field) && !isRefund(grant))
+      : undefined)
+  );
 }
 
 /** Calling a job off gives back what it cost, whenever that is. */
 const isRefund = ({ request, value }: Change): boolean =>
-  request.some(namesCancelling) || leavesOf(value).some((leaf) => namesPrice(leaf.kind === "constant" ? String(leaf.value) : (slotOf(leaf)?.field ?? "")));
+  request.some(namesCancelling) ||
+  leavesOf(value).some((leaf) =>
+    namesPrice(leaf.kind === "constant" ? String(leaf.value) : (slotOf(leaf)?.field ?? "")),
+  );

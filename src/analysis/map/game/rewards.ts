@@ -1,19 +1,38 @@
 import type { ProjectMap } from "../project-map.js";
 import { has, type Term } from "../terms.js";
-import { causesOf, firstOfEach, grantsIn, isClients, itemOf, picksOf, sentIn, surePayments, type Causes } from "./causes.js";
+import {
+  causesOf,
+  firstOfEach,
+  grantsIn,
+  isClients,
+  itemOf,
+  picksOf,
+  sentIn,
+  surePayments,
+  type Causes,
+} from "./causes.js";
 import { drawBehind, flagBehind } from "./choices.js";
 import type { Change, GameEntry } from "./entry.js";
 import { deepens, empties, isStamp, marksIn } from "./gates.js";
 import { CARRIED } from "./platform.js";
 import { repeatablesIn } from "./repeats.js";
 import { unmetIn } from "./requirements.js";
-import { inputsIn, isSameQuantity, itemKeysOf, leavesOf, lookUpsIn, overlaps, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
+import {
+  inputsIn,
+  isSameQuantity,
+  itemKeysOf,
+  leavesOf,
+  lookUpsIn,
+  overlaps,
+  slotOf,
+  slotsIn,
+  termOfSlot,
+  type Slot,
+} from "./slots.js";
 import { increases } from "./state.js";
-import { hasSense, isListed, summandsOf, termsOfTest, type Test } from "./tests.js";
+import { hasSense, isListed, mentions, summandsOf, termsOfTest, type Test } from "./tests.js";
 
 /** Every grant has a cause. */
-
-
 
 export interface Unearned {
   readonly grant: Change;
@@ -51,7 +70,9 @@ function claimedIn(grant: Change, { tests, payments, beside, gates }: Causes): s
         return (
           !isFloor &&
           (test.sense === "clock" ||
-            test.slots.some((slot) => !isSameQuantity(slot, grant.slot) && slot.field !== grant.slot.field && isUsedUp(slot)))
+            test.slots.some(
+              (slot) => !isSameQuantity(slot, grant.slot) && slot.field !== grant.slot.field && isUsedUp(slot),
+            ))
         );
       const isCompared =
         test.atom.relation === "==" &&
@@ -154,14 +175,22 @@ function unearned(grant: Change, entry: GameEntry, map: ProjectMap): Unearned | 
   if (requirement) return { grant, by: "requirement", name: requirement };
   const isWaitedFor = (test: Test): boolean =>
     test.sense === "clock" && test.slots.length > 0 && !gates.some((gate) => gate.test === test);
-  const isOfPlayer = ({ slots, sense }: Test): boolean => sense === "near" || slots.some(({ owner }) => owner !== "shared");
+  const isOfPlayer = ({ slots, sense }: Test): boolean =>
+    sense === "near" || slots.some(({ owner }) => owner !== "shared");
   if (surePayments(grant, causes).length > 0 || witnesses.some(isOfPlayer) || tests.some(isWaitedFor)) return undefined;
   // A mark that is meant to be there is the business of `repeatablesIn`.
   const repeat = repeatablesIn(entry).find((one) => one.grant === grant);
   if (marksIn(causes).length > 0 || (repeat?.test ?? repeat?.mark)) return undefined;
   const [pick] = picksOf(tests, grant.value, ...itemOf(grant));
   const isMark = grant.act === "set" && beside.some((other) => increases(other) && entry.state.isValuable(other.slot));
-  if (pick && !isMark && stakes.length === 0) return { grant, by: "choice", name: nameOfInput(pick) };
+  // One of a list of settings is set.
+  const keys = inputsIn(termOfSlot(grant.slot));
+  const isSetting =
+    grant.act === "set" &&
+    pick !== undefined &&
+    !keys.includes(pick) &&
+    tests.some((test) => isListed(test) && keys.some((key) => mentions(test, key)));
+  if (pick && !isMark && !isSetting && stakes.length === 0) return { grant, by: "choice", name: nameOfInput(pick) };
   return repeat && { grant, by: "ask", name: "" };
 }
 
@@ -188,8 +217,16 @@ function anyField(grant: Change, entry: GameEntry): Unearned | undefined {
 
 /** Anyone can set what goes into every player's pay or prices. */
 function openRate(grant: Change, entry: GameEntry): Unearned | undefined {
-  const isRate = grant.act === "set" && grant.slot.owner === "shared" && entry.state.isRate(grant.slot) && !empties(grant) && !isStamp(grant);
-  const causes = isRate && (grant.value.kind === "constant" || inputsIn(grant.value).length > 0) ? causesOf(grant, entry) : undefined;
+  const isRate =
+    grant.act === "set" &&
+    grant.slot.owner === "shared" &&
+    entry.state.isRate(grant.slot) &&
+    !empties(grant) &&
+    !isStamp(grant);
+  const causes =
+    isRate && (grant.value.kind === "constant" || inputsIn(grant.value).length > 0)
+      ? causesOf(grant, entry)
+      : undefined;
   const isOpen = causes && !causes.isExcused && causes.payments.length + causes.witnesses.length === 0;
   return isOpen ? { grant, by: "rate", name: "" } : undefined;
 }

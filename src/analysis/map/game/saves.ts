@@ -33,7 +33,8 @@ export function ingredientsOf(value: Value, run: Run): Value[] {
   return [...found];
 }
 
-const isLoad = ({ name }: Call): boolean => LOADS.test(name.replace(/(?<=Async|\.load)\(\)[.\w()]*$/, "")) && !/http/i.test(name);
+const isLoad = ({ name }: Call): boolean =>
+  LOADS.test(name.replace(/(?<=Async|\.load)\(\)[.\w()]*$/, "")) && !/http/i.test(name);
 
 export class Saves {
   /** For each field of a new player's record, the keys that it starts with. */
@@ -56,7 +57,12 @@ export class Saves {
     if (medium === "saved" || isInRecord(slot) || (medium === "unseen" && owner !== "shared")) return true;
     if (prefixesOf(slot).some((prefix) => this.saved.has(prefix))) return true;
     const isNamed = [field, ...steps].some((step) => typeof step === "string" && this.fields.has(step));
-    return medium !== "table" && (isNamed || (steps.length === 1 && (this.fields.has(ANY) || (typeof steps[0] !== "string" && this.fields.size > 0 && owner === "caller"))));
+    return (
+      medium !== "table" &&
+      (isNamed ||
+        (steps.length === 1 &&
+          (this.fields.has(ANY) || (typeof steps[0] !== "string" && this.fields.size > 0 && owner === "caller"))))
+    );
   };
 
   /** It is known to be gone once its player or its server is. */
@@ -65,15 +71,25 @@ export class Saves {
 
   holdsSaved = (slot: Slot): boolean => this.isDurable(slot) || this.holders.has(slot.resource);
 
+  /** It holds a player's saved record, so it is dropped only when they leave. */
+  isSession = (resource: string): boolean => this.holders.has(resource);
+
   add(slot: Slot): void {
     const last = slot.steps.at(slot.steps.at(-1) === "Value" ? -2 : -1);
     // A loop over a list of names saves those names.
-    const names = typeof last === "object" ? lookUpsIn(last).flatMap(({ table }) => this.tables.catalogue(table)?.keys ?? []) : [];
+    const names =
+      typeof last === "object" ? lookUpsIn(last).flatMap(({ table }) => this.tables.catalogue(table)?.keys ?? []) : [];
     if (slot.medium === "table") this.saved.add(slot.resource.replace(/(?:\/\*)+$/, ""));
     else if (names.length > 0) for (const name of names) this.fields.add(name);
-    else this.fields.add(slot.steps.length === 1 && typeof last === "object" && slot.medium === "instance" ? ANY : slot.field === "Name" ? (namesIn(slot).at(-2) ?? "") : slot.field);
+    else
+      this.fields.add(
+        slot.steps.length === 1 && typeof last === "object" && slot.medium === "instance"
+          ? ANY
+          : slot.field === "Name"
+            ? (namesIn(slot).at(-2) ?? "")
+            : slot.field,
+      );
     for (const prefix of prefixesOf(slot)) this.holders.add(prefix);
-    
   }
 
   read({ run, terms }: MoveReader, moves: readonly Move[]): void {
@@ -84,7 +100,14 @@ export class Saves {
       this.noteSave(call, terms);
     }
     this.isUsed ||= hasLoaded;
-    for (const { slot } of moves) if (isInRecord(slot)) this.holders.add([slot.root, ...slot.steps.slice(0, slot.steps.indexOf(RECORD)).map((step) => (typeof step === "string" ? step : ANY))].join("/"));
+    for (const { slot } of moves)
+      if (isInRecord(slot))
+        this.holders.add(
+          [
+            slot.root,
+            ...slot.steps.slice(0, slot.steps.indexOf(RECORD)).map((step) => (typeof step === "string" ? step : ANY)),
+          ].join("/"),
+        );
     for (const { slot, stored, act } of moves)
       if (act === "set" || act === "insert" || act === "copy") this.noteSource(slot, stored, run, terms, hasLoaded);
   }
@@ -94,7 +117,11 @@ export class Saves {
       const name = stringOf(key);
       if (field.kind !== "object") continue;
       const held = contentsOf(field).filter(({ initial }) => initial);
-      if (name) this.templates.set(name, held.flatMap((one) => stringOf(one.key === ANY_ELEMENT ? one.value : one.key) ?? []));
+      if (name)
+        this.templates.set(
+          name,
+          held.flatMap((one) => stringOf(one.key === ANY_ELEMENT ? one.value : one.key) ?? []),
+        );
       this.noteTemplate(field, depth + 1);
     }
   }

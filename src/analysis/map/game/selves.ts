@@ -69,20 +69,27 @@ export class Selves {
     let root = object;
     while (root.kind === "member" && isInput(root)) root = root.object;
     const isProperty = /^(?:Value|Anchored|Parent)$/.test(name) || HEALTH.test(name) || MOVEMENT.test(name);
-    if (isProperty && root.kind === "input") this.instances.add(object.kind === "member" && name !== "Value" ? object : root);
+    if (isProperty && root.kind === "input")
+      this.instances.add(object.kind === "member" && name !== "Value" ? object : root);
   }
 
   private noteCall(call: Call): void {
     const { targets, receiver, method, callee, result } = call;
-    const isOfEngine = INSTANCE_MEMBER.test(method) || /^(?:TakeDamage|MoveTo|SetPrimaryPartCFrame|ClearAllChildren|BreakJoints)$/.test(method);
+    const isOfEngine =
+      INSTANCE_MEMBER.test(method) ||
+      /^(?:TakeDamage|MoveTo|SetPrimaryPartCFrame|ClearAllChildren|BreakJoints)$/.test(method);
     if (targets.length === 0 && receiver && isInput(receiver) && isOfEngine) this.instances.add(receiver);
     if (call.name.endsWith("Debris.AddItem") && call.args[0]?.kind === "input") this.instances.add(call.args[0]);
     if (callee.marks & CALLER && callee.kind !== "function")
       for (const target of targets) if (target.kind === "function") this.noteClosure(target);
     const isAsked = method === "find" || (targets.length > 0 && call.args.some(isCallerValue));
-    const isSearch = isAsked && this.run.events.slice(call.index, call.index + MAX_PARTS).some(({ loop }) => loop !== call.loop);
-    for (const { value, facts } of isSearch && result?.kind === "choice" && result.size <= MAX_PARTS ? result.options : [])
-      if (!candidatesOf(value).some(({ kind }) => kind === "operation") && value.kind !== "constant") this.noteSearch(facts, call.facts);
+    const isSearch =
+      isAsked && this.run.events.slice(call.index, call.index + MAX_PARTS).some(({ loop }) => loop !== call.loop);
+    for (const { value, facts } of isSearch && result?.kind === "choice" && result.size <= MAX_PARTS
+      ? result.options
+      : [])
+      if (!candidatesOf(value).some(({ kind }) => kind === "operation") && value.kind !== "constant")
+        this.noteSearch(facts, call.facts);
   }
 
   private noteSearch(from: Facts | undefined, until: Facts): void {

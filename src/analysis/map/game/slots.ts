@@ -112,7 +112,10 @@ export function childOf(parent: Slot, given: Step): Slot {
   if (typeof step === "string") {
     const field = WRAPPERS.has(step) || /^\d+$/.test(step) ? parent.field : step;
     // A player has one record, whichever table leads to it.
-    const isPlayers = step === RECORD && isRecord && (parent.owner !== "shared" || parent.medium === "saved" || /\/\?\w+(?:\/UserId)?$/.test(parent.key));
+    const isPlayers =
+      step === RECORD &&
+      isRecord &&
+      (parent.owner !== "shared" || parent.medium === "saved" || /\/\?\w+(?:\/UserId)?$/.test(parent.key));
     return { ...parent, steps, key, resource: isPlayers ? RECORD : `${parent.resource}/${step}`, field };
   }
   // The entity that is filed under a player is that player.

@@ -12,7 +12,8 @@ export const STORE = "store";
 
 /** The record is replaced with a changed copy, so one that was read earlier stays as it was. */
 const isReplaced = ({ slot, event }: Change): boolean =>
-  (slot.medium === "table" && slot.root.startsWith(`${STORE}:`)) || event.run.events.some((call) => call.kind === "call" && call.site === event.site && call.method === "write");
+  (slot.medium === "table" && slot.root.startsWith(`${STORE}:`)) ||
+  event.run.events.some((call) => call.kind === "call" && call.site === event.site && call.method === "write");
 
 export function isStale(test: Event, pause: Event, change: Change, { moves }: GameEntry): boolean {
   const frame = test.stack;
@@ -35,7 +36,8 @@ export function isStale(test: Event, pause: Event, change: Change, { moves }: Ga
     if (node.kind === "branch" && node.test.start === test.site.start) walk(node.test, note);
     return true;
   });
-  const { label } = termsOf(test.value).find((part) => part.label && moves.terms.of(part).key === change.slot.key) ?? {};
+  const { label } =
+    termsOf(test.value).find((part) => part.label && moves.terms.of(part).key === change.slot.key) ?? {};
   const isOld = (variable: Variable): boolean => !refilled.has(variable);
   const isOfCopy = [...bare].some((variable) => variable.name === label && isOld(variable));
   return isOfCopy || (isReplaced(change) && !(isAsked as boolean) && held.size > 0 && [...held].every(isOld));

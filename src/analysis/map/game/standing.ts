@@ -9,17 +9,33 @@ import { termsOfTest, type Test } from "./tests.js";
 
 /** What the server has established about who is calling, and about what they name. */
 
-const isCallers = (term: Term): boolean => leavesOf(term).some((leaf) => slotOf(leaf) !== undefined && isOwn(slotOf(leaf) as never));
+const isCallers = (term: Term): boolean =>
+  leavesOf(term).some((leaf) => slotOf(leaf) !== undefined && isOwn(slotOf(leaf) as never));
 
 /** It asks whether the caller is in charge of a lobby, a plot or the like. */
 function asksForLeader(test: Test): boolean {
   const sides = termsOfTest(test);
-  const other = test.atom.relation === "==" && sides.some(isIdentity) ? sides.find((side) => !isIdentity(side)) : undefined;
+  const other =
+    test.atom.relation === "==" && sides.some(isIdentity) ? sides.find((side) => !isIdentity(side)) : undefined;
   const slot = slotOf(other);
   // Whether the target is the caller says nothing of their rights.
-  if (other) return test.holds && inputsIn(other).length === (slot && /^(?:UserId|Name|Players|Character|instance)$/.test(slot.field) ? -1 : inputsIn(other).length) && other.kind !== "input" && !isFixed(other);
-  const names = leavesOf(...sides).map((leaf) => slotOf(leaf)?.field ?? (leaf.kind === "derived" && leaf.by.startsWith("?") ? leaf.by : ""));
-  return sides.some(isCallers) && names.some((name) => namesLeader(name) || namesPermission(name)) && test.sense !== "absent" && test.sense !== "other";
+  if (other)
+    return (
+      test.holds &&
+      inputsIn(other).length ===
+        (slot && /^(?:UserId|Name|Players|Character|instance)$/.test(slot.field) ? -1 : inputsIn(other).length) &&
+      other.kind !== "input" &&
+      !isFixed(other)
+    );
+  const names = leavesOf(...sides).map(
+    (leaf) => slotOf(leaf)?.field ?? (leaf.kind === "derived" && leaf.by.startsWith("?") ? leaf.by : ""),
+  );
+  return (
+    sides.some(isCallers) &&
+    names.some((name) => namesLeader(name) || namesPermission(name)) &&
+    test.sense !== "absent" &&
+    test.sense !== "other"
+  );
 }
 
 export const isInCharge = (effect: GameEffect, entry: GameEntry): boolean =>
@@ -37,9 +53,13 @@ export function isTied(effect: GameEffect, entry: GameEntry): boolean {
   return testsAt(effect, entry).some((test) => {
     const sides = termsOfTest(test);
     const isItself = (side: Term): boolean =>
-      side.kind === "input" || isIdentity(side) || /^(?:UserId|Name|Players|Character|instance)$/.test(slotOf(side)?.field ?? "");
+      side.kind === "input" ||
+      isIdentity(side) ||
+      /^(?:UserId|Name|Players|Character|instance)$/.test(slotOf(side)?.field ?? "");
     if (test.sense === "near" || test.sense === "tie") return !(test.atom.relation === "==" && sides.every(isItself));
-    return inputsIn(...sides).length > 0 && sides.some(isCallers) && !(test.atom.relation === "==" && sides.every(isItself));
+    return (
+      inputsIn(...sides).length > 0 && sides.some(isCallers) && !(test.atom.relation === "==" && sides.every(isItself))
+    );
   });
 }
 
@@ -50,7 +70,10 @@ export function examines(tests: readonly Test[], { key }: Term): boolean {
     const { relation, left, right } = test.atom;
     const slot = slotOf(left);
     const isChild = slot?.root === "instance" && slot.steps.every((step) => typeof step === "string");
-    const isSlight = /^(?:typeof|length|IsA)\(/.test(left.key) || right?.key === '""' || (relation === "true" && (left.kind === "input" || isChild));
+    const isSlight =
+      /^(?:typeof|length|IsA)\(/.test(left.key) ||
+      right?.key === '""' ||
+      (relation === "true" && (left.kind === "input" || isChild));
     return !isSlight && inputsIn(...termsOfTest(test)).some(isAbout);
   });
 }

@@ -10,7 +10,19 @@ import type { Move, MoveReader } from "./moves.js";
 import { Owners } from "./owners.js";
 import { CARRIED, GROUP_CHECK, HEALTH, LOOKS, MOVEMENT } from "./platform.js";
 import { prefixesOf, Saves } from "./saves.js";
-import { inputsIn, isOwn, itemKeysOf, keysOf, leavesOf, lookUpsIn, namesIn, placeOf, slotOf, slotsIn, type Slot } from "./slots.js";
+import {
+  inputsIn,
+  isOwn,
+  itemKeysOf,
+  keysOf,
+  leavesOf,
+  lookUpsIn,
+  namesIn,
+  placeOf,
+  slotOf,
+  slotsIn,
+  type Slot,
+} from "./slots.js";
 import type { Tables } from "./tables.js";
 import { GameTerms } from "./term-reader.js";
 
@@ -62,10 +74,16 @@ export function increases({ act, slot, value }: Pick<Move, "slot" | "value"> & {
 }
 
 /** It leaves a player better off, by what is known or by what names suggest: more of a quantity, or one more item. */
-export function isGrant({ act, slot, value }: Pick<Move, "slot" | "value"> & { readonly act: string }, state: GameState): boolean {
+export function isGrant(
+  { act, slot, value }: Pick<Move, "slot" | "value"> & { readonly act: string },
+  state: GameState,
+): boolean {
   const stake = state.stakeOf(slot);
   if (act === "gain") return stake === "wealth" || stake === "items" || stake === "saved";
-  return stake === "items" && (act === "insert" || (act === "set" && value.key === "true" && typeof slot.steps.at(-1) !== "string"));
+  return (
+    stake === "items" &&
+    (act === "insert" || (act === "set" && value.key === "true" && typeof slot.steps.at(-1) !== "string"))
+  );
 }
 
 /** Where a game listens for players who come and go, and for their characters. */
@@ -128,7 +146,8 @@ export class GameState {
     for (const moves of runs) this.notePurchases(moves);
     for (const { act, slot, value } of all)
       for (const source of (act === "gain" || act === "loss") && this.isValuable(slot) ? slotsIn(value) : [])
-        if (source.owner === "shared" && keysOf(source).length === 0 && !this.is("spent", source)) this.rates.add(placeOf(source));
+        if (source.owner === "shared" && keysOf(source).length === 0 && !this.is("spent", source))
+          this.rates.add(placeOf(source));
   }
 
   is = (use: Use, { field }: Pick<Slot, "field">): boolean => this.uses.has(`${use} ${field}`);
@@ -169,7 +188,9 @@ export class GameState {
     if (path.includes("leaderstats")) return "wealth";
     const traded = this.isTraded(slot) && (itemKeysOf(slot).length > 0 ? "items" : "wealth");
     const isSlight = names.namesUpkeep(field) || names.namesTrifle(field) || path.some(names.namesPreference);
-    const named = isSlight ? "incidental" : (stakeOfName(field) ?? (names.namesTally(field) ? "incidental" : stakeOfName(holder)));
+    const named = isSlight
+      ? "incidental"
+      : (stakeOfName(field) ?? (names.namesTally(field) ? "incidental" : stakeOfName(holder)));
     if (named && named !== "incidental" && (named !== "health" || names.namesHealth(field))) return named;
     if (traded || named === "incidental") return traded || "incidental";
     return path.some(names.namesSaved) || (slot.owner !== "shared" && this.isDurable(slot)) ? "saved" : "session";
@@ -186,15 +207,22 @@ export class GameState {
     this.is("refilled", slot) && slot.medium === "table" && !this.isDurable(slot) && !this.is("priced", slot);
   /** It counts calls, beside the time at which the count began. */
   isWindowed = (slot: Slot): boolean =>
-    slot.owner === "caller" && this.timed.has(recordOf(slot)) && this.is("counted", slot) && !this.isDurable(slot) && !this.is("earned", slot);
+    slot.owner === "caller" &&
+    this.timed.has(recordOf(slot)) &&
+    this.is("counted", slot) &&
+    !this.isDurable(slot) &&
+    !this.is("earned", slot);
   /** It is set as a player arrives and by nothing that they do: it says that their data is there. */
-  isReadyFlag = (slot: Slot): boolean => slot.owner === "caller" && this.is("readied", slot) && !this.is("played", slot);
+  isReadyFlag = (slot: Slot): boolean =>
+    slot.owner === "caller" && this.is("readied", slot) && !this.is("played", slot);
   /** It is not known to be anything but a time. */
   isStamped = (slot: Slot): boolean =>
     !this.is("counted", slot) && (this.is("stamped", slot) || names.namesMoment(slot.field));
   /** Some code empties it while its player is in the game. */
   isEverCleared = (slot: Slot): boolean =>
-    slot.medium === "table" ? prefixesOf(slot).some((prefix) => this.cleared.has(prefix)) : this.cleared.has(slot.field);
+    slot.medium === "table"
+      ? prefixesOf(slot).some((prefix) => this.cleared.has(prefix) && !this.saves.isSession(prefix))
+      : this.cleared.has(slot.field);
   /** It is, or lies in, a record that a request makes: a run, an order, a listing, a drop. */
   isStarted = (slot: Slot): boolean => prefixesOf(slot).some((prefix) => this.started.has(prefix));
 
@@ -230,7 +258,11 @@ export class GameState {
     this.note("refilled", slot, isGain && isTimed(value));
     this.note("prized", slot, isGain && entry?.kind === "receipt");
     this.note("stamped", slot, value.kind === "clock");
-    this.note("rank", slot, act === "set" && leavesOf(value).some((leaf) => leaf.kind === "derived" && GROUP_CHECK.test(leaf.by)));
+    this.note(
+      "rank",
+      slot,
+      act === "set" && leavesOf(value).some((leaf) => leaf.kind === "derived" && GROUP_CHECK.test(leaf.by)),
+    );
     if (value.kind === "clock") this.timed.add(record);
     if (act === "remove" || !isTruthy(value)) {
       if (kind !== "module" && slot.medium !== "made" && isClearing(move, hooks))
@@ -241,26 +273,43 @@ export class GameState {
     this.note("played", slot, entry !== undefined);
     this.note("readied", slot, !entry && value.key === "true" && hooks.comings.has(callsTo(event)[0]?.site as Site));
     // A table of counters and times that is made on first use is no such record.
-    const isRecord = value.kind === "derived" && value.by === "record" && value.parts.some((part) => part.kind !== "constant" && part.kind !== "clock" && part.key !== "record()");
+    const isRecord =
+      value.kind === "derived" &&
+      value.by === "record" &&
+      value.parts.some((part) => part.kind !== "constant" && part.kind !== "clock" && part.key !== "record()");
     if (!entry || !isRecord) return;
     const isAhead = (field: Value): boolean => /^\+\((?:now,|.*,now\)$)/.test(terms.of(field).key);
-    this.started.set(slot.resource, contentsOf(move.stored).flatMap((field) => (isAhead(field.value) ? (stringOf(field.key) ?? []) : [])));
+    this.started.set(
+      slot.resource,
+      contentsOf(move.stored).flatMap((field) => (isAhead(field.value) ? (stringOf(field.key) ?? []) : [])),
+    );
   }
 
   /** What is paid for is valuable, and where it is put is where such things are owned. */
   private notePurchases(moves: readonly Move[]): void {
-    const payments = moves.filter(({ act, slot }) => act === "loss" && slot.owner === "caller" && this.isValuable(slot));
-    const bought = payments.length > 0 ? moves.filter((move) => increases(move) && isOwn(move.slot) && !this.isFleeting(move.slot)) : [];
+    const payments = moves.filter(
+      ({ act, slot }) => act === "loss" && slot.owner === "caller" && this.isValuable(slot),
+    );
+    const bought =
+      payments.length > 0
+        ? moves.filter((move) => increases(move) && isOwn(move.slot) && !this.isFleeting(move.slot))
+        : [];
     for (const payment of payments.slice(0, MAX_PAIRED))
       for (const { slot, event, value, also } of bought.slice(0, MAX_PAIRED)) {
         const facts = [event.facts, ...also];
-        if (![payment.event.facts, ...payment.also].every((paid) => !paid || facts.every((one) => combineFacts(paid, one)))) continue;
+        if (
+          ![payment.event.facts, ...payment.also].every(
+            (paid) => !paid || facts.every((one) => combineFacts(paid, one)),
+          )
+        )
+          continue;
         const picks = inputsIn(...keysOf(slot), value);
         const lookUps = lookUpsIn(payment.value).filter(({ key }) => inputsIn(key).some((one) => picks.includes(one)));
         const isEntry = itemKeysOf(slot).length > 0;
         const isPricedBy = leavesOf(payment.value).some((leaf) => leaf.key === slot.key);
         this.note("earned", slot, isEntry || isPricedBy || lookUps.length > 0);
-        for (const { table } of isEntry ? [...lookUps, ...lookUpsIn(...itemKeysOf(slot))] : []) this.collections.set(table, slot.field);
+        for (const { table } of isEntry ? [...lookUps, ...lookUpsIn(...itemKeysOf(slot))] : [])
+          this.collections.set(table, slot.field);
       }
   }
 }
@@ -270,7 +319,11 @@ const isRanked = ({ steps, root }: Slot): boolean => steps.includes("leaderstats
 const isUpkeep = ({ field, steps }: Slot): boolean =>
   names.namesHealth(field) ||
   names.namesEnergy(field) ||
-  [field, ...steps].some((step) => typeof step === "string" && (names.namesUpkeep(step) || names.namesPreference(step) || /^(?:equipped|log|revision|version)$/i.test(step)));
+  [field, ...steps].some(
+    (step) =>
+      typeof step === "string" &&
+      (names.namesUpkeep(step) || names.namesPreference(step) || /^(?:equipped|log|revision|version)$/i.test(step)),
+  );
 
 /** The stake of what is known only by its name. */
 export function stakeOfName(name: string): Stake | undefined {

@@ -36,7 +36,9 @@ export const nameOfTable = memoized(({ site, label }: ObjectValue): string => {
 const catalogueOf = memoized((table: ObjectValue): Catalogue => {
   const rows = contentsOf(table).slice(0, MAX_ROWS);
   const fields = rows.flatMap(({ value }) => (value.kind === "object" ? contentsOf(value) : []));
-  const numbers = fields.filter(({ value }) => value.kind === "constant" && (typeof value.value === "number" || value.value === true));
+  const numbers = fields.filter(
+    ({ value }) => value.kind === "constant" && (typeof value.value === "number" || value.value === true),
+  );
   return {
     keys: rows.flatMap(({ key, value }) => stringOf(key === ANY_ELEMENT ? value : key) ?? []),
     fields: [...new Set(numbers.flatMap(({ key }) => stringOf(key) ?? []))],

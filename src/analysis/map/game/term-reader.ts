@@ -16,9 +16,29 @@ import {
 } from "../../flow/values.js";
 import { namesPacing } from "../../names.js";
 import { CLOCK, constantTerm, derivedTerm, inputTerm, ownTerm, type Term } from "../terms.js";
-import { CLOCKS, CREATING, INSTANCE_MEMBER, isOwnOrUnknown, LOADS, PLAYER_LOOKUP, SAME_VALUE, storeOf } from "./platform.js";
+import {
+  CLOCKS,
+  CREATING,
+  INSTANCE_MEMBER,
+  isOwnOrUnknown,
+  LOADS,
+  PLAYER_LOOKUP,
+  SAME_VALUE,
+  storeOf,
+} from "./platform.js";
 import { Selves } from "./selves.js";
-import { ANY, CALLER_SLOT, childOf, inputsIn, isIdentity, rootSlot, slotOf, termOfSlot, type Slot, type Step } from "./slots.js";
+import {
+  ANY,
+  CALLER_SLOT,
+  childOf,
+  inputsIn,
+  isIdentity,
+  rootSlot,
+  slotOf,
+  termOfSlot,
+  type Slot,
+  type Step,
+} from "./slots.js";
 import { nameOfTable, type Tables } from "./tables.js";
 
 const MAX_DEPTH = 48;
@@ -104,7 +124,9 @@ export class GameTerms {
     if (this.tables.isQueue(value)) return undefined;
     if (value.kind === "object" && value.run !== this.run) {
       const isState = this.tables.isState(value, typeof step === "string" ? step : undefined);
-      const isOwn = this.selves.tables.has(value) || contentsOf(value).some((write) => write.initial && this.selves.isCaller(write.value));
+      const isOwn =
+        this.selves.tables.has(value) ||
+        contentsOf(value).some((write) => write.initial && this.selves.isCaller(write.value));
       return isState ? rootSlot(nameOfTable(value), "table", isOwn ? "caller" : "shared") : undefined;
     }
     const term = this.of(value);
@@ -158,7 +180,8 @@ export class GameTerms {
     if (method === "GetAttributes") return owner;
     // What code out of sight gives for a player's state, or for what the client picked, is state too.
     const picker = steps.find((step) => typeof step !== "string" && (slotOf(step)?.owner ?? "shared") !== "shared");
-    if (!owner && picker && call.targets.length === 0 && isOwnOrUnknown(call)) return childOf(rootSlot(`:${method}`, "unseen"), picker);
+    if (!owner && picker && call.targets.length === 0 && isOwnOrUnknown(call))
+      return childOf(rootSlot(`:${method}`, "unseen"), picker);
     return owner && owner.medium !== "instance" && args.length === 0 ? childOf(owner, method) : undefined;
   }
 
@@ -291,7 +314,10 @@ export class GameTerms {
     const writes = table.cells?.get(name)?.writes?.filter(({ lasts }) => lasts) ?? [];
     if (writes.length === 1) return writes[0]?.value;
     const isComplete =
-      !table.open && !table.provide && table.bases.length + table.items.length === 0 && contentsOf(table).every(({ initial }) => initial);
+      !table.open &&
+      !table.provide &&
+      table.bases.length + table.items.length === 0 &&
+      contentsOf(table).every(({ initial }) => initial);
     return writes.length === 0 && isComplete ? NIL : undefined;
   }
 
@@ -319,13 +345,9 @@ export class GameTerms {
     if (CLOCKS.test(name)) return CLOCK;
     const isEntry = /^(?:get|has|indexOf|HasTag)$/.test(method) && receiver && first && args.length === 1;
     const tagged = method === "HasTag" && first && args[1] ? this.slotAt(first, args[1]) : undefined;
-    const slot =
-      
-      this.recordOf(call) ??
-      tagged ??
-      (isEntry ? this.slotAt(receiver, first) : undefined);
+    const slot = this.recordOf(call) ?? tagged ?? (isEntry ? this.slotAt(receiver, first) : undefined);
     if (slot) return termOfSlot(slot);
-    
+
     if (first && SAME_VALUE.test(name)) return this.of(first);
     if (first && PLAYER_LOOKUP.test(method)) {
       const who = this.of(first);
@@ -347,5 +369,3 @@ export class GameTerms {
     return derivedTerm(isUnseen ? `?${namesPacing(name) ? "throttle" : method}` : method, parts);
   }
 }
-
-

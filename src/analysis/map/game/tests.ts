@@ -29,7 +29,8 @@ export type Sense =
   | "state"
   | "input"
   | "unseen"
-  | "loaded" | "failure"
+  | "loaded"
+  | "failure"
   | "other";
 
 export interface Test {
@@ -108,15 +109,18 @@ function senseOf(atom: Atom, holds: boolean, slots: readonly Slot[], state: Game
   const isLimit =
     slots.some(state.isAllowance) ||
     (holds && atom.relation === "<=" && slots.length === 1 && slots.some(state.isWindowed));
-  const isPacing = (term: Term): boolean => term.kind === "clock" || (isUnseen(term) && namesPacing(term.key.replace(/\(.*/, "")));
+  const isPacing = (term: Term): boolean =>
+    term.kind === "clock" || (isUnseen(term) && namesPacing(term.key.replace(/\(.*/, "")));
   if (isLimit || involves(isPacing)) return "clock";
   // That the caller is still in the game.
   if (sides.some(({ key }) => /^(?:game|@rbxts\/services)\/Players$/.test(key))) return "other";
   if (isTie(sides, atom)) return holds ? "tie" : "other";
   if (involves(isUnseen) || (atom.relation === "passed" && slots.length > 0)) return "unseen";
   // That the caller's record has loaded.
-  const isSession = (slot: Slot): boolean => slot.owner === "caller" && isWhole(slot) && slot.medium !== "instance" && state.saves.holdsSaved(slot);
-  if (holds && atom.relation === "true" && slots.length > 0 && slots.every(isSession) && !slots.some(state.isValuable)) return "loaded";
+  const isSession = (slot: Slot): boolean =>
+    slot.owner === "caller" && isWhole(slot) && slot.medium !== "instance" && state.saves.holdsSaved(slot);
+  if (holds && atom.relation === "true" && slots.length > 0 && slots.every(isSession) && !slots.some(state.isValuable))
+    return "loaded";
   if (slots.every((slot) => isBody(slot) || state.isReadyFlag(slot) || isIdentity(termOfSlot(slot))))
     return inputsIn(...sides).length > 0 ? "input" : "other";
   if (atom.relation === "<=") return "amount";
@@ -148,4 +152,6 @@ export const isListed = ({ atom: { relation, left } }: Test): boolean =>
 
 /** The slots that a test asks to be at least something. */
 export const floorsOf = ({ atom, holds }: Test): Slot[] =>
-  atom.relation === "<=" ? summandsOf(atom).flatMap(({ term, times }) => (times < 0 === holds ? (slotOf(term) ?? []) : [])) : [];
+  atom.relation === "<="
+    ? summandsOf(atom).flatMap(({ term, times }) => (times < 0 === holds ? (slotOf(term) ?? []) : []))
+    : [];

@@ -4,7 +4,7 @@ import { canSkip, causesOf, firstOfEach, grantsIn, itemOf, picksOf, takes, type 
 import type { Change, GameEntry } from "./entry.js";
 import { holdingTests, isBenefit, isClamp, reads } from "./holding.js";
 import { CARRIED } from "./platform.js";
-import { inputsIn, isSameQuantity, leavesOf, overlaps } from "./slots.js";
+import { inputsIn, isSameQuantity, leavesOf, lookUpsIn, overlaps } from "./slots.js";
 import { increases } from "./state.js";
 import { hasSense, termsOfTest, type Test } from "./tests.js";
 
@@ -25,17 +25,36 @@ export interface Unpaid {
 function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntry): Unpaid | undefined {
   const { state, paths } = entry;
   const isPrice = (other: Change): boolean =>
-    takes(other) && other.slot.owner !== "shared" && !CARRIED.has(other.slot.field) && state.isValuable(other.slot) && !overlaps(other.slot, grant.slot);
+    takes(other) &&
+    other.slot.owner !== "shared" &&
+    !CARRIED.has(other.slot.field) &&
+    state.isValuable(other.slot) &&
+    !overlaps(other.slot, grant.slot);
   // What is given back was taken.
-  const taken = beside.find((other) => other.act === "loss" && grant.act === "gain" && other.slot.key === grant.slot.key && other.value.key === grant.value.key && other.index < grant.index);
-  const refused = taken && canSkip(grant, [taken], entry) ? holdingTests(taken, paths.testsOf(taken) ?? [])[0] : undefined;
+  const taken = beside.find(
+    (other) =>
+      other.act === "loss" &&
+      grant.act === "gain" &&
+      other.slot.key === grant.slot.key &&
+      other.value.key === grant.value.key &&
+      other.index < grant.index,
+  );
+  const refused =
+    taken && canSkip(grant, [taken], entry) ? holdingTests(taken, paths.testsOf(taken) ?? [])[0] : undefined;
   if (refused) return { grant, test: refused, take: taken, isEarly: false };
   const prices = beside.filter(isPrice);
   const decides = (take: Change): boolean =>
-    holdingTests(take, tests).some(({ slots }) => slots.some((slot) => slot.key !== grant.slot.key && isSameQuantity(slot, take.slot)));
-  if (prices.some(decides)) return undefined;
-  const picks = picksOf(tests, grant.value, ...itemOf(grant), grant.slot.owner === "named" ? grant.slot.who : undefined);
-  for (const take of prices) {
+    holdingTests(take, tests).some(({ slots }) =>
+      slots.some((slot) => slot.key !== grant.slot.key && isSameQuantity(slot, take.slot)),
+    );
+  const isPartlyPaid = prices.some(decides);
+  const picks = picksOf(
+    tests,
+    grant.value,
+    ...itemOf(grant),
+    grant.slot.owner === "named" ? grant.slot.who : undefined,
+  );
+  for (const take of prices.filter((one) => !decides(one))) {
     const test = holdingTests(take, paths.testsOf(take) ?? []).find((one) => !isClamp(one, take, entry));
     // What this call gave and then took, as experience is at a new level, was no price.
     const isPassing = [...beside, grant].some(
@@ -47,6 +66,11 @@ function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntr
     const isLinked =
       leavesOf(take.value).some(({ key }) => key === grant.slot.key) ||
       inputsIn(take.value, ...itemOf(take)).some((input) => picks.includes(input));
+    const isOfSameRow =
+      take.act === "loss" &&
+      inputsIn(...lookUpsIn(take.value).map(({ key }) => key)).some((input) => picks.includes(input));
+    // Of several prices, one that is not the item's own may be an extra; of two currencies, either may do.
+    if (isPartlyPaid && !(isOfSameRow && prices.filter(decides).every((paid) => paths.meet(paid, take)))) continue;
     // What the function that spends does besides is its own bookkeeping.
     const buysOther = beside.some(
       (other) =>
@@ -59,21 +83,31 @@ function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntr
     );
     const isEarly = grant.index < take.index;
     const isWorthIt = state.isValuable(grant.slot) || grant.slot.owner === "named" || !isEarly;
-    if (isWorthIt && (isLinked || (!buysOther && take.act === "loss" && (grant.act !== "set" || grantsIn(entry).includes(grant)))))
+    if (
+      isWorthIt &&
+      (isLinked || (!buysOther && take.act === "loss" && (grant.act !== "set" || grantsIn(entry).includes(grant))))
+    )
       return { grant, test, take, isEarly };
   }
   return undefined;
 }
 
 /** It is had for nothing, and a test of the right to it comes afterwards. */
-function lateTest(grant: Change, { tests, payments, witnesses }: Causes, { effects, paths, state }: GameEntry): Unpaid | undefined {
+function lateTest(
+  grant: Change,
+  { tests, payments, witnesses }: Causes,
+  { effects, paths, state }: GameEntry,
+): Unpaid | undefined {
   if (payments.length + witnesses.length > 0 || !increases(grant) || !state.isDurable(grant.slot)) return undefined;
   const picks = picksOf(tests, grant.value, ...itemOf(grant));
   const isRight = ({ sense, required, slots }: Test): boolean =>
     sense === "purchase" ||
-    (sense === "amount" && required && slots.every((slot) => slot.owner === "caller" && state.isDurable(slot) && !overlaps(slot, grant.slot)));
+    (sense === "amount" &&
+      required &&
+      slots.every((slot) => slot.owner === "caller" && state.isDurable(slot) && !overlaps(slot, grant.slot)));
   const isAbout = (test: Test): boolean =>
-    inputsIn(...termsOfTest(test)).some((input) => picks.includes(input)) || (test.sense === "purchase" && grant.act === "set");
+    inputsIn(...termsOfTest(test)).some((input) => picks.includes(input)) ||
+    (test.sense === "purchase" && grant.act === "set");
   const test = effects
     .filter((other) => other.index > grant.index && other.act !== "pause" && paths.meet(grant, other))
     .slice(0, MAX_LATER)
@@ -87,13 +121,18 @@ export function unpaidIn(entry: GameEntry): Unpaid[] {
   const others = entry.changes.filter((change) => {
     const { slot, act, value } = change;
     if (slot.owner === "shared" || !isBenefit(change)) return false;
-    const isUpgrade = slot.owner === "named" && !namesHealth(slot.field) && (state.is("counted", slot) || (value.kind === "derived" && value.by === "+"));
+    const isUpgrade =
+      slot.owner === "named" &&
+      !namesHealth(slot.field) &&
+      (state.is("counted", slot) || (value.kind === "derived" && value.by === "+"));
     return isUpgrade || (increases(change) && state.isDurable(slot)) || (act === "set" && inputsIn(value).length > 0);
   });
   return firstOfEach([...new Set([...grantsIn(entry), ...others])]).flatMap((grant) => {
     const causes = causesOf(grant, entry);
     if (!causes || hasSense(causes.tests, "privilege", "unseen", "purchase")) return [];
-    const isUndone = causes.beside.some((other) => other.index > grant.index && overlaps(other.slot, grant.slot) && !increases(other));
+    const isUndone = causes.beside.some(
+      (other) => other.index > grant.index && overlaps(other.slot, grant.slot) && !increases(other),
+    );
     return isUndone ? [] : (unheededPrice(grant, causes, entry) ?? lateTest(grant, causes, entry) ?? []);
   });
 }

@@ -95,7 +95,8 @@ const quantify: Method = (collection, call, machine) => {
     options.push({ value: value.kind === "constant" ? resultOf(machine, call) : value, facts: machine.now.facts }),
   );
   // That one of a client's entries passes says nothing of the others.
-  if (machine.platform === "roblox" && call.method === "some" && isInput(collection)) options.push({ value: constant(true) });
+  if (machine.platform === "roblox" && call.method === "some" && isInput(collection))
+    options.push({ value: constant(true) });
   return choice(options, call.site);
 };
 

@@ -102,7 +102,7 @@ export const luauModel: Model = {
         ),
       ),
     ),
-    
+
     $tuple: (call) => tuple(call.args),
     ...rows("type typeof typeOf", only(GLOBAL, typeOf)),
     typeIs: (call, machine) => operate(machine, "==", [typeOf(call, machine) ?? NIL, call.args[1] ?? NIL], call.site),
@@ -117,7 +117,7 @@ export const luauModel: Model = {
     rawset: ({ args: [table, key, value], site }, machine) =>
       table && key && (write(machine, table, key, value ?? NIL, site), table),
     select: only(GLOBAL, select),
-    
+
     ...rows("spawn defer resume", only(["", "task", "coroutine"], spawn(0))),
     delay: only(["", "task"], spawn(1)),
     create: only(["coroutine"], firstArgument),
