@@ -55,6 +55,7 @@ function chosenByClient(access: Access, accesses: readonly Access[]): Report | u
     run: call.run,
     severity,
     severityWhenAdded: overwrites(access) ? "high" : undefined,
+    waivedAs: severity,
     identity: [entry.label],
     confidence: flow.proven ? "confirmed" : "unproven",
     message: `\`${sourceOf(flow)}\` comes from the client and picks the record that \`${call.method}\` acts on.`,

@@ -43,14 +43,12 @@ const ATOM = /charm\.atom$|vide\.source$/i;
 
 const keep: CallModel = (call, machine) => {
   if ([PRODUCER, RODUX, ATOM].some((pattern) => pattern.test(call.name)))
-    machine
-      .stateOf(holders)
-      .set(
-        call,
-        Object.assign(openObject(machine.now.run), {
-          label: `${STORE}:${call.site.file.path.replace(/.*\/|\..*/g, "")}${machine.stateOf(holders).size || ""}`,
-        }),
-      );
+    machine.stateOf(holders).set(
+      call,
+      Object.assign(openObject(machine.now.run), {
+        label: `${STORE}:${call.site.file.path.replace(/.*\/|\..*/g, "")}${machine.stateOf(holders).size || ""}`,
+      }),
+    );
   return undefined;
 };
 

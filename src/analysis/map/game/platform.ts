@@ -46,7 +46,7 @@ export const POWERS: readonly { readonly call: RegExp; readonly can: string; rea
   { call: /\.(?:FireAllClients|[fF]ireAll|PublishAsync|broadcast|sendToAll)$/, can: "send to everyone" },
 ];
 
-const IDENTIFIER = /^(?:[uU]serId|Name)$/;
+const IDENTIFIER = /^(?:[uU]serId|PlayerId|Name)$/;
 
 /** The calling player, or their id or name, however it is spelled into a key. */
 export function isCallerValue(value: Value): boolean {

@@ -59,7 +59,8 @@ function ofChange(change: Change, entry: GameEntry): Judgement {
   // Naming a queue or a lobby is not naming the players who are in it.
   const isNamed =
     slot.owner === "named" && state.owners.isOfPlayer(slot) && !(event.loop && slot.who?.key.includes("*"));
-  if (isNamed && isOfWorth && !isTied(change, entry)) {
+  // Who may name a store's key is a question of its own.
+  if (isNamed && isOfWorth && slot.medium !== "saved" && !isTied(change, entry)) {
     const isHarm = takes(change) || empties(change);
     const isHarmless = isHarm
       ? isPaid() && roughCausesOf(change, entry).witnesses.length > 1
