@@ -1,6 +1,6 @@
 import type { Change } from "../../src/analysis/change.js";
-import { blockedListsIn } from "../../src/analysis/defences/blocked-lists.js";
-import { matchesPath } from "../../src/analysis/defences/lost-entries.js";
+import { blockedListsIn } from "../../src/analysis/changes/functions/blocked-lists.js";
+import { matchesPath } from "../../src/analysis/changes/functions/lists.js";
 import { isOwnCode } from "../../src/analysis/file-roles.js";
 import { anyWord, phraseOf } from "../../src/analysis/words.js";
 import { languageOf } from "../../src/languages/index.js";
@@ -61,11 +61,7 @@ export const uncoveredCriticalFile: Rule = {
         !isExtracted(change, path),
     );
     if (added.length === 0) return;
-    const lists = blockedListsIn(
-      change.head,
-      new Set(change.files.map(({ path }) => languageOf(path))),
-      settings.names,
-    );
+    const lists = blockedListsIn(change.head, new Set(change.files.map(({ path }) => languageOf(path))), settings);
     const [list] = lists;
     for (const { path } of added) {
       const isCovered = lists.some(({ entries }) =>

@@ -1,5 +1,6 @@
-import { defencesOf } from "../../src/analysis/defences/index.js";
-import type { Topic, Weakening } from "../../src/analysis/defences/weakening.js";
+import { weakeningsOf } from "../../src/analysis/changes/functions/index.js";
+import type { Weakening } from "../../src/analysis/changes/functions/weakening.js";
+import type { Topic } from "../../src/analysis/names/topics.js";
 import type { Entry } from "../../src/analysis/flow/run.js";
 import { editsAt, type Change, type Edit } from "../../src/analysis/index.js";
 import { lineOf } from "../../src/analysis/source-file.js";
@@ -80,7 +81,7 @@ export function weakeningRule(rule: WeakeningRule): Rule {
     ...rule,
     severity: "high",
     *checkChange(change, context) {
-      for (const weakening of defencesOf(change, context.settings).weakenings) {
+      for (const weakening of weakeningsOf(change, context.settings).weakenings) {
         if (weakening.topic !== rule.topic || rule.isKept?.(weakening, context)) continue;
         if (isInNewEntry(weakening, change, context)) continue;
         const entries = entriesReaching(weakening, context);

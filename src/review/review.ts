@@ -1,7 +1,7 @@
 import { rules } from "../../checks/index.js";
 import type { ChangeContext } from "../../checks/rule.js";
 import { Change, differingPaths } from "../analysis/change.js";
-import { defencesOf } from "../analysis/defences/index.js";
+import { weakeningsOf } from "../analysis/changes/functions/index.js";
 import type { EntryPair } from "../analysis/index.js";
 import { isProjectFile } from "../analysis/linking/paths.js";
 import { ProjectMap } from "../analysis/map/project-map.js";
@@ -99,7 +99,7 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
   };
 
   const unfinished = (): Set<string> =>
-    new Set([...sides.head.unfinished, ...defencesOf(change, settings).unfinished.map(({ file }) => file.path)]);
+    new Set([...sides.head.unfinished, ...weakeningsOf(change, settings).unfinished.map(({ file }) => file.path)]);
   const surfaces = surfacesOf(change, context, ruleSet);
   const added = [...addedFlaws(change, sides, options.exhaustive), ...addedMapFlaws(change, sides, pairs)];
   const weakenings = ruleSet.rules

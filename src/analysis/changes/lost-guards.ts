@@ -135,7 +135,7 @@ function lossesAt(
   ];
   const added = atoms.filter(({ key }) => !oldKeys.has(key));
   const gained = guardsOf(effect).guards.filter(({ atom }) => added.some(({ key }) => key === atom.key));
-  const laws = lawsOf(diagram, [...oldAtoms, ...added]);
+  const laws = diagram.and(...lawsOf(diagram, [...oldAtoms, ...added]));
   // A test that is no guard and is gone may have come out either way.
   const lenient = diagram.forSome(
     allowed,

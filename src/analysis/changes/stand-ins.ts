@@ -1,5 +1,5 @@
-import type { Diagram, Cases } from "../map/diagram.js";
-import { sidesOf, type Atom } from "../map/formula.js";
+import { ALWAYS, NEVER, type Cases, type Diagram } from "../map/diagram.js";
+import { not, or, sidesOf, type Atom, type Formula } from "../map/formula.js";
 import type { Guard } from "../map/guards.js";
 import type { Shape } from "../map/shapes.js";
 import { isPersonal } from "../map/standing.js";
@@ -93,8 +93,24 @@ export function standsIn(gained: Guard, lost: Guard, isKept: boolean): boolean {
   return gained.shape === lost.shape || (ALSO[lost.shape]?.includes(gained.shape) ?? false);
 }
 
+/** What one test of a value says of another: a number is within a bound or not, and a longer prefix implies a shorter. */
+function lawBetween(narrow: Atom, wide: Atom): Formula | undefined {
+  if (narrow === wide || narrow.left.key !== wide.left.key) return undefined;
+  const [long, short] = [narrow.right, wide.right].map((side) => (side?.kind === "constant" ? side.value : undefined));
+  if (narrow.relation === "==" && wide.relation === "<=" && typeof long === "number")
+    return or(not(narrow), long <= (wide.bound ?? 0) ? wide : not(wide));
+  if (narrow.relation !== wide.relation || (narrow.relation !== "starts" && narrow.relation !== "ends"))
+    return undefined;
+  const [stem] =
+    narrow.relation === "starts" && narrow.right?.kind === "derived" && /^(?:concat|\+)$/.test(narrow.right.by)
+      ? narrow.right.parts
+      : [];
+  const isLonger = typeof long === "string" && typeof short === "string" && long[`${narrow.relation}With`](short);
+  return isLonger || (stem && stem.key === wide.right?.key) ? or(not(narrow), wide) : undefined;
+}
+
 /** What the meaning of `==` and `<=` rules out: one thing has one value, and a lower bound implies a higher. */
-export function lawsOf(diagram: Diagram, atoms: readonly Atom[]): Cases {
+export function lawsOf(diagram: Diagram, atoms: readonly Atom[]): Cases[] {
   const groups = new Map<string, Atom[]>();
   for (const atom of atoms) {
     if (atom.relation !== "<=" && !(atom.relation === "==" && atom.right?.kind === "constant" && !isFixed(atom.left)))
@@ -102,15 +118,20 @@ export function lawsOf(diagram: Diagram, atoms: readonly Atom[]): Cases {
     const key = `${atom.left.key} ${atom.relation}`;
     groups.set(key, [...(groups.get(key) ?? []), atom]);
   }
-  const laws = [...groups.values()].flatMap((group) => {
+  const laws = [...groups.values()].map((group) => {
     const tests = group.sort((a, b) => (a.bound ?? 0) - (b.bound ?? 0)).map((atom) => diagram.of(atom));
-    return tests
-      .slice(1)
-      .map((test, index) =>
-        group[0]?.relation === "<="
-          ? diagram.or(diagram.not(tests[index] as Cases), test)
-          : diagram.not(diagram.and(test, diagram.or(...tests.slice(0, index + 1)))),
-      );
+    const isOrder = group[0]?.relation === "<=";
+    let [law, earlier] = [ALWAYS, NEVER];
+    for (const test of tests) {
+      law = diagram.and(law, diagram.not(diagram.and(earlier, isOrder ? diagram.not(test) : test)));
+      earlier = diagram.or(earlier, test);
+    }
+    return law;
   });
-  return diagram.and(...laws);
+  const implied = atoms.flatMap((narrow) =>
+    narrow.right?.kind === "constant" || narrow.relation === "starts"
+      ? atoms.flatMap((wide) => lawBetween(narrow, wide) ?? [])
+      : [],
+  );
+  return [...laws, ...implied.map((law) => diagram.of(law))];
 }

@@ -193,6 +193,7 @@ function evaluateAll(machine: Machine, expression: Expr, awaited = false): Value
 /** `awaited` says that if the expression is a call to an async function, its caller waits for it. */
 export function evaluate(machine: Machine, expression: Expr, awaited = false): Value {
   const value = evaluateAll(machine, expression, awaited);
+  machine.observer?.evaluated(expression, value);
   const several = machine.language === "luau" && (value.kind === "tuple" || widthOf(value) > 1);
   return several ? nthOf(machine, value, 0, machine.siteOf(expression)) : value;
 }

@@ -18,7 +18,7 @@ import { joinFacts, joinSurvivors } from "./facts.js";
 import { proveFound } from "./guards.js";
 import { write } from "./heap.js";
 import { knownRoundsOf, type Round } from "./known-rounds.js";
-import type { Machine, State } from "./machine.js";
+import type { Machine, Observer, State } from "./machine.js";
 import { lazyImport } from "./modules.js";
 import { contentsOf } from "./resolve.js";
 import { thenOf } from "./start-up.js";
@@ -33,7 +33,7 @@ function executeAssign(machine: Machine, statement: AssignStmt): void {
     if (statement.annotation && value.kind === "result")
       value.hint ??= hintOf(machine, statement.annotation, machine.now.frame);
     if (target.kind === "name") {
-      writeVariable(machine, target.variable, value, site);
+      writeVariable(machine, target.variable, machine.observer?.assigned(target.variable, value, site) ?? value, site);
       return;
     }
     const owner = evaluate(machine, target.object);
@@ -146,6 +146,16 @@ function executeBlock(machine: Machine, { body }: BlockStmt): void {
   joinStates(machine, [...ends, ...broken], joinSince(machine, exits));
 }
 
+function executeArm(
+  machine: Machine,
+  observe: ReturnType<Observer["branch"]> | undefined,
+  holds: boolean,
+  body: readonly Stmt[],
+): void {
+  if (observe) observe(holds, body, () => execute(machine, body));
+  else execute(machine, body);
+}
+
 /** An error can come from anywhere in the body, so a handler knows nothing that the body proved. */
 function executeTry(machine: Machine, statement: TryStmt): void {
   const { now } = machine;
@@ -166,7 +176,7 @@ function executeTry(machine: Machine, statement: TryStmt): void {
       other: handler.catches && evaluate(machine, handler.catches),
     });
     if (handler.variable) writeVariable(machine, handler.variable, error, site);
-    execute(machine, handler.body);
+    executeArm(machine, machine.observer?.branch(undefined, site, handler), true, handler.body);
     if (now.live) ends.push(saveState(machine));
   }
   joinStates(machine, ends);
@@ -188,6 +198,7 @@ function executeExit(machine: Machine, statement: ExitStmt): void {
   const site = machine.siteOf(statement);
   const value = returnedValue(machine, statement);
   if (!now.live) return;
+  if (statement.how !== "throw") machine.observer?.left(statement.how, value, site);
   if (statement.how === "return") now.frame.returns.push({ value, facts: now.facts, slots: now.frame.slots, site });
   else if (statement.how === "throw") machine.recordUse("throw", value, site);
   else (statement.how === "break" ? now.frame.breaks : now.frame.continues).push(saveState(machine));
@@ -211,8 +222,9 @@ export function execute(machine: Machine, body: readonly Stmt[]): void {
         const site = machine.siteOf(statement.test);
         const value = evaluate(machine, statement.test);
         machine.recordUse("test", value, site);
+        const observe = machine.observer?.branch(value, site, statement);
         branchOn(machine, value, site, (holds) =>
-          execute(machine, holds ? thenOf(machine, statement) : statement.otherwise),
+          executeArm(machine, observe, holds, holds ? thenOf(machine, statement) : statement.otherwise),
         );
         break;
       }

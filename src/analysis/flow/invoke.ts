@@ -144,6 +144,7 @@ export function invoke(
       target.boundArgs ? { ...given, args: [...target.boundArgs, ...given.args] } : given,
     );
     machine.interpreter.execute(machine, form.body);
+    machine.observer?.left("return", NIL, machine.siteOf({ start: form.end, end: form.end }));
   });
   const { returns } = frame;
   if (now.live as boolean)

@@ -1,4 +1,4 @@
-import type { Expr, FunctionExpr, Language, Literal, Span, Stmt } from "../../languages/form.js";
+import type { Expr, FunctionExpr, Language, Literal, Span, Stmt, Variable } from "../../languages/form.js";
 import type { Program } from "../program.js";
 import type { Site, SourceFile } from "../source-file.js";
 import type { Cost } from "./budget.js";
@@ -33,6 +33,20 @@ export interface Frame {
   continues: State[];
   /** How many loops are open in it. A loop's body runs once, for any of its rounds. */
   loops: number;
+}
+
+/** Is told of what leaves no event. Only a function that is run alone has one. */
+export interface Observer {
+  /** Gives the value that the variable is to hold. */
+  assigned(variable: Variable, value: Value, site: Site): Value;
+  evaluated(expression: Expr, value: Value): void;
+  left(how: "return" | "break" | "continue", value: Value, site: Site): void;
+  /** Gives a function that runs each arm. A handler of errors has no test. */
+  branch(
+    test: Value | undefined,
+    site: Site,
+    whole: Span,
+  ): (holds: boolean, body: readonly Stmt[], run: () => void) => void;
 }
 
 /** Steps, not seconds, so that reruns agree. */
@@ -91,6 +105,7 @@ export class Machine {
   /** Callbacks handed to libraries while loading. */
   readonly pending: (() => void)[] = [];
   now!: Context;
+  observer: Observer | undefined;
   private readonly keys = new Map<Literal, Value>();
   private readonly stores = new Map<unknown, unknown>();
 

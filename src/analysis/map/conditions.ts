@@ -190,7 +190,7 @@ export class Conditions implements Reading {
   }
 
   /** A list that starts empty, such as one of errors, has an item where a path that adds one was taken. */
-  private isFilled(list: Value | undefined): Formula | undefined {
+  protected isFilled(list: Value | undefined): Formula | undefined {
     const items = list?.kind === "object" && list.run === this.run ? list.items : [];
     return items.length > 0 && items.every(({ facts, many }) => facts && !many)
       ? or(...items.map(({ facts }) => this.pathTo(facts)))

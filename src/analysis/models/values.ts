@@ -33,6 +33,14 @@ const COMPARES: Readonly<Record<string, Operator>> = {
 };
 
 export const converts = ({ method }: Call): boolean => CONVERTS.has(method);
+/** The same number or text in another type. */
+export const retypes = ({ name }: Call): boolean =>
+  /^(?:Number(?:\.parse\w+)?|String|parseInt|parseFloat|int|str|float|tonumber|tostring)$/.test(name);
+/** It keeps only a part of what it is given, or of the difference between two values. */
+export const losesDetail = (method: string): boolean =>
+  /^(?:slice|substring|substr|sub|keys|split|replace(?:All)?|(?:to)?lower(?:Case)?|(?:to)?upper(?:Case)?|casefold|basename|getsize|max|min|intersection|isdisjoint|join)$/i.test(
+    method,
+  );
 export const namesClock = (name: string): boolean => CLOCKS.test(name);
 export const namesDigest = (name: string): boolean => DIGESTS.test(name);
 export const readsClock = ({ name, args }: Call): boolean =>

@@ -15,7 +15,7 @@ import {
   type Predicate,
 } from "./query.js";
 import { fieldsOf, itemsOf, keywordsOf, type Fields } from "./records.js";
-import { columnOf } from "./tables.js";
+import { columnOf, columnOnLeft } from "./tables.js";
 
 /** The filters of ORMs: records, keyword arguments, and expressions over columns. */
 
@@ -121,7 +121,7 @@ function operationTest({ operator, operands, site }: OperationValue, call: Call,
   if (!right && (operator === "not" || operator === "unknown" || operator === "negate"))
     return noneOf(allOf(...parts()));
   const comparison = operatorNamed(operator);
-  return comparison && left && right ? compare(comparison, sideOf(left), sideOf(right), site) : undefined;
+  return comparison && left && right ? compare(comparison, columnOnLeft(left) ?? left, sideOf(right), site) : undefined;
 }
 
 /** `and(a, b)`, `eq(items.id, id)`, `Q(owner=user)` and `Item.state.in_(states)`. */
@@ -135,7 +135,7 @@ function callTest(test: Call, call: Call, depth: number): Predicate | undefined 
   if (word === "or") return anyOf(...parts());
   if (word === "and" || word === "q") return allOf(...parts(), fieldsTest(keywordsOf(test, test), test, depth));
   if (word === "not") return noneOf(allOf(...parts()));
-  const own = receiver && columnOf(receiver);
+  const own = receiver && (/^(?:in|is|isnot)$/.test(word) ? columnOnLeft : columnOf)(receiver);
   if (own && (word === "has" || word === "any"))
     return allOf(
       ...parts(),
@@ -143,7 +143,9 @@ function callTest(test: Call, call: Call, depth: number): Predicate | undefined 
         compare("==", column(`${own.name}.${name}`), value, site),
       ),
     );
-  const [left, right = NIL] = own ? [own, ...args.map(sideOf)] : args.map(sideOf);
+  const [left, right = NIL] = own
+    ? [own, ...args.map(sideOf)]
+    : args.map((arg, at) => (at === 0 ? columnOnLeft(arg) : undefined) ?? sideOf(arg));
   const operator = word === "isnull" ? "==" : word === "isnotnull" ? "!=" : operatorNamed(word);
   return operator && left ? compare(operator, left, right, site) : undefined;
 }

@@ -21,7 +21,7 @@ export interface Computed {
 
 export type Operand = Value | Column | Computed;
 
-export type Comparison = "==" | "!=" | "<" | "<=" | ">" | ">=" | "in" | "contains" | "starts" | "ends";
+export type Comparison = "==" | "!=" | "<" | "<=" | ">" | ">=" | "in" | "contains" | "starts" | "ends" | "matches";
 
 export interface Compare {
   readonly kind: "compare";

@@ -13,6 +13,7 @@ import {
   type Query,
 } from "./query.js";
 import { columnIn, isGroup, split, wordOf, type Token, type Word } from "./sql-tokens.js";
+import type { Site } from "../../source-file.js";
 
 /** Reads SQL's conditions as the database does: `or` binds loosest, then `and`, then `not`. */
 
@@ -29,6 +30,7 @@ const OPERATORS: Readonly<Record<string, Comparison>> = {
   in: "in",
   like: "contains",
   ilike: "contains",
+  match: "matches",
 };
 
 export interface Scope {
@@ -59,13 +61,25 @@ export function operandOf(tokens: readonly Token[], scope: Scope): Operand {
   return column(columnIn(first), owner === undefined ? scope.table : (scope.tables.get(owner) ?? owner));
 }
 
-function membership(left: Operand, list: readonly Token[], scope: Scope, { site }: Word): Predicate {
+function membership(left: Operand, list: readonly Token[], scope: Scope, site: Site | undefined): Predicate {
   const inner = scope.subquery(list);
   if (inner)
     return allOf(compare("==", left, inner.selected[0]?.value ?? column("id", inner.table), site), inner.where);
   const items = split(list, ",").map((item) => operandOf(item, scope));
   const isList = items.length === 1 && items[0]?.kind !== "constant";
   return anyOf(...items.map((item) => compare(isList ? "in" : "==", left, item, site)));
+}
+
+const MAX_WORDS_SHOWN = 8;
+
+/** Where the words of a test are in the source, if they are written there in one piece. */
+function siteOfTest(tokens: readonly Token[]): Site | undefined {
+  const wordsIn = (token: Token): Word[] => (isGroup(token) ? token.flatMap(wordsIn) : [token]);
+  const words = tokens.flatMap(wordsIn).slice(0, MAX_WORDS_SHOWN);
+  const [first, last] = [words[0], words.at(-1)];
+  return first?.written && last?.written && first.site === last.site
+    ? { ...first.written, end: last.written.end }
+    : undefined;
 }
 
 function testOf(tokens: readonly Token[], scope: Scope): Predicate {
@@ -78,6 +92,7 @@ function testOf(tokens: readonly Token[], scope: Scope): Predicate {
   if (!word || (at < 0 && tokens.length > 1)) return true;
   if (at < 0 && word.value) return word.value.kind === "constant" || { kind: "unread", value: word.value };
   if (at < 0) return when(word.when, compare("==", operandOf(tokens, scope), constant(true), word.site));
+  const site = siteOfTest(tokens) ?? word.site;
   const isNegated = [tokens[at - 1], tokens[at + 1]].some((token) => wordOf(token) === "not");
   const [before, after] = [tokens.slice(0, at), tokens.slice(at + 1)].map((side) =>
     side.filter((token) => !["not", "any"].includes(wordOf(token))),
@@ -86,8 +101,8 @@ function testOf(tokens: readonly Token[], scope: Scope): Predicate {
   const [list] = after;
   const test =
     isGroup(list) && (word.word === "in" || scope.subquery(list))
-      ? membership(left, list, scope, word)
-      : compare(OPERATORS[word.word] as Comparison, left, operandOf(after, scope), word.site);
+      ? membership(left, list, scope, site)
+      : compare(OPERATORS[word.word] as Comparison, left, operandOf(after, scope), site);
   return when(word.when, isNegated ? noneOf(test) : test);
 }
 

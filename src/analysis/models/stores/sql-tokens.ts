@@ -16,7 +16,9 @@ export interface Word {
   readonly spelled: string;
   /** For a literal or a placeholder. */
   readonly value?: Value;
+  /** The text that it is in, and its own place there. */
   readonly site: Site | undefined;
+  readonly written?: Site;
   readonly when: Facts | undefined;
 }
 
@@ -39,6 +41,7 @@ export function tokenize(pieces: readonly Piece[], bindings: Bindings): Token[] 
     return pieces[current] as Piece;
   };
   const open: Token[][] = [[]];
+  const read = new Map<Site | undefined, number>();
   let position = 0;
   const valueOf = (text: string, at: number): Value | undefined => {
     // In `$${n}` the program counts its own placeholders.
@@ -53,6 +56,9 @@ export function tokenize(pieces: readonly Piece[], bindings: Bindings): Token[] 
   for (const { 0: text, index } of texts.join("").matchAll(TOKEN)) {
     if (/^(?:--|\/\*|::)/.test(text)) continue;
     const { site, when } = ownerOf(index);
+    const start = site?.file.text.slice(0, site.end).indexOf(text, read.get(site) ?? site.start) ?? -1;
+    const written = site && start >= 0 ? { file: site.file, start, end: start + text.length } : undefined;
+    if (written) read.set(site, written.end);
     if (text === "(") {
       const group: Token[] = [];
       open.at(-1)?.push(group);
@@ -60,7 +66,7 @@ export function tokenize(pieces: readonly Piece[], bindings: Bindings): Token[] 
     } else if (text !== ")") {
       const value = valueOf(text, index);
       const spelled = value ? "?" : text.replace(/["`]/g, "");
-      open.at(-1)?.push({ word: spelled.toLowerCase(), spelled, value, site, when });
+      open.at(-1)?.push({ word: spelled.toLowerCase(), spelled, value, site, written, when });
     } else if (open.length > 1) open.pop();
   }
   return open[0] ?? [];

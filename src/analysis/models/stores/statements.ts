@@ -5,7 +5,7 @@ import { allOf, byPath, type Predicate, type Query } from "./query.js";
 import { fieldIn, fieldsOf } from "./records.js";
 import { conditionOf } from "./sql-expressions.js";
 import { boundTo, mayBeStatement, ofTemplate, textsOf, type Text } from "./sql-text.js";
-import { tokenize, type Token } from "./sql-tokens.js";
+import { isGroup, tokenize, wordOf, type Token } from "./sql-tokens.js";
 import { statementsIn } from "./sql.js";
 
 /** Finds the calls that run SQL, whatever the driver: they are known by their text. */
@@ -25,7 +25,9 @@ const spell = ({ pieces }: Text): string => pieces.map(({ part }) => (typeof par
 /** The text that a call would run if it were a database's, such as a `PRAGMA` or a `BEGIN`. */
 export const sqlOf = (call: Call): string =>
   call.targets.length === 0 && (call.style === "tag" || RUNS_TEXT.test(call.method))
-    ? (textsRunBy(call)?.texts.map(spell).join("\n") ?? "")
+    ? (textsRunBy(call, () => true)
+        ?.texts.map(spell)
+        .join("\n") ?? "")
     : "";
 
 function tokensOf(text: Text, given: readonly Value[], call: Call): Token[] {
@@ -50,7 +52,10 @@ function preparedBy(call: Call): { sql: Value; given: readonly Value[] } | undef
   return undefined;
 }
 
-function textsRunBy(call: Call): { texts: Text[]; given: readonly Value[] } | undefined {
+function textsRunBy(
+  call: Call,
+  isWanted: (text: Value) => boolean = mayBeStatement,
+): { texts: Text[]; given: readonly Value[] } | undefined {
   if (call.style === "tag") return { texts: ofTemplate(call), given: [] };
   const prepared = RUNS_PREPARED.has(call.method) ? preparedBy(call) : undefined;
   if (prepared) return { texts: textsOf(prepared.sql), given: prepared.given };
@@ -62,17 +67,27 @@ function textsRunBy(call: Call): { texts: Text[]; given: readonly Value[] } | un
       .map((name) => fieldIn(record, name, call))
       .find(Boolean);
   const text = option(first, "text sql") ?? first;
-  if (!mayBeStatement(text)) return undefined;
+  if (!isWanted(text)) return undefined;
   const given = option(first, "values args") ?? option(rest[0], "replacements bind");
   return { texts: textsOf(text), given: given ? [given] : rest };
 }
 
+/** Gives one name to every table that the program fills in. */
+const withTablesNamed = (tokens: readonly Token[]): Token[] =>
+  tokens.map((token, at) => {
+    if (isGroup(token)) return withTablesNamed(token);
+    return token.value && /^(?:from|update|into|join)$/.test(wordOf(tokens[at - 1]))
+      ? { ...token, word: "rows", spelled: "rows", value: undefined }
+      : token;
+  });
+
 /** The statements that a call runs. Texts that differ by path, and have the same verb and table, are one. */
-export function statementsRunBy(call: Call): Query[] {
+export function statementsRunBy(call: Call, ofAnyTable = false): Query[] {
+  const read = (tokens: Token[]): Query[] => statementsIn(ofAnyTable ? withTablesNamed(tokens) : tokens);
   const { texts = [], given = [] } = textsRunBy(call) ?? {};
   const variants = texts
     .filter((text) => STATEMENT.test(spell(text)))
-    .flatMap((text) => statementsIn(tokensOf(text, given, call)).map((query) => ({ query, paths: text.paths })));
+    .flatMap((text) => read(tokensOf(text, given, call)).map((query) => ({ query, paths: text.paths })));
   const kinds = new Map<string, typeof variants>();
   for (const variant of variants) {
     const kind = `${variant.query.verb} ${variant.query.table}`;

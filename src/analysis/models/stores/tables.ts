@@ -23,6 +23,18 @@ export function isModelClass(value: Value): boolean {
   );
 }
 
+/** A global, or something imported from where the program cannot be read. */
+export function isUnresolved(value: Value): boolean {
+  const root = value.kind === "member" ? value.object : value;
+  return root.kind === "external" && !root.site && /^(?:\w+$|\?\.|[@~$#]\w*\/)/.test(root.name) && value.marks === 0;
+}
+
+/** In a filter, what stands on the left of a comparison is a column, though its table is not known. */
+export function columnOnLeft(value: Value): Column | undefined {
+  const name = value.kind === "member" && isUnresolved(value.object) ? stringOf(value.key) : undefined;
+  return columnOf(value) ?? (name === undefined ? undefined : column(name));
+}
+
 /** With `anyClass`, the call itself shows that a class is an entity. */
 export function tableOf(value: Value | undefined, anyClass = false): Table | undefined {
   for (const one of value ? candidatesOf(value) : []) {
@@ -34,6 +46,7 @@ export function tableOf(value: Value | undefined, anyClass = false): Table | und
     if (one.kind === "result" && one.call.method === "get_user_model") return { name: "User" };
     const imported = /^django\.contrib\.auth\.models\.(\w+)$/.exec(nameOf(one))?.[1];
     if (imported) return { name: imported };
+    if (anyClass && isUnresolved(one)) return { name: /\w*$/.exec(nameOf(one))?.[0] ?? "" };
   }
   return undefined;
 }

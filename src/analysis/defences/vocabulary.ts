@@ -1,3 +1,0 @@
-export type { Concept } from "../../settings/settings.js";
-export { means } from "../names.js";
-export { anyWord, isListed, phraseOf } from "../words.js";
