@@ -1,6 +1,6 @@
 import type { Analysis } from "../../src/analysis/analyse.js";
 import { operandsOf } from "../../src/analysis/flow/derive.js";
-import { libraryCalls } from "../../src/analysis/flow/events.js";
+import { libraryCalls, libraryCallsTo } from "../../src/analysis/flow/events.js";
 import { contentsAt, type Flow } from "../../src/analysis/flow/flows.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { partsOf } from "../../src/analysis/flow/terms.js";
@@ -42,7 +42,7 @@ function holds(value: Value, content: Value | undefined, at: Call, depth = 0): b
   return isInput(value) && depth < MAX_WRAPPING && parts.some((part) => holds(part, content, at, depth + 1));
 }
 
-const sendsIn = memoized((run: Run) => libraryCalls(run).filter(({ method }) => SENDS.test(method)));
+const sendsIn = memoized((run: Run) => libraryCallsTo(run, SENDS));
 
 /** Whether what was read goes on to another system. */
 function isSentOn({ run, index, result }: Call): boolean {

@@ -1,3 +1,4 @@
+import { eventsOf } from "../../src/analysis/index.js";
 import type { Analysis } from "../../src/analysis/analyse.js";
 import { callsTo } from "../../src/analysis/flow/events.js";
 import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
@@ -16,9 +17,7 @@ export function toolRuns({ runs }: Analysis): Run[] {
   return runs.filter(({ entry }) => entry?.kind === "tool");
 }
 
-export function callsIn({ events }: Run): Call[] {
-  return events.filter((event) => event.kind === "call");
-}
+export const callsIn = (run: Run): readonly Call[] => eventsOf(run, "call");
 
 /** How a message names the tool that is running. */
 export function toolNameAt(point: Parameters<typeof toolAt>[0]): string {

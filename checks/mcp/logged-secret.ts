@@ -1,5 +1,5 @@
 import { isTest } from "../../src/analysis/file-roles.js";
-import { libraryCalls } from "../../src/analysis/flow/events.js";
+import { libraryCallsTo } from "../../src/analysis/flow/events.js";
 import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
 import { isInput } from "../../src/analysis/flow/values.js";
 import { issuedIn } from "../../src/analysis/index.js";
@@ -167,9 +167,9 @@ export const loggedSecret: Rule = {
   checkFile: (file, program) => namedIn(file, program),
   *checkRuns({ runs, program }) {
     const named = memoized((file: SourceFile) => namedIn(file, program));
-    for (const call of runs.flatMap(libraryCalls)) {
+    for (const call of runs.flatMap((run) => libraryCallsTo(run, LOG_LEVEL))) {
       const { run, facts, site, args, named: keywords } = call;
-      if (!LOG_LEVEL.test(call.method) || site.file.language === "luau" || isTest(site.file.path)) continue;
+      if (site.file.language === "luau" || isTest(site.file.path)) continue;
       if (!LOGGER_CALL.test(/^[\w.]*/.exec(textOf(site))?.[0] ?? "")) continue;
       const parts = partsOfAll([...args, ...(keywords?.values() ?? [])].map((value) => ({ run, value, facts, site })));
       const secret = parts.map((part) => secretShown(part, program) ?? callersSecret(part)).find(Boolean);

@@ -1,4 +1,4 @@
-import { libraryCalls } from "../../src/analysis/flow/events.js";
+import { libraryCalls, libraryCallsTo } from "../../src/analysis/flow/events.js";
 import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
 import { stringOf } from "../../src/analysis/flow/resolve.js";
 import type { Call, Run } from "../../src/analysis/flow/run.js";
@@ -20,7 +20,7 @@ const READS_WHOLE = /^(?:text|json|arrayBuffer|blob|buffer|bytes|read)$/;
 const HAS_CAP = /max_?(?:Content|Output|Body)?_?Length|stream\s*=\s*True|\.stream\(|["']stream["']|\bsize:/i;
 
 const wholeReadsIn = memoized((run: Run) => {
-  const reads = libraryCalls(run).filter(({ method, args }) => READS_WHOLE.test(method) && args.length === 0);
+  const reads = libraryCallsTo(run, READS_WHOLE).filter(({ args }) => args.length === 0);
   return new Set(reads.map(({ receiver }) => receiver));
 });
 

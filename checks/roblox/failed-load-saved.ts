@@ -1,10 +1,11 @@
+import { eventsOf } from "../../src/analysis/index.js";
 import { constantOf } from "../../src/analysis/flow/resolve.js";
 import { contains, lineOf, sameSite, type Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { givesUp, marksOutcome, testedBefore } from "./data/load-failures.js";
 import { hasFallback, isSafeAfter, keepsDefault, roundTripsOf, sampleOf, type RoundTrip } from "./data/loads.js";
 import { accessesOf, storeNameOf, type Access } from "./data/stores.js";
-import { eventsOf, headOf } from "./data/values.js";
+import { headOf } from "./data/values.js";
 
 function losesData({ save, holder }: RoundTrip, load: Access): boolean {
   return holder ? keepsDefault(holder, load) : save.value !== undefined && hasFallback(save.value, save.call, load);

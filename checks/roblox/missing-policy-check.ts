@@ -8,8 +8,8 @@ import { languageOf } from "../../src/languages/index.js";
 import { walk } from "../../src/languages/walk.js";
 import type { Report, Rule } from "../rule.js";
 import { receiptsIn, type Receipt } from "./data/receipts.js";
-import { eventsOf, headOf, ingredientsOf } from "./data/values.js";
-import { gameOf } from "../../src/analysis/index.js";
+import { headOf, ingredientsOf } from "./data/values.js";
+import { eventsOf, gameOf } from "../../src/analysis/index.js";
 import { namesTrade } from "../../src/analysis/names.js";
 
 const POLICY = /\b(?:ArePaidRandomItemsRestricted|IsPaidItemTradingAllowed|AllowedExternalLinkReferences)\b/g;

@@ -1,3 +1,4 @@
+import { eventsOf } from "../../src/analysis/index.js";
 import type { Analysis } from "../../src/analysis/analyse.js";
 import type { Change, ChangedFile } from "../../src/analysis/change.js";
 import { candidatesOf, fieldOf } from "../../src/analysis/flow/resolve.js";
@@ -9,7 +10,7 @@ import { lineOf, type Site } from "../../src/analysis/source-file.js";
 import type { Rule } from "../rule.js";
 import { formatsOf, isKnown } from "./data/formats.js";
 import { accessesOf, familyOpenedBy } from "./data/stores.js";
-import { eventsOf, headOf } from "./data/values.js";
+import { headOf } from "./data/values.js";
 
 const NOT_LIVE = /(?:^|[^a-z])(?:dev|test|studio|mock|staging|debug)|(?:Dev|Test|Studio|Mock|Staging|Debug)/;
 

@@ -1,9 +1,8 @@
 import type { Call } from "../../src/analysis/flow/run.js";
-import { nameOfSlot } from "../../src/analysis/index.js";
+import { eventsOf, nameOfSlot } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { LUAU_HANDLER, outlivesServer, receiptsIn, type Receipt } from "./data/receipts.js";
 import { accessOf, isWrite, type Access, accessesOf } from "./data/stores.js";
-import { eventsOf } from "./data/values.js";
 
 /** Calls that can be given an id without keeping it. */
 const FORGETFUL =

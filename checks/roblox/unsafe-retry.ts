@@ -4,10 +4,10 @@ import type { Program } from "../../src/analysis/program.js";
 import { sameSite } from "../../src/analysis/source-file.js";
 import type { Expr, LoopStmt, Node, Variable } from "../../src/languages/form.js";
 import { walk } from "../../src/languages/walk.js";
-import { gameOf, nameOfSlot } from "../../src/analysis/index.js";
+import { eventsOf, gameOf, nameOfSlot } from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { accessesOf, isWrite, type Access } from "./data/stores.js";
-import { eventsOf, headOf } from "./data/values.js";
+import { headOf } from "./data/values.js";
 
 function nodesIn(root: Node): Node[] {
   const nodes: Node[] = [];

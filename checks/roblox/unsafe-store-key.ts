@@ -4,11 +4,11 @@ import { termsOf } from "../../src/analysis/flow/terms.js";
 import { CALLER, isInput } from "../../src/analysis/flow/values.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { standingAt } from "../../src/analysis/index.js";
+import { eventsOf, standingAt } from "../../src/analysis/index.js";
 import { formatsOf, isFixed } from "./data/formats.js";
 import { holdsLoaded } from "./data/loads.js";
 import { accessesOf, overwrites, sameRecord, type Access } from "./data/stores.js";
-import { eventsOf, headOf, ingredientsOf, isPlayer } from "./data/values.js";
+import { headOf, ingredientsOf, isPlayer } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
 import { locationOf } from "./data/locations.js";
 

@@ -1,7 +1,7 @@
 import type { Call, Run } from "../../src/analysis/flow/run.js";
 import { termsOf } from "../../src/analysis/flow/terms.js";
 import { tellsOutcome } from "./data/outcome.js";
-import { gameOf, nameOfSlot } from "../../src/analysis/index.js";
+import { eventsOf, gameOf, nameOfSlot } from "../../src/analysis/index.js";
 import { realmOf } from "../../src/analysis/linking/realm.js";
 import type { Program } from "../../src/analysis/program.js";
 import { siteOf, type Site } from "../../src/analysis/source-file.js";
@@ -10,7 +10,7 @@ import type { Expr, Node } from "../../src/languages/form.js";
 import { walk } from "../../src/languages/walk.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { eventsOf, headOf } from "./data/values.js";
+import { headOf } from "./data/values.js";
 import { triggerOf } from "./entries/entry.js";
 import { grantsOnCancel } from "./data/pass-prompts.js";
 

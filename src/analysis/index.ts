@@ -6,7 +6,7 @@ export { longerLives, lostOptions } from "./changes/lost-protections.js";
 export { lossesIn, type Loss } from "./changes/lost-guards.js";
 export { lostSays } from "./changes/lost-say.js";
 export type { EntryPair } from "./changes/pairing.js";
-export { libraryCalls } from "./flow/events.js";
+export { eventsOf, libraryCalls, libraryCallsTo } from "./flow/events.js";
 export { fallbackKeyOf, issuedIn, poisonedLinksIn } from "./map/credentials.js";
 export { changesState, type Effect } from "./map/effect.js";
 export { gateSkippedBy } from "./map/missing-tool-gate.js";

@@ -3,7 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { UserError } from "../errors.js";
 import { git } from "../git/git.js";
 import { withinLimits } from "../library/analyst.js";
-import type { Reader } from "../opinion/config.js";
+import type { Reader } from "../opinion/second-reader.js";
 import { renderWorkflowCommands } from "../report/github.js";
 import { oneLine, placeName } from "../report/plain.js";
 import { renderText } from "../report/text.js";

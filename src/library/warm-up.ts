@@ -10,7 +10,7 @@ const EVERY = 4;
 function treeOf(side: "right" | "wrong"): Tree {
   const filesOf = (example: Example, file: string): [string, string][] =>
     typeof example === "string" ? [[file, example]] : Object.entries(example);
-  const files = new Map(
+  const files = new Map<string, string>(
     rules
       .filter((_, at) => at % EVERY === 0)
       .flatMap(({ reference }, at) =>

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import type { Rule } from "../../checks/rule.js";
 import { analyse, entriesOf, keyOfUnit, type Analysis, type Unit } from "../analysis/analyse.js";
-import type { Run } from "../analysis/flow/run.js";
 import type { MappedEntry } from "../analysis/map/entry-map.js";
 import { isGameEntry } from "../analysis/map/game/entry.js";
 import { ProjectMap } from "../analysis/map/project-map.js";
@@ -14,7 +13,7 @@ import { languageOf } from "../languages/index.js";
 import { candidateOf, type Candidate } from "./candidate.js";
 import { nearestFirst, unitsNaming } from "./peer-units.js";
 import type { RuleSet } from "./rule-set.js";
-import { mayWait } from "./slicer.js";
+import { keyOfRun, keyOfRuns, mayWait, type Idle } from "./slicer.js";
 import { FEW_PEERS, UnitMap } from "./unit-map.js";
 
 const MANIFESTS = ["package.json", "pyproject.toml", "setup.py"];
@@ -66,10 +65,16 @@ export class Maps {
     return this.ofUnit(unit, rows);
   }
 
-  /** The rows of some of a unit's runs. The others are mapped if they are wanted as peers. */
-  rowsOf(unit: Unit, analysis: Analysis, isWanted: (run: Run) => boolean): readonly MappedEntry[] {
-    if (this.partial.get(keyOfUnit(unit))?.analysis !== analysis) this.partial.delete(keyOfUnit(unit));
-    return this.ofUnit(unit, this.begun(unit, () => analysis).rows(isWanted));
+  /** The rows of a unit's runs that are not idle. The others are mapped if they are wanted as peers. */
+  sliceOf(unit: Unit, idle: Idle, analysisOf: () => Analysis): readonly MappedEntry[] {
+    const key = keyOfRuns(unit, idle);
+    let rows = this.known.get(key);
+    if (!rows) {
+      const map = new UnitMap(analysisOf(), this.ruleSet);
+      this.partial.set(keyOfUnit(unit), map);
+      this.known.set(key, (rows = map.rows((run) => !idle.has(keyOfRun(run)))));
+    }
+    return this.ofUnit(unit, rows);
   }
 
   private begun(unit: Unit, analysisOf: () => Analysis): UnitMap {

@@ -124,7 +124,7 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
     ruleSet,
     paths,
     candidates,
-    unreviewed: [...unread, ...unreadCallers(change, source), ...gapsIn(change, places, unfinished())],
+    unreviewed: [...unread, ...unreadCallers(change, source, sides.unmet), ...gapsIn(change, places, unfinished())],
     notCovered: notCoveredAmong(
       head,
       reached.filter((path) => change.fileAt(path)),

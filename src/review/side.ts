@@ -7,7 +7,7 @@ import { candidateOf, type Candidate } from "./candidate.js";
 import { looseEndsOf, type LooseEnd } from "./loose-ends.js";
 import type { Maps } from "./maps.js";
 import type { RuleSet } from "./rule-set.js";
-import { keyOfRun, keyOfRuns, waitsIf, type Idle, type Slice } from "./slicer.js";
+import { keyOfRuns, waitsIf, type Idle, type Slice } from "./slicer.js";
 
 export type Progress = (step: string, done: number, total: number) => void;
 
@@ -21,7 +21,6 @@ export class Side {
   readonly surfaces = new Set<string>();
   private readonly analysed = new Map<Unit, Analysis>();
   private readonly reported = new Map<Unit, Map<Rule, Candidate[]>>();
-  private readonly rows = new Map<string, readonly MappedEntry[]>();
   private fileFlaws: Candidate[] | undefined;
 
   constructor(
@@ -40,14 +39,8 @@ export class Side {
   /** The rows of the runs that are not idle. */
   entriesOf(unit: Unit): readonly MappedEntry[] {
     const idle = this.idleIn(unit);
-    const key = keyOfRuns(unit, idle);
-    const rows =
-      this.rows.get(key) ??
-      (idle.size === 0
-        ? this.maps.entriesOf(unit, () => this.analysisOf(unit))
-        : this.maps.rowsOf(unit, this.analysisOf(unit), (run) => !idle.has(keyOfRun(run))));
-    this.rows.set(key, rows);
-    return rows;
+    const analysisOf = (): Analysis => this.analysisOf(unit);
+    return idle.size === 0 ? this.maps.entriesOf(unit, analysisOf) : this.maps.sliceOf(unit, idle, analysisOf);
   }
 
   analysisOf(unit: Unit): Analysis {

@@ -22,6 +22,8 @@ export interface Sides {
   readonly base: () => Side;
   /** The units of the head that the change reaches. */
   readonly met: readonly Unit[];
+  /** The files that import changed ones and do not feel the change. */
+  readonly unmet: ReadonlySet<string>;
   /** The units of the base that may have run otherwise. */
   readonly baseMet: () => readonly Unit[];
   /** What some rules find in some units of the base, and in its changed files. */
@@ -44,7 +46,7 @@ export async function sidesOf(
   const someGone = touched.some((path) => languageOf(path) && !head.has(path));
   const also = someGone ? rootsOf(selectUnits(base, ruleSet.models, { changed })) : undefined;
   const slicer = everything ? undefined : new Slicer(change, ruleSet, eager);
-  const unmet = slicer?.unmetFiles(changed);
+  const unmet = slicer?.unmetFiles(changed) ?? new Set<string>();
   const headUnits = selectUnits(head, ruleSet.models, { changed, everything, also, unmet });
 
   const idle = new Map<string, Idle>();
@@ -91,5 +93,5 @@ export async function sidesOf(
   });
   const alike = new Set(headUnits.filter((unit) => !met.includes(unit)).map(keyOfUnit));
   const baseMet = (): Unit[] => openBase().units.filter((unit) => !alike.has(keyOfUnit(unit)));
-  return { head: headSide, base: openBase, met, baseMet, oldFlaws };
+  return { head: headSide, base: openBase, met, unmet, baseMet, oldFlaws };
 }

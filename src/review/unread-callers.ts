@@ -42,12 +42,15 @@ function callersOf(program: Program, path: string): string[] {
 }
 
 /** `changed` are source files of the head. A waiver covers a caller for as long as it and they stay as they are. */
-export function unreadCallers(change: Change, changed: readonly string[]): Unreviewed[] {
+export function unreadCallers(change: Change, changed: readonly string[], unmet: ReadonlySet<string>): Unreviewed[] {
   const { head } = change;
+  // Each file that spells the name of something altered has been parsed by now. The others need not be.
+  const unparsed = new Set(head.unparsed());
+  const mayMeet = (path: string): boolean => !unmet.has(path) || unparsed.has(path) || !head.file(path);
   const callees = new Map<string, string[]>();
   for (const path of changed) {
     for (const caller of new Set(callersOf(head, path)))
-      if (!change.fileAt(caller) && faultOf(head, caller) && isProductCode(head, caller))
+      if (!change.fileAt(caller) && mayMeet(caller) && faultOf(head, caller) && isProductCode(head, caller))
         callees.set(caller, [...(callees.get(caller) ?? []), path]);
   }
   return [...callees].map(([path, paths]) => {

@@ -1,5 +1,7 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { Machine } from "../../src/analysis/flow/machine.js";
 import { review } from "../../src/review/review.js";
+import { scan } from "../../src/review/scan.js";
 import { DEFAULT_SETTINGS } from "../../src/settings/settings.js";
 import { MemoryTree } from "../support/memory-tree.js";
 
@@ -65,5 +67,88 @@ describe("a large app's review runs only some routes, and finds what running all
 
   it("stays quiet about a harmless edit", async () => {
     expect(await rulesAfter("reports.ts", '["--", name]', '["--", name.trim()]', false)).toEqual([]);
+  });
+});
+
+describe("what a review leaves unrun", () => {
+  const findingsOf = async (before: Record<string, string>, edits: Record<string, string>, exhaustive = false) => {
+    const ran = vi.spyOn(Machine.prototype, "isolate");
+    const trees = [new MemoryTree(before), new MemoryTree({ ...before, ...edits })] as const;
+    const { findings, unreviewed } = await review(...trees, { settings: DEFAULT_SETTINGS, exhaustive });
+    const labels = new Set(ran.mock.calls.flatMap(([{ entry }]) => entry?.label ?? []));
+    ran.mockRestore();
+    return { found: findings.map(({ rule, path }) => `${rule} ${path}`), unreviewed, labels };
+  };
+  const many = (line: (at: number) => string): string => Array.from({ length: 45 }, (_, at) => line(at)).join("\n");
+
+  it("runs only the tools of a large server that the change meets", async () => {
+    const before = {
+      "server.ts": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+import { Reports } from "./reports.js";
+const server = new McpServer({ name: "notes" });
+${many((at) => `server.tool("show${at}", { id: z.string() }, ({ id }) => id);`)}
+server.tool("report", { name: z.string() }, ({ name }) => new Reports().make(name));`,
+      "reports.ts": base["reports.ts"]!,
+    };
+    const edits = { "reports.ts": before["reports.ts"].replace('execFile("report", ["--", name])', "exec(name)") };
+    const { found, labels } = await findingsOf(before, edits);
+    expect(found).toContain("injection/shell-command reports.ts");
+    expect(found).toEqual((await findingsOf(before, edits, true)).found);
+    // A sample of the others is run for peers.
+    expect(labels).toContain("report");
+    expect(labels.size).toBeLessThan(20);
+  });
+
+  it("follows a change to a class that only an annotation names", async () => {
+    const before = {
+      "app.py": `import os
+from fastapi import FastAPI
+from forms import Job
+app = FastAPI()
+${many((at) => `@app.get("/page${at}")\ndef page${at}():\n    return ${at}`)}
+@app.post("/jobs")
+def start(job: Job):
+    os.system(f"sleep {job.seconds}")
+`,
+      "forms.py": "from pydantic import BaseModel\nclass Job(BaseModel):\n    seconds: int\n",
+    };
+    const { found } = await findingsOf(before, { "forms.py": before["forms.py"].replace("int", "str") });
+    expect(found).toContain("injection/shell-command app.py");
+  });
+
+  it("compares every route behind a helper that all of them use", async () => {
+    const writes = many((at) => `await db.query("DELETE FROM t${at} WHERE id = $1", [req.params.id]);`);
+    const before = {
+      ...base,
+      "app.ts": `import express from "express";
+import signedIn from "./door.js";
+import { db } from "./notes.js";
+import { allowed } from "./rights.js";
+const app = express();
+app.use(signedIn);
+${many((at) => `app.delete("/r${at}/:id", async (req, res) => { if (!allowed(req.user, ${at})) return; ${writes} });`)}`,
+      "rights.ts": 'export const allowed = (user, area) => user.role === "admin";',
+    };
+    const edits = { "rights.ts": before["rights.ts"].replace("user.role", "area === 44 || user.role") };
+    const trees = [new MemoryTree(before), new MemoryTree({ ...before, ...edits })] as const;
+    const { entryPoints, notes } = await review(...trees, { settings: DEFAULT_SETTINGS });
+    expect(notes).toEqual([]);
+    expect(entryPoints).toHaveLength(45);
+    expect(entryPoints.filter(({ lostGuards }) => lostGuards.length > 0).map(({ label }) => label)).toEqual([
+      "DELETE /r44/:id",
+    ]);
+  });
+
+  it("names a minified bundle in a scan, and follows one that is imported", async () => {
+    const bundle = `require("express")().get("/",(r)=>require("child_process").exec(r.query.c));${"f(g(1));".repeat(2000)}`;
+    const scanned = (files: Record<string, string>) => scan(new MemoryTree(files), { settings: DEFAULT_SETTINGS });
+    expect(await scanned({ "static/lib.js": bundle })).toMatchObject({
+      findings: [],
+      notes: [{ path: "static/lib.js", reason: expect.stringContaining("is minified") }],
+    });
+    expect((await scanned({ "static/lib.js": bundle, "main.js": 'require("./static/lib.js");' })).verdict).toBe(
+      "block",
+    );
   });
 });

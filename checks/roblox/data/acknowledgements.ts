@@ -1,3 +1,4 @@
+import { eventsOf } from "../../../src/analysis/index.js";
 import { callsTo } from "../../../src/analysis/flow/events.js";
 import { combineFacts, findFact } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
@@ -9,7 +10,6 @@ import type { Severity } from "../../rule.js";
 import { happened, isSuccessFlag, wasCaught } from "./outcome.js";
 import { outlivesServer, type Acknowledgement, type Receipt } from "./receipts.js";
 import { accessesIn, isWrite } from "./stores.js";
-import { eventsOf } from "./values.js";
 
 /** The ways in which a receipt is acknowledged too early. */
 

@@ -1,3 +1,4 @@
+import { eventsOf } from "../../../src/analysis/index.js";
 import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Store } from "../../../src/analysis/flow/run.js";
@@ -8,7 +9,6 @@ import { namesSaving } from "../../../src/analysis/names.js";
 import { holdsLoaded, type RoundTrip } from "./loads.js";
 import { happened, knowsOutcome, tellsOutcome } from "./outcome.js";
 import { type Access } from "./stores.js";
-import { eventsOf } from "./values.js";
 
 /** What a loader does about a failure, so that nothing is saved over the real data. */
 

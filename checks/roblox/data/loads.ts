@@ -1,3 +1,4 @@
+import { eventsOf } from "../../../src/analysis/index.js";
 import { combineFacts, noFacts } from "../../../src/analysis/flow/facts.js";
 import { alternativesOf } from "../../../src/analysis/flow/flows.js";
 import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
@@ -17,7 +18,7 @@ import {
   storeNameOf,
   type Access,
 } from "./stores.js";
-import { eventsOf, ingredientsOf } from "./values.js";
+import { ingredientsOf } from "./values.js";
 
 /** Follows what is loaded from a store to where the game keeps it, and from there to the code that saves it. */
 

@@ -1,3 +1,4 @@
+import { eventsOf } from "../../../src/analysis/index.js";
 import type { Analysis } from "../../../src/analysis/analyse.js";
 import type { Event, Run } from "../../../src/analysis/flow/run.js";
 import { termsOf } from "../../../src/analysis/flow/terms.js";
@@ -5,7 +6,7 @@ import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { sendOf, type Send } from "../entries/sends.js";
 import { ANY, locationOf } from "./locations.js";
-import { eventsOf, ingredientsOf } from "./values.js";
+import { ingredientsOf } from "./values.js";
 
 /** Something that reaches a client: an event that is fired, or a remote function's answer. */
 export type Output = Send & Pick<Event, "run" | "site" | "facts">;

@@ -5,9 +5,9 @@ import type { Entry, Event, Run, Store } from "../../../src/analysis/flow/run.js
 import type { Value } from "../../../src/analysis/flow/values.js";
 import type { Site } from "../../../src/analysis/source-file.js";
 import { ANY, locationOf } from "./locations.js";
-import { gameOf, type Move } from "../../../src/analysis/index.js";
+import { eventsOf, gameOf, type Move } from "../../../src/analysis/index.js";
 import { isWrite, type Access } from "./stores.js";
-import { eventsOf, headOf, ingredientsOf } from "./values.js";
+import { headOf, ingredientsOf } from "./values.js";
 
 /** A `return` that tells Roblox the purchase is done with. It is never delivered again. */
 export interface Acknowledgement {

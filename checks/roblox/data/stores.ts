@@ -1,3 +1,4 @@
+import { eventsOf } from "../../../src/analysis/index.js";
 import type { Analysis } from "../../../src/analysis/analyse.js";
 import { callValue } from "../../../src/analysis/flow/call.js";
 import { resultOf } from "../../../src/analysis/flow/derive.js";
@@ -11,7 +12,7 @@ import type { Value } from "../../../src/analysis/flow/values.js";
 import { sameSite } from "../../../src/analysis/source-file.js";
 import { callAmong, originOf } from "../entries/origin.js";
 import { formatsOf } from "./formats.js";
-import { eventsOf, ingredientsOf } from "./values.js";
+import { ingredientsOf } from "./values.js";
 
 /** Calls to data stores and memory stores, made directly or through a profile library. */
 

@@ -28,10 +28,6 @@ export function isPlayer(value: Value): boolean {
   return value.kind === "external" && ((value.marks & CALLER) !== 0 || /^\?(?:player|plr|p)$/i.test(value.name));
 }
 
-export function eventsOf<Kind extends Event["kind"]>(run: Run, kind: Kind): (Event & { kind: Kind })[] {
-  return run.events.filter((event): event is Event & { kind: Kind } => event.kind === kind);
-}
-
 /** A site's first line. A finding's identity comes from its text, which must not take in a callback's whole body. */
 export function headOf(site: Site): Site {
   return { ...site, end: Math.min(site.end, siteOfLine(site.file, lineOf(site)).end) };

@@ -226,6 +226,7 @@ export function callValue(
     targets,
     awaited,
     result: undefined,
+    queries: undefined,
   };
   machine.record(call);
   if (targets.length === 0) machine.prove({ name: "happened", event: call });

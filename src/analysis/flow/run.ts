@@ -67,6 +67,8 @@ export interface Call extends EventBase, Arguments {
   /** False where nobody waits for the promise that it may give. */
   readonly awaited: boolean;
   result: Value | undefined;
+  /** Kept here by `queriesMadeBy`, which is asked of every call: a table of them all is slow to collect. */
+  queries?: readonly unknown[];
 }
 
 /** A member, element or shared variable is set. */

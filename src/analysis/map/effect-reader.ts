@@ -1,5 +1,6 @@
 import { operandsOf } from "../flow/derive.js";
 import { callsTo } from "../flow/events.js";
+import { eventsOf, libraryCalls } from "../flow/events.js";
 import { listFacts } from "../flow/facts.js";
 import { flowsInto } from "../flow/flows.js";
 import { constantOf, contentsOf, stringOf } from "../flow/resolve.js";
@@ -56,12 +57,12 @@ export class EffectReader {
   ) {}
 
   read(): Effect[] {
-    const calls = this.run.events.filter((event) => event.kind === "call");
+    const calls = eventsOf(this.run, "call");
     const changes = queriesIn(this.run)
       .filter((query) => query.verb !== "read")
       .flatMap((query) => this.ofQuery(query));
-    const stores = this.run.events.flatMap((event) => (event.kind === "store" ? this.ofStore(event) : []));
-    const outside = calls.filter((call) => call.targets.length === 0);
+    const stores = eventsOf(this.run, "store").flatMap((store) => this.ofStore(store));
+    const outside = libraryCalls(this.run);
     const known = new Map(outside.map((call) => [call, this.ofCall(call)]));
     const others = outside.filter((call) => known.get(call)?.length === 0 && mayAct(call)).slice(-MAX_OTHER_CALLS);
     const all = [

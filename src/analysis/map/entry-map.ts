@@ -1,6 +1,7 @@
 import type { Vocabulary } from "../../settings/settings.js";
 import type { Analysis } from "../analyse.js";
 import { operandsOf } from "../flow/derive.js";
+import { eventsOf } from "../flow/events.js";
 import type { Call, Run } from "../flow/run.js";
 import { prismaFields, type Declared } from "../models/stores/prisma-schema.js";
 import { queriesMadeBy } from "../models/stores/queries.js";
@@ -74,7 +75,7 @@ export function mapOf(
   const conditions = new Conditions(run);
   const read = withinBudget(() => ({
     effects: new EffectReader(run, conditions).read(),
-    unknown: run.events.flatMap((event) => (event.kind === "call" ? unknownAt(event, conditions) : [])),
+    unknown: eventsOf(run, "call").flatMap((call) => unknownAt(call, conditions)),
   }));
   const site = entry?.site ?? handler.site;
   const { effects = [], unknown = [] } = read ?? {};

@@ -1,3 +1,4 @@
+import { memoized } from "../memoized.js";
 import { namesLogger } from "../names.js";
 import type { Effect } from "./effect.js";
 import { gateOfAll, writtenTo } from "./gates.js";
@@ -10,10 +11,10 @@ import { has, isCaller, partsIn } from "./terms.js";
 /** A path without the privilege or the state that its peers ask for. */
 
 /** Equal for the programs that one place starts with the same fixed words, or the files that it writes under one pattern. */
-function actionOf({ site, subject, resource }: Effect): string {
+const actionOf = memoized(({ site, subject, resource }: Effect): string => {
   const words = (subject ? partsIn(subject) : []).filter(({ kind }) => kind === "constant").map(({ key }) => key);
   return [site.file.path, site.start, ...(resource === "write" ? words : words.slice(0, 2))].join();
-}
+});
 
 /** Every other way to do this asks for a privilege, or starts the program only for a record in some state. */
 function actsUngated({ entry, effect }: Path, map: ProjectMap): Deviation | undefined {

@@ -1,4 +1,4 @@
-import { libraryCalls } from "../flow/events.js";
+import { libraryCallsTo } from "../flow/events.js";
 import { stringOf } from "../flow/resolve.js";
 import type { Call, Run } from "../flow/run.js";
 import type { Value } from "../flow/values.js";
@@ -46,11 +46,12 @@ const ROWS: readonly Row<Verb | "from">[] = [
   ["from", PYTHON_PATH, "replace rename", RECEIVER],
 ];
 
+const METHODS = new RegExp(`^(?:${ROWS.map(([, , methods]) => methods.replaceAll(" ", "|")).join("|")})$`);
 const partsAt = catalogue(ROWS);
 
 const operationsIn = (verb: Verb): ((run: Run) => readonly FileOperation[]) =>
   memoized((run: Run) =>
-    libraryCalls(run).flatMap((call) => {
+    libraryCallsTo(run, METHODS).flatMap((call) => {
       const parts = partsAt(call);
       const [path, from] = [verb, "from"].map((wanted) => parts.find(({ kind }) => kind === wanted)?.value);
       return path ? [{ call, path, from }] : [];

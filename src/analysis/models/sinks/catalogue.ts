@@ -61,8 +61,9 @@ export function catalogue<Kind>(all: readonly Row<Kind>[]): (call: Call) => Sink
     for (const method of row[2].split(" ")) byMethod.set(method, [...(byMethod.get(method) ?? []), row]);
   return (call) => {
     const rows = call.targets.length === 0 ? byMethod.get(call.method) : undefined;
-    const owners = rows ? ownersOf(call) : [];
-    return (rows ?? []).flatMap(([kind, row, , ...slots]) => {
+    if (!rows) return [];
+    const owners = ownersOf(call);
+    return rows.flatMap(([kind, row, , ...slots]) => {
       const known = owners.some((owner) => ("when" in row ? row.owner.test(owner) && row.when(call) : row.test(owner)));
       const value = known ? slots.map((slot) => valueIn(call, slot)).find(Boolean) : undefined;
       return value ? [{ kind, call, value }] : [];

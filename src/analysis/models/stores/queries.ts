@@ -64,14 +64,15 @@ const behind = new WeakMap<Value, Query | undefined>();
 
 /** The query whose builder, answer or row this value is. */
 export function queryBehind(value: Value | undefined): Query | undefined {
-  if (!value || behind.has(value)) return value && behind.get(value);
+  if (value?.kind === "result") return queriesMadeBy(value.call).at(-1);
+  if (value?.kind !== "choice" && value?.kind !== "member" && value?.kind !== "object") return undefined;
+  if (behind.has(value)) return behind.get(value);
   behind.set(value, undefined);
   let query: Query | undefined;
-  if (value.kind === "result") query = queriesMadeBy(value.call).at(-1);
-  else if (value.kind === "choice") query = ofChoice(value);
+  if (value.kind === "choice") query = ofChoice(value);
   else if (value.kind === "member") query = ofMember(value);
-  else if (value.kind === "object" && value.items.length > 0) query = ofList(value.items[0]?.value);
-  else if (value.kind === "object" && !value.class) query = value.bases.map(queryBehind).find(Boolean);
+  else if (value.items.length > 0) query = ofList(value.items[0]?.value);
+  else if (!value.class) query = value.bases.map(queryBehind).find(Boolean);
   behind.set(value, query);
   return query;
 }
@@ -231,14 +232,23 @@ function stepAt(call: Call): Query | undefined {
   return next && { ...next, site: next.verb === before.verb ? (before.site ?? call.site) : call.site, after: [before] };
 }
 
-export const queriesMadeBy = memoized((call: Call): readonly Query[] => {
+const NONE: readonly Query[] = [];
+
+export function queriesMadeBy(call: Call): readonly Query[] {
+  if (call.queries) return call.queries as readonly Query[];
+  // A builder can be given what it made.
+  call.queries = NONE;
+  return (call.queries = readQueries(call));
+}
+
+function readQueries(call: Call): readonly Query[] {
   const isFollowed = call.targets.length > 0 && !(call.result?.kind === "result" && call.result.call === call);
-  if (isFollowed || call.name.startsWith("<")) return [];
+  if (isFollowed || call.name.startsWith("<")) return NONE;
   const statements = statementsRunBy(call);
   if (statements.length > 0) return statements;
   const query = call.targets.length === 0 ? stepAt(call) : undefined;
-  return query ? [{ ...query, call }] : [];
-});
+  return query ? [{ ...query, call }] : NONE;
+}
 
 /** A run's queries, without the changes that a later step of the same chain completes. */
 export const queriesIn = memoized(({ events }: Run): readonly Query[] => {

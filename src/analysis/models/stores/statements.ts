@@ -66,7 +66,8 @@ function textsRunBy(
       .split(" ")
       .map((name) => fieldIn(record, name, call))
       .find(Boolean);
-  const text = option(first, "text sql") ?? first;
+  const isText = first.kind === "constant" || first.kind === "operation";
+  const text = (isText ? undefined : option(first, "text sql")) ?? first;
   if (!isWanted(text)) return undefined;
   const given = option(first, "values args") ?? option(rest[0], "replacements bind");
   return { texts: textsOf(text), given: given ? [given] : rest };
@@ -83,8 +84,9 @@ const withTablesNamed = (tokens: readonly Token[]): Token[] =>
 
 /** The statements that a call runs. Texts that differ by path, and have the same verb and table, are one. */
 export function statementsRunBy(call: Call, ofAnyTable = false): Query[] {
+  const { texts, given = [] } = textsRunBy(call) ?? {};
+  if (!texts) return [];
   const read = (tokens: Token[]): Query[] => statementsIn(ofAnyTable ? withTablesNamed(tokens) : tokens);
-  const { texts = [], given = [] } = textsRunBy(call) ?? {};
   const variants = texts
     .filter((text) => STATEMENT.test(spell(text)))
     .flatMap((text) => read(tokensOf(text, given, call)).map((query) => ({ query, paths: text.paths })));

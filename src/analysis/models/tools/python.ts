@@ -90,11 +90,12 @@ function register(machine: Machine, options: Call, { site }: Call, handler: Valu
 
 function registerListed(machine: Machine, call: Call): void {
   const { method, named, args, site } = call;
+  if (!named && !TAKES_LIST.test(method)) return;
   const lists = [
     ...LISTS.flatMap(([taker, keyword]) => (taker.test(method) ? (named?.get(keyword) ?? []) : [])),
     ...(TAKES_LIST.test(method) ? args : []),
   ];
-  const enforced = enforcementBy(call) !== "nothing";
+  const enforced = lists.length > 0 && enforcementBy(call) !== "nothing";
   for (const handler of lists.flatMap(itemsOf).flatMap((item) => candidatesOf(item))) {
     if (handler.kind !== "function" || machine.stateOf(registered).has(originalOf(handler)?.form)) continue;
     add(machine, functionEntry(machine, { role: "tool", name: "", description: "", site, enforced }, handler));
