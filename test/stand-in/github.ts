@@ -128,7 +128,7 @@ export class StandInGitHub {
     this.server.close().closeAllConnections();
     await once(this.server, "close");
     rmSync(this.folder, { recursive: true, force: true });
-    // The description is too large to install for everyone: see docs/operating.md.
+    // The description is too large to install for everyone: see docs/testing.md.
     if (!process.env.GITHUB_OPENAPI) return;
     const mismatches = await (await import("./openapi.js")).mismatchesIn(this, process.env.GITHUB_OPENAPI);
     if (mismatches.length > 0) throw new Error(`Not as GitHub describes it:\n${mismatches.join("\n")}`);
