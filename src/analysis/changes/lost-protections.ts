@@ -95,7 +95,8 @@ function lostBetween(olds: readonly Call[], call: Call): LostProtection[] {
           value ? (secondsOf(olds[at] as Call, value) ?? Infinity) : isSlack ? 300 : Infinity,
         ),
       );
-      return (secondsOf(call, now) ?? 0) >= MUCH_LONGER * longest;
+      const seconds = secondsOf(call, now) ?? 0;
+      return seconds > longest && seconds >= MUCH_LONGER * longest;
     });
   return [
     ...switches.map(({ options, opens }) => ({

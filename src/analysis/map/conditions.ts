@@ -3,7 +3,7 @@ import type { Fact, Facts } from "../flow/facts.js";
 import { candidatesOf, constantOf, contentsOf, nameOf, stringOf } from "../flow/resolve.js";
 import type { Call, Run } from "../flow/run.js";
 import { ANY_ELEMENT, isNil, NIL, type MemberValue, type OperationValue, type Value } from "../flow/values.js";
-import { isPending, testsSecret, verifiesToken } from "../models/callers.js";
+import { answersFirst, demandsSecret, isPending, testsSecret, verifiesToken } from "../models/callers.js";
 import { queriesMadeBy } from "../models/stores/queries.js";
 import { comparisonBy, isAlwaysObject } from "../models/values.js";
 import { namesRefusal } from "../names.js";
@@ -117,6 +117,7 @@ export class Conditions implements Reading {
     const query = queriesMadeBy(call).at(-1);
     if (query) return query.throws ? exists(this.rows.rowOf(query), where) : true;
     if (verifiesToken(call)) return skipsVerification(call) || passed("signature", [], call.site);
+    if (demandsSecret(call)) return this.outcomeOfSecret(call, true, where);
     return !namesRefusal(call.method) || passed(call.method, this.partsOf(call), call.site);
   }
 
@@ -168,6 +169,8 @@ export class Conditions implements Reading {
       const formula = this.ofOperation(test, holds, where);
       if (formula !== undefined) return formula;
     }
+    if (test.kind === "member" && test.object.kind === "result" && constantOf(test.key) === 0 && answersFirst(test.object.call))
+      return this.outcomeOfSecret(test.object.call, holds, { ...where, site: test.object.site });
     if (test.kind === "result") {
       const formula = this.ofCall(test.call, holds, { ...where, site: test.site });
       if (formula !== undefined) return formula;
@@ -225,6 +228,13 @@ export class Conditions implements Reading {
     return this.compared(operator as Operator, left, right, holds, where);
   }
 
+  private outcomeOfSecret(call: Call, holds: boolean, where: Where): Formula {
+    // Libraries differ in which of the two comes first.
+    const parts = this.partsOf(call).filter((part) => !isFixed(part)).sort((a, b) => (a.key < b.key ? -1 : 1));
+    const test = atom("true", derivedTerm("secret", parts), undefined, where);
+    return holds ? and(...parts.flatMap(rowsIn).map((row) => row.where), test) : not(test);
+  }
+
   private ofCall(call: Call, holds: boolean, where: Where): Formula | undefined {
     const operator = comparisonBy(call);
     const [left, right] =
@@ -232,21 +242,8 @@ export class Conditions implements Reading {
         ? [call.receiver, call.args[0]]
         : call.args;
     if (operator && left && right) return this.compared(operator, left, right, holds, where);
-    const parts = this.partsOf(call);
-    const stored = parts.flatMap(rowsIn).map((row) => row.where);
-    if (testsSecret(call)) {
-      const test = atom(
-        "true",
-        derivedTerm(
-          "secret",
-          parts.filter((part) => !isFixed(part)),
-        ),
-        undefined,
-        where,
-      );
-      return holds ? and(...stored, test) : not(test);
-    }
-    const text = parts.find((part) => !isFixed(part));
+    if (testsSecret(call)) return this.outcomeOfSecret(call, holds, where);
+    const text = this.partsOf(call).find((part) => !isFixed(part));
     const pattern = /^(?:test|match|fullmatch|search)$/.test(call.method)
       ? operandsOf(call).find((one) => one.kind === "pattern" || stringOf(one) !== undefined)
       : undefined;

@@ -22,6 +22,11 @@ const VERIFIERS =
 const SECRET_TESTS =
   /^(?:bcrypt(?:js)?|argon2|@node-rs\/\w+|passlib|pwdlib|werkzeug\.security|django\.contrib\.auth|pyotp|otplib|speakeasy|Bun\.password|@octokit\/webhooks|twilio|slack_sdk)\b.*\.(?:compare|compareSync|verify|checkpw|check_password\w*|authenticate|check|validateRequest|is_valid\w*)$|\.check_password$|^crypto\.(?:subtle\.)?verify$/;
 
+/** Any other library's test of a password says so in its name. */
+const PASSWORD_TESTS = /^(?!\?|<).*(?:\bpassword\w*(?:\.\w+)?(?:\(\))?\.(?:verify|compare|check)\w*|\b(?:verify|compare|check)_?password\w*)$/i;
+/** It throws where the others answer no. */
+const SECRET_DEMANDS = /^argon2\.PasswordHasher\b.*\.verify$/;
+
 /** Calls that sign a caller in, or make a credential for one. */
 const ISSUERS =
   /^(?:jsonwebtoken|hono\/jwt|\?.*jwt\w*)\.sign(?:Async)?$|^jose\.SignJWT$|^(?:jwt|jose\.jwt)\.encode$|\.(?:login_user|create_access_token)$|^django\.contrib\.auth\.a?login$|^<request>\.log[iI]n$/i;
@@ -61,7 +66,10 @@ export const verifiesToken = ({ name }: Call): boolean => VERIFIERS.test(name);
 /** What it verifies is another service's message, and says nothing of a person. */
 export const verifiesMessage = ({ name }: Call): boolean =>
   /construct_?event$|^(?:svix|standardwebhooks)\b/i.test(name);
-export const testsSecret = ({ name }: Call): boolean => SECRET_TESTS.test(name);
+export const testsSecret = ({ name }: Call): boolean => SECRET_TESTS.test(name) || PASSWORD_TESTS.test(name);
+/** It gives a pair: whether a password matches, and a newer digest of it. */
+export const answersFirst = ({ name }: Call): boolean => /^(?:passlib|pwdlib)\b.*\.verify_and_update$/.test(name);
+export const demandsSecret = ({ name }: Call): boolean => SECRET_DEMANDS.test(name);
 export const issuesCredential = ({ name }: Call): boolean => ISSUERS.test(name);
 export const isSession = (value: Value): boolean =>
   /(?:^|\.)(?:session|get\w*[sS]ession\(\))$/.test(nameOf(value)) && callerPathOf(value) === "";

@@ -143,5 +143,5 @@ export const FILE_NAME = /\b(?:file ?name|base ?name|slug)\b/;
 export const NAME_PATTERN = /\b(?:safe\w*|valid\w*|allow\w*|name|id|ident\w*)\b/;
 export const PLACE_TEST =
   /\b(?:starts ?with|relative|commonpath|parents|within|inside|under|allowed|safe|root|base|contains?|includes)\b/;
-/** Parts of an address or an error that hold no credential. */
-export const HARMLESS_PART = /^(?:protocol|scheme|host|hostname|origin|port|status(?: code)?|code|length)$/;
+/** Parts of an address, an error or a record that hold no credential. */
+export const HARMLESS_PART = /^(?:protocol|scheme|host|hostname|origin|port|status(?: code)?|code|length|len|size|count|keys|id|type|method)$/;

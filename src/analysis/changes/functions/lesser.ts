@@ -5,6 +5,7 @@ import { CONCEPTS } from "../../../settings/settings.js";
 import { isLoose } from "../stand-ins.js";
 import type { Exact, Test } from "../../map/function/row.js";
 import {
+  againstConstant,
   alternativesOf,
   byOf,
   fieldOf,
@@ -28,6 +29,7 @@ import { namesIn } from "./topics.js";
 const MAX_DEPTH = 6;
 /** These give the same value in another shape. */
 const RESHAPES = /^(?:encode|decode|from|toString|absolute|Path|Buffer|as_posix|hexdigest|digest|update)$/;
+const NORMALISES = /^(?:basename|lower|toLowerCase|casefold)$/;
 const MATCHES = /^(?:test|match|search|find)$/;
 const HARMFUL_CHARACTERS = [..."/;&|`$'\""];
 
@@ -221,9 +223,28 @@ const isLoosePrefix = (test: Test): boolean =>
 
 const wordsIn = memoized((test: Test) => wordsOf(namesIn(test)));
 
+/** Another library's check may do by itself what the code round the old one did. */
+function asksAnotherLibrary(old: Exact, now: Exact): boolean {
+  const [was, is] = [old, now].map((call) => partsOf(call).slice(0, 1).find((part) => isCall(call) && isNamespace(part, call)));
+  return !!was && !!is && was.key !== is.key;
+}
+
 /** Whether a new test is an old one with another source for its values. */
 export const isSameTest = (old: Test, now: Test): boolean =>
-  gistOf(old, false) === gistOf(now, false) && overlap(wordsIn(old), wordsIn(now)) >= 0.5 && !isLesserTest(old, now);
+  gistOf(old, false) === gistOf(now, false) &&
+  overlap(wordsIn(old), wordsIn(now)) >= 0.5 &&
+  !isLesserTest(old, now) &&
+  !asksAnotherLibrary(old.left, now.left);
+
+/** A ban of a plain name still holds where the value is first brought to its plain form, and takes in other spellings. */
+export function bansMore(old: Test, now: Test): boolean {
+  const [before, after] = [againstConstant(old), againstConstant(now)];
+  if (old.relation !== "==" || now.relation !== "==" || !before || before.constant.key !== after?.constant.key)
+    return false;
+  const isPlainForm = (term: Exact): boolean =>
+    term.key === before.subject.key || ((!isCut(term) || NORMALISES.test(tipOf(term))) && partsOf(term).some(isPlainForm));
+  return /^[a-z\d_.-]+$/.test(String(literalOf(before.constant))) && isPlainForm(after.subject);
+}
 
 /** Whether a new test may be an old one written another way. */
 export function mayRestate(old: Test, now: Test): boolean {

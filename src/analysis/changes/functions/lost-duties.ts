@@ -93,6 +93,7 @@ function isSkipped(old: Act, { after, covers }: Duty, comparison: Comparison): b
     ({ base, head }) =>
       (head.weight === "acts" || (head.weight === "minor" && !old.use)) &&
       base.site.start > old.site.start &&
+      old.handlers.every((handler) => base.handlers.includes(handler)) &&
       comparison.allows(and(skipped, base.when), head.when),
   );
   // A new path may do the work by itself.

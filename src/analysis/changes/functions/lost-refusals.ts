@@ -1,7 +1,7 @@
 import { namesPredicate } from "../../names/defences.js";
 import type { Topic } from "../../names/topics.js";
 import { phraseOf } from "../../words.js";
-import { and, not, type Formula } from "../../map/formula.js";
+import { and, not, or, type Formula } from "../../map/formula.js";
 import type { Exact, FunctionRow, Refusal, Step, Test } from "../../map/function/row.js";
 import {
   againstConstant,
@@ -14,9 +14,9 @@ import {
   tipOf,
 } from "../../map/function/spelling.js";
 import { partsIn } from "../../map/terms.js";
-import { contains, type Site } from "../../source-file.js";
+import { contains, textOf, type Site } from "../../source-file.js";
 import { detailOf, labelOf, testsIn, wordsIn, type Comparison } from "./comparison.js";
-import { isLesserTest, matchesPart, mayRestate } from "./lesser.js";
+import { bansMore, isLesserTest, matchesPart, mayRestate } from "./lesser.js";
 import { groupBy, overlap } from "./matching.js";
 import { likelyTopicOf, namedTopicOf, servesSubject, topicOf } from "./topics.js";
 import { quote, type Loss } from "./weakening.js";
@@ -76,9 +76,11 @@ function doubtsAbout(refusal: Refusal, topic: Topic, comparison: Comparison): (w
       )
     : [];
   const rewritten = new Set(testsIn(...successors.map(({ refuses }) => refuses)).map(({ key }) => key));
+  const bans = outcomesIn(refusal.refuses).flatMap(({ atom, holds }) => (holds ? atom : []));
   const isDoubtful = (now: Test): boolean =>
     (rewritten.has(now.key) && !lost.some((old) => isLesserTest(old, now))) ||
-    lost.some((old) => mayRestate(old, now) || restatesCount(old, now));
+    lost.some((old) => mayRestate(old, now) || restatesCount(old, now)) ||
+    bans.some((old) => bansMore(old, now));
   return (when) => (lost.length > 0 ? comparison.newIn(when).filter(isDoubtful) : []);
 }
 
@@ -100,6 +102,15 @@ function handsBack(
   );
 }
 
+/** The cases that a handler answers with an error by a new test, where the function round it seems to end normally. */
+function newlyRejected(comparison: Comparison): Formula {
+  const rejections = comparison.head.refusals.filter(
+    ({ manner, exit, refuses }) =>
+      manner === "rejects" && exit && textOf(exit).startsWith("return") && comparison.newIn(refuses).length > 0,
+  );
+  return or(...rejections.map(({ path, refuses }) => and(path, refuses)));
+}
+
 function leaksOf(refusal: Refusal, topic: Topic, comparison: Comparison): { leaks: Leak[]; holdsSome: boolean } {
   const refused = and(refusal.path, refusal.refuses);
   const doubtful = doubtsAbout(refusal, topic, comparison);
@@ -112,7 +123,8 @@ function leaksOf(refusal: Refusal, topic: Topic, comparison: Comparison): { leak
     const alike = ({ steps }: FunctionRow): Step[] => steps.filter((step) => labelOf(step) === label);
     const [before, after] = [alike(comparison.base), alike(comparison.head)];
     const wasOpen = before.filter(({ when }) => comparison.allows(refused, when));
-    const isOpen = after.filter(({ when }) => comparison.allows(refused, when, doubtful(when)));
+    const unanswered = label === "return nothing" ? and(refused, not(newlyRejected(comparison))) : refused;
+    const isOpen = after.filter(({ when }) => comparison.allows(unanswered, when, doubtful(when)));
     holdsSome ||= isOpen.length < after.length;
     if (isOpen.length <= wasOpen.length) continue;
     const isBypass = after.length - isOpen.length >= before.length - wasOpen.length;

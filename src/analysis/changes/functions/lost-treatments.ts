@@ -179,8 +179,22 @@ function standsInstead({ instead }: Safeguard, term: Exact): boolean {
 
 /** Whether a value is made only of fixed text and harmless parts, so that there is nothing in it to redact. */
 function holdsNoSecret(term: Exact, depth = DEEP): boolean {
-  if (term.kind === "constant" || HARMLESS_PART.test(phraseOf(fieldOf(term) ?? byOf(term)))) return true;
+  if (term.kind === "constant" || byOf(term) === "key" || HARMLESS_PART.test(phraseOf(fieldOf(term) ?? (isCall(term) ? tipOf(term) : byOf(term))))) return true;
   return depth > 0 && partsOf(term).length > 0 && partsOf(term).every((part) => holdsNoSecret(part, depth - 1));
+}
+
+/** The variables and fields that a value is read from. */
+function placesIn(term: Exact, depth = DEEP): Exact[] {
+  if (term.kind === "constant" || depth === 0) return [];
+  return term.kind !== "derived" || fieldOf(term) !== undefined ? [term] : term.parts.flatMap((part) => placesIn(part, depth - 1));
+}
+
+/** Whether a value holds something of what a safeguard was given in the old one: all of it, a part, or more. */
+function holdsTreated(before: Exact, after: Exact, safeguard: Safeguard): boolean {
+  const treated = piecesOf(before, DEEP).filter(({ uses }) => uses?.some((use) => use.safeguard === safeguard));
+  const given = treated.flatMap((term) => placesIn(term));
+  const isFrom = (part: Exact, whole: Exact): boolean => piecesOf(part, DEEP).some(({ key }) => key === whole.key);
+  return given.length === 0 || placesIn(after).some((now) => given.some((old) => isFrom(now, old) || isFrom(old, now)));
 }
 
 /** Values that went through a safeguard, and now reach the same place without it. */
@@ -210,8 +224,8 @@ export function* lostTreatments(comparison: Comparison, hasMoved: HasMoved): Gen
           kept >= countIn(comparison.base, safeguard)
         )
           continue;
-        if ((topic === "redaction" && holdsNoSecret(after)) || !standsInstead(safeguard, after) || hasMoved(safeguard))
-          continue;
+        const isHarmless = topic === "redaction" && (holdsNoSecret(after) || !holdsTreated(before, after, safeguard));
+        if (isHarmless || !standsInstead(safeguard, after) || hasMoved(safeguard)) continue;
         yield {
           topic,
           held: `What reaches ${quote(base.site)} was ${effect}, by ${quote(by)}.`,
