@@ -90,6 +90,13 @@ function isReset(effect: Effect, guard: Guard, base: MappedEntry): boolean {
   return resets(effect) && !base.effects.some(resets);
 }
 
+/** A digest's prefix only says which algorithm is to check it, so long as one still has to. */
+function picksAlgorithm({ atom }: Guard, effect: Effect): boolean {
+  const checksIt = ({ atom: { left }, required }: Guard): boolean =>
+    required && left.kind === "derived" && left.by === "secret" && has(left, ({ key }) => key === atom.left.key);
+  return atom.relation === "starts" && guardsOf(effect).guards.some(checksIt);
+}
+
 const conjunctsOf = (formula: Formula): Formula[] => {
   const [parts, pending] = [new Set<Formula>(), [formula]];
   const seen = new Set<Formula>();
@@ -171,6 +178,7 @@ function lossesAt(
   );
   return [...candidates.values()].flatMap((guard): Loss[] => {
     if (!oldKeys.has(guard.atom.key) || (isNewSignIn && isOfSignIn(guard)) || newlyAllowed(guard) === NEVER) return [];
+    if (picksAlgorithm(guard, effect)) return [];
     // An edit that takes a record back to the state that was required has to pass every later step again.
     if (guard.shape === "state" && guard.holds && entry.effects.some((one) => isReset(one, guard, base))) return [];
     // A link between two rows matters only for tying this one to the caller.

@@ -1,6 +1,6 @@
 import { changesState, type Effect } from "../map/effect.js";
 import type { MappedEntry } from "../map/entry-map.js";
-import { atomsOf, sidesOf, type Atom } from "../map/formula.js";
+import { atomsOf, sidesOf } from "../map/formula.js";
 import { isGameEffect, isGameEntry } from "../map/game/entry.js";
 import { defendsInGame } from "../map/game/losses.js";
 import { guardsOf, hasGuard, type Guard } from "../map/guards.js";
@@ -35,15 +35,7 @@ export function confines({ shape, holds, atom }: Guard, { kind, subject }: Effec
   return fields.some(({ key, field }) => field !== "" && has(subject, (part) => part.key === key));
 }
 
-/** A digest's prefix only says which algorithm is to check it. */
-function picksAlgorithm({ atom }: Guard, effect: Effect): boolean {
-  const isChecked = ({ left }: Atom): boolean =>
-    left.kind === "derived" && left.by === "secret" && has(left, ({ key }) => key === atom.left.key);
-  return atom.relation === "starts" && atomsOf(effect.when).some(isChecked);
-}
-
 function defendsState(guard: Guard, effect: Effect, entry: MappedEntry): boolean {
-  if (picksAlgorithm(guard, effect)) return false;
   const { atom, required } = guard;
   const fields = sidesOf(atom).flatMap(partsIn).filter(isStored);
   // A transition, or a mark that is tested and then set.

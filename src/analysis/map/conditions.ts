@@ -169,7 +169,12 @@ export class Conditions implements Reading {
       const formula = this.ofOperation(test, holds, where);
       if (formula !== undefined) return formula;
     }
-    if (test.kind === "member" && test.object.kind === "result" && constantOf(test.key) === 0 && answersFirst(test.object.call))
+    if (
+      test.kind === "member" &&
+      test.object.kind === "result" &&
+      constantOf(test.key) === 0 &&
+      answersFirst(test.object.call)
+    )
       return this.outcomeOfSecret(test.object.call, holds, { ...where, site: test.object.site });
     if (test.kind === "result") {
       const formula = this.ofCall(test.call, holds, { ...where, site: test.site });
@@ -230,7 +235,9 @@ export class Conditions implements Reading {
 
   private outcomeOfSecret(call: Call, holds: boolean, where: Where): Formula {
     // Libraries differ in which of the two comes first.
-    const parts = this.partsOf(call).filter((part) => !isFixed(part)).sort((a, b) => (a.key < b.key ? -1 : 1));
+    const parts = this.partsOf(call)
+      .filter((part) => !isFixed(part))
+      .sort((a, b) => (a.key < b.key ? -1 : 1));
     const test = atom("true", derivedTerm("secret", parts), undefined, where);
     return holds ? and(...parts.flatMap(rowsIn).map((row) => row.where), test) : not(test);
   }

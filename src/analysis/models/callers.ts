@@ -23,7 +23,8 @@ const SECRET_TESTS =
   /^(?:bcrypt(?:js)?|argon2|@node-rs\/\w+|passlib|pwdlib|werkzeug\.security|django\.contrib\.auth|pyotp|otplib|speakeasy|Bun\.password|@octokit\/webhooks|twilio|slack_sdk)\b.*\.(?:compare|compareSync|verify|checkpw|check_password\w*|authenticate|check|validateRequest|is_valid\w*)$|\.check_password$|^crypto\.(?:subtle\.)?verify$/;
 
 /** Any other library's test of a password says so in its name. */
-const PASSWORD_TESTS = /^(?!\?|<).*(?:\bpassword\w*(?:\.\w+)?(?:\(\))?\.(?:verify|compare|check)\w*|\b(?:verify|compare|check)_?password\w*)$/i;
+const PASSWORD_TESTS =
+  /^(?!\?|<).*(?:\bpassword\w*(?:\.\w+)?(?:\(\))?\.(?:verify|compare|check)(?:Sync|Async)?|\b(?:verify|compare|check)_?password\w*)$/i;
 /** It throws where the others answer no. */
 const SECRET_DEMANDS = /^argon2\.PasswordHasher\b.*\.verify$/;
 

@@ -144,4 +144,5 @@ export const NAME_PATTERN = /\b(?:safe\w*|valid\w*|allow\w*|name|id|ident\w*)\b/
 export const PLACE_TEST =
   /\b(?:starts ?with|relative|commonpath|parents|within|inside|under|allowed|safe|root|base|contains?|includes)\b/;
 /** Parts of an address, an error or a record that hold no credential. */
-export const HARMLESS_PART = /^(?:protocol|scheme|host|hostname|origin|port|status(?: code)?|code|length|len|size|count|keys|id|type|method)$/;
+export const HARMLESS_PART =
+  /^(?:protocol|scheme|host|hostname|origin|port|status(?: code)?|code|length|len|size|count|keys|id|type|method)$/;

@@ -15,6 +15,12 @@ def validate_command(argv):
     ["without its folder", undefined, "= argv[0]", "= os.path.basename(argv[0])"],
     ["in lower case", undefined, "= argv[0]", "= argv[0].lower()"],
     ["by its aliases too", undefined, "= argv[0]", "= ALIASES.get(argv[0], argv[0])"],
+    [
+      "among many more",
+      undefined,
+      '"env"',
+      `"env", ${Array.from({ length: 50 }, (_, at) => `"tool${at}"`).join(", ")}`,
+    ],
     ["cut short", "command", "= argv[0]", "= argv[0][:2]"],
   ]);
   const allow = validate.replaceAll("DANGEROUS", "ALLOWED").replace("name in", "name not in");

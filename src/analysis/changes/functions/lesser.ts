@@ -225,7 +225,11 @@ const wordsIn = memoized((test: Test) => wordsOf(namesIn(test)));
 
 /** Another library's check may do by itself what the code round the old one did. */
 function asksAnotherLibrary(old: Exact, now: Exact): boolean {
-  const [was, is] = [old, now].map((call) => partsOf(call).slice(0, 1).find((part) => isCall(call) && isNamespace(part, call)));
+  const [was, is] = [old, now].map((call) =>
+    partsOf(call)
+      .slice(0, 1)
+      .find((part) => isCall(call) && isNamespace(part, call)),
+  );
   return !!was && !!is && was.key !== is.key;
 }
 
@@ -238,12 +242,15 @@ export const isSameTest = (old: Test, now: Test): boolean =>
 
 /** A ban of a plain name still holds where the value is first brought to its plain form, and takes in other spellings. */
 export function bansMore(old: Test, now: Test): boolean {
-  const [before, after] = [againstConstant(old), againstConstant(now)];
-  if (old.relation !== "==" || now.relation !== "==" || !before || before.constant.key !== after?.constant.key)
-    return false;
+  const before = old.relation === "==" ? againstConstant(old) : undefined;
+  // A long list is one test, where a short one is a test for each entry.
+  const names = now.relation === "in" ? partsOf(now.right) : now.relation === "==" ? [now.right] : [];
+  if (!before || !names.some((name) => name?.key === before.constant.key)) return false;
+  const isPlain = /^[a-z\d_.-]+$/.test(String(literalOf(before.constant)));
   const isPlainForm = (term: Exact): boolean =>
-    term.key === before.subject.key || ((!isCut(term) || NORMALISES.test(tipOf(term))) && partsOf(term).some(isPlainForm));
-  return /^[a-z\d_.-]+$/.test(String(literalOf(before.constant))) && isPlainForm(after.subject);
+    term.key === before.subject.key ||
+    (isPlain && (!isCut(term) || NORMALISES.test(tipOf(term))) && partsOf(term).some(isPlainForm));
+  return isPlainForm(now.left);
 }
 
 /** Whether a new test may be an old one written another way. */

@@ -179,14 +179,21 @@ function standsInstead({ instead }: Safeguard, term: Exact): boolean {
 
 /** Whether a value is made only of fixed text and harmless parts, so that there is nothing in it to redact. */
 function holdsNoSecret(term: Exact, depth = DEEP): boolean {
-  if (term.kind === "constant" || byOf(term) === "key" || HARMLESS_PART.test(phraseOf(fieldOf(term) ?? (isCall(term) ? tipOf(term) : byOf(term))))) return true;
+  if (
+    term.kind === "constant" ||
+    byOf(term) === "key" ||
+    HARMLESS_PART.test(phraseOf(fieldOf(term) ?? (isCall(term) ? tipOf(term) : byOf(term))))
+  )
+    return true;
   return depth > 0 && partsOf(term).length > 0 && partsOf(term).every((part) => holdsNoSecret(part, depth - 1));
 }
 
 /** The variables and fields that a value is read from. */
 function placesIn(term: Exact, depth = DEEP): Exact[] {
   if (term.kind === "constant" || depth === 0) return [];
-  return term.kind !== "derived" || fieldOf(term) !== undefined ? [term] : term.parts.flatMap((part) => placesIn(part, depth - 1));
+  return term.kind !== "derived" || fieldOf(term) !== undefined
+    ? [term]
+    : term.parts.flatMap((part) => placesIn(part, depth - 1));
 }
 
 /** Whether a value holds something of what a safeguard was given in the old one: all of it, a part, or more. */
