@@ -1,8 +1,7 @@
-import type { Vocabulary } from "../../settings/settings.js";
-import { isListed, phraseOf } from "../words.js";
-import { means } from "../names.js";
-import { type Concept } from "../../settings/settings.js";
+import type { Concept, Vocabulary } from "../../settings/settings.js";
 import { memoizedText } from "../memoized.js";
+import { means } from "../names.js";
+import { isListed, phraseOf } from "../words.js";
 
 /** What a function's, a value's or a message's words say of its part in a defence. */
 
@@ -36,6 +35,8 @@ export const namesLog = phrase(/\b(?:log|logger|logging|console|print|warn|warni
 export const namesSetting = phrase(/\b(?:environ get|getenv|env\w*)$|(?:^|\bget |\bread )env \w+$/);
 /** A parameter that is called with an error in place of a `throw`. */
 export const namesContinuation = phrase(/^(?:callback|cb|done|next|reject|destroy)$/);
+/** A helper that awaits its argument if that is a promise. */
+export const namesAwaiting = phrase(/^(?:ensure async|maybe (?:await|future))$/);
 export const namesSuccess = phrase(/^(?:ok|success|allowed|valid|safe|verified|authorized)$/);
 export const namesError = phrase(
   /\b(?:errors?|err|denied|deny|fail(?:ed|ure)?|reject(?:ed)?|forbidden|unauthori[sz]ed|invalid|refused?|blocked|quarantined?|not (?:allowed|permitted|processed yet)|cannot)\b|^(?:protected|restricted)$/,
@@ -59,6 +60,9 @@ export const BAD =
   /\b(?:blocked|denied|forbidden|expired|stale|unsafe|sensitive|private|loopback|banned|limited|throttled|exceed(?:s|ed)?|tripped|broken|invalid|dangerous|protected|restricted|locked|tampered|symlink|symbolic link|islnk|islink|cooldown|debounce|outside|duplicate|already|revoked|suspended|secrets?|agent|bot)\b/;
 export const GOOD =
   /\b(?:valid(?:ate)?|verif(?:y|ied)|allow(?:ed)?|can|may|safe|auth|authori[sz]ed?|authenticated?|admins?|moderator|check|owner|owns|holds|trusted|human|approved|has (?:\w+ )?(?:approval|access|role|scopes?)|matches|issubset|permitted|permission|within|inside|relative to|equals?|eligible|dispatchable|isreg|consent|whitelist(?:ed)?)\b/;
+
+/** Those whom a list or a constant lets in. */
+export const ADMITTED = /\b(?:humans?|admins?|allowed|trusted)\b/;
 
 /** The answer with which a function lets its caller go on, where its name tells. */
 export function passingAnswer(name: string): boolean | undefined {
@@ -116,6 +120,7 @@ export const COUNTS_FAILURE = /^(?:record|track|count|register)\b.*\bfailure/;
 export const KEEPS = /^(?:move|rename|persist|publish|promote|install|extract\w*|save)\b/;
 export const STORES = /^(?:write|insert|update|upsert|delete|save|put|replace|rename|append \w|publish \w)/;
 export const LOCKS = /^(?:lock|acquire(?: \w+)?)$/;
+export const HOLDS = /^(?:hold|acquire|renew|lock)\b/;
 export const RELEASES = /\bunlock$|\brelease (?:\w+ )?(?:lock|lease)$|\b(?:lock|lease|mutex) release$/;
 export const PUBLISHES =
   /^(?:write|replace|swap|set|update|publish|switch)\b.*\b(?:pointer|(?:current|active) (?:generation|version|release))\b/;
@@ -139,6 +144,9 @@ export const SYSTEM_PROMPT = /^(?:append )?system(?: (?:prompt|message|append|in
 export const OUTSIDE_TEXT = /\bcomments\b/;
 export const REPLIES = /^(?:send|json|end)$|^(?:send|write) (?:error|result|response)$/;
 export const PIECE_OF_SQL = /\b(?:sql|columns?|order|sorts?)\b/;
+/** A list in which a `SET` clause is built up. */
+export const ASSIGNMENTS = /field|set|update|assign/i;
+export const OVERRIDE = /override|forced/i;
 export const FILE_NAME = /\b(?:file ?name|base ?name|slug)\b/;
 export const NAME_PATTERN = /\b(?:safe\w*|valid\w*|allow\w*|name|id|ident\w*)\b/;
 export const PLACE_TEST =

@@ -1,10 +1,19 @@
-import { BAD, MIGRATES, namesLog, passingAnswer, PAUSES, STAGING, TAKES_ONCE } from "../../names/defences.js";
-import type { Topic } from "../../names/topics.js";
-import { phraseOf } from "../../words.js";
 import { not, or, type Formula } from "../../map/formula.js";
 import type { FunctionRow, Step } from "../../map/function/row.js";
 import { byOf, literalOf, namesOf, outcomesIn, textIn } from "../../map/function/spelling.js";
+import {
+  ASSIGNMENTS,
+  BAD,
+  MIGRATES,
+  namesLog,
+  passingAnswer,
+  PAUSES,
+  STAGING,
+  TAKES_ONCE,
+} from "../../names/defences.js";
+import type { Topic } from "../../names/topics.js";
 import { textOf } from "../../source-file.js";
+import { phraseOf } from "../../words.js";
 import { calleeOf, testsIn, type Comparison } from "./comparison.js";
 import { topicOfField } from "./lost-coverage.js";
 import { namedTopicOf, topicOf } from "./topics.js";
@@ -25,8 +34,7 @@ const REMOVES = /^(?:rmtree|rm(?:Sync)?|remove(?:Sync)?|rimraf)$/;
 
 /** The field of an approval that a step sets: as a column, or as a part of a `SET` clause that is being built. */
 function approvalFieldIn({ kind, name, fields }: Step, setting: Setting): string | undefined {
-  const isClause =
-    /^(?:push|append)$/.test(name) && /field|set|update|assign/i.test(fields.get("receiver")?.label ?? "");
+  const isClause = /^(?:push|append)$/.test(name) && ASSIGNMENTS.test(fields.get("receiver")?.label ?? "");
   const columns =
     kind === "query" && name.startsWith("write") ? [...fields].filter(([, term]) => literalOf(term) !== null) : [];
   const written = isClause

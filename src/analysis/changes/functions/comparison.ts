@@ -1,4 +1,3 @@
-import { namesLog } from "../../names/defences.js";
 import { Diagram, NEVER, type Cases } from "../../map/diagram.js";
 import { atom, atomsOf, digestOf, unseenAtomsOf, type Formula } from "../../map/formula.js";
 import type { FunctionRow, Step, Test } from "../../map/function/row.js";
@@ -13,6 +12,7 @@ import {
   treatmentsOf,
 } from "../../map/function/spelling.js";
 import { memoized } from "../../memoized.js";
+import { namesLog } from "../../names/defences.js";
 import { lawsOf } from "../stand-ins.js";
 import { isSameTest } from "./lesser.js";
 import { isTuned } from "./limits.js";

@@ -1,3 +1,7 @@
+import { and, not, type Formula } from "../../map/formula.js";
+import type { Exact, FunctionRow, Step, Use } from "../../map/function/row.js";
+import { byOf, fieldOf, literalOf, namesOf, operandsOf, piecesOf, textIn, tipOf } from "../../map/function/spelling.js";
+import type { Safeguard } from "../../models/safeguards.js";
 import {
   ALARM,
   BAD,
@@ -14,12 +18,8 @@ import {
   VERDICT,
 } from "../../names/defences.js";
 import { CLEANERS, type Topic } from "../../names/topics.js";
-import { phraseOf } from "../../words.js";
-import { and, not, type Formula } from "../../map/formula.js";
-import type { Exact, FunctionRow, Step, Use } from "../../map/function/row.js";
-import { byOf, fieldOf, literalOf, namesOf, operandsOf, piecesOf, textIn, tipOf } from "../../map/function/spelling.js";
-import type { Safeguard } from "../../models/safeguards.js";
 import type { Site } from "../../source-file.js";
+import { phraseOf } from "../../words.js";
 import { labelOf, testsIn, type Comparison } from "./comparison.js";
 import { groupBy } from "./matching.js";
 import { namedTopicOf, namesIn, purposeOf, topicIn, topicOf } from "./topics.js";

@@ -1,8 +1,4 @@
-import { namesPredicate, ROWS_CHANGED, namesSuccess } from "../../names/defences.js";
-import { phraseOf } from "../../words.js";
-import { means } from "../../names.js";
 import { CONCEPTS } from "../../../settings/settings.js";
-import { isLoose } from "../stand-ins.js";
 import type { Exact, Test } from "../../map/function/row.js";
 import {
   againstConstant,
@@ -18,6 +14,10 @@ import {
 } from "../../map/function/spelling.js";
 import { memoized } from "../../memoized.js";
 import { losesDetail } from "../../models/values.js";
+import { means } from "../../names.js";
+import { namesPredicate, ROWS_CHANGED, namesSuccess } from "../../names/defences.js";
+import { phraseOf } from "../../words.js";
+import { isLoose } from "../stand-ins.js";
 import { overlap, sharedCount, wordsOf } from "./matching.js";
 import { namesIn } from "./topics.js";
 

@@ -1,6 +1,3 @@
-import { DURATION, EXACT, FLOOR } from "../../names/defences.js";
-import { GAME_LIMITS, LIMITS, type Topic } from "../../names/topics.js";
-import { isListed } from "../../words.js";
 import type { Exact, Test } from "../../map/function/row.js";
 import {
   alternativesOf,
@@ -12,6 +9,9 @@ import {
   partsOf,
   tipOf,
 } from "../../map/function/spelling.js";
+import { DURATION, EXACT, FLOOR } from "../../names/defences.js";
+import { GAME_LIMITS, LIMITS, type Topic } from "../../names/topics.js";
+import { isListed } from "../../words.js";
 import type { Finding, Slot } from "./slots.js";
 import { namesIn } from "./topics.js";
 import { meaningOf, quote, wordingOf, type Setting } from "./weakening.js";

@@ -1,7 +1,4 @@
 import picomatch from "picomatch";
-import { FINAL_STATE, GATED_STATE, TRANSITIONS } from "../../names/defences.js";
-import { GAME_LISTS, LISTS, type ListKind } from "../../names/topics.js";
-import { isListed, phraseOf } from "../../words.js";
 import type { Exact, FunctionRow, Step } from "../../map/function/row.js";
 import {
   alternativesOf,
@@ -16,7 +13,10 @@ import {
   tipOf,
 } from "../../map/function/spelling.js";
 import { constantTerm } from "../../map/terms.js";
+import { FINAL_STATE, GATED_STATE, TRANSITIONS } from "../../names/defences.js";
+import { GAME_LISTS, LISTS, type ListKind } from "../../names/topics.js";
 import { textOf } from "../../source-file.js";
+import { isListed, phraseOf } from "../../words.js";
 import type { Comparison } from "./comparison.js";
 import { meaningOf, quote, wordingOf, type Loss, type Setting } from "./weakening.js";
 

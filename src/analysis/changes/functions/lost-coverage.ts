@@ -1,6 +1,3 @@
-import { FILE_NAME, NAME_PATTERN, namesCheck, namesPredicate, TIME } from "../../names/defences.js";
-import type { Topic } from "../../names/topics.js";
-import { phraseOf } from "../../words.js";
 import { isPrivileged } from "../../map/function/refusals.js";
 import type { Exact } from "../../map/function/row.js";
 import {
@@ -15,6 +12,9 @@ import {
   textIn,
   tipOf,
 } from "../../map/function/spelling.js";
+import { FILE_NAME, HOLDS, NAME_PATTERN, namesCheck, namesPredicate, OVERRIDE, TIME } from "../../names/defences.js";
+import type { Topic } from "../../names/topics.js";
+import { phraseOf } from "../../words.js";
 import { isLesserValue, losesAnchor } from "./lesser.js";
 import { topicOfCheck } from "./lost-switches.js";
 import { gainsField, type Finding, type Slot } from "./slots.js";
@@ -25,7 +25,6 @@ import { quote, wordingOf, type Setting } from "./weakening.js";
 
 const NOT_CONTENT = /^(?:createHash|createHmac|digest|hexdigest)$|^[A-Z][a-z]/;
 const SCANS = /^(?:search|test|match|scan\w*|findall|finditer)$/;
-const HOLDS = /^(?:hold|acquire|renew|lock)\b/;
 
 const isCutFrom = (before: Exact, after: Exact): boolean =>
   partsOf(after)[0]?.key === before.key && isLesserValue(before, after) && fieldOf(after) === undefined;
@@ -141,8 +140,7 @@ export function changedActor({ name, before, after, base }: Slot, setting: Setti
   if (isAgent && after.kind === "constant") return { topic, now: "It is no longer forced." };
   if (olds.some((term) => wordingOf([tipOf(term)], setting)("classifyActor")) && added.some(isFromCaller))
     return { topic: "approval", now: "The caller can now state its own class." };
-  return added.length === 0 &&
-    missing(olds, news).some((old) => isFromCaller(old) && /override|forced/i.test(tipOf(old)))
+  return added.length === 0 && missing(olds, news).some((old) => isFromCaller(old) && OVERRIDE.test(tipOf(old)))
     ? { topic: "approval", now: "The forced class is ignored, so the class comes from a name that the caller chooses." }
     : undefined;
 }

@@ -1,9 +1,9 @@
-import { phraseOf } from "../../words.js";
 import { and, digestOf, not, or, type Formula } from "../../map/formula.js";
 import type { FunctionRow, Step, Test } from "../../map/function/row.js";
 import { piecesOf, textIn } from "../../map/function/spelling.js";
 import type { Safeguard } from "../../models/safeguards.js";
 import { textOf } from "../../source-file.js";
+import { phraseOf } from "../../words.js";
 import { calleeOf, testsIn, type Comparison } from "./comparison.js";
 import { isWork, type Act, type Duty } from "./duties.js";
 import { isLesserTest } from "./lesser.js";

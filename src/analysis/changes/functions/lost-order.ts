@@ -1,3 +1,5 @@
+import type { Exact, Step } from "../../map/function/row.js";
+import { namesOf } from "../../map/function/spelling.js";
 import {
   JOURNAL,
   KEEPS,
@@ -9,10 +11,8 @@ import {
   STORES,
 } from "../../names/defences.js";
 import type { Topic } from "../../names/topics.js";
-import { phraseOf } from "../../words.js";
-import type { Exact, Step } from "../../map/function/row.js";
-import { namesOf } from "../../map/function/spelling.js";
 import { contains, sameSite } from "../../source-file.js";
+import { phraseOf } from "../../words.js";
 import { calleeOf, testsIn, type Comparison } from "./comparison.js";
 import { actsOf, type Act } from "./duties.js";
 import { purposeNamed, purposeOf, topicOf } from "./topics.js";

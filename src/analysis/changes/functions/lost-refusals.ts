@@ -1,6 +1,3 @@
-import { namesPredicate } from "../../names/defences.js";
-import type { Topic } from "../../names/topics.js";
-import { phraseOf } from "../../words.js";
 import { and, not, or, type Formula } from "../../map/formula.js";
 import type { Exact, FunctionRow, Refusal, Step, Test } from "../../map/function/row.js";
 import {
@@ -14,7 +11,10 @@ import {
   tipOf,
 } from "../../map/function/spelling.js";
 import { partsIn } from "../../map/terms.js";
+import { namesPredicate } from "../../names/defences.js";
+import type { Topic } from "../../names/topics.js";
 import { contains, textOf, type Site } from "../../source-file.js";
+import { phraseOf } from "../../words.js";
 import { detailOf, labelOf, testsIn, wordsIn, type Comparison } from "./comparison.js";
 import { bansMore, isLesserTest, matchesPart, mayRestate } from "./lesser.js";
 import { groupBy, overlap } from "./matching.js";

@@ -1,10 +1,10 @@
-import { CONFINES, DEMANDS, INSISTS, namesPredicate, PERMITS, TURNS_OFF, TURNS_ON } from "../../names/defences.js";
-import { OPTIONS, type Topic } from "../../names/topics.js";
-import { phraseOf } from "../../words.js";
 import type { Exact } from "../../map/function/row.js";
 import { byOf, literalOf, partsOf, piecesOf, textIn, tipOf } from "../../map/function/spelling.js";
 import { HARDENING } from "../../models/safeguards.js";
 import { rankOf } from "../../names.js";
+import { CONFINES, DEMANDS, INSISTS, namesPredicate, PERMITS, TURNS_OFF, TURNS_ON } from "../../names/defences.js";
+import { OPTIONS, type Topic } from "../../names/topics.js";
+import { phraseOf } from "../../words.js";
 import { gainsField, type Finding, type Slot } from "./slots.js";
 import { purposeNamed, purposeOf } from "./topics.js";
 import { quote, type Setting } from "./weakening.js";

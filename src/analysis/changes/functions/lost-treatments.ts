@@ -1,15 +1,4 @@
-import {
-  HARMLESS_PART,
-  namesLog,
-  OUTSIDE_TEXT,
-  PIECE_OF_SQL,
-  PLACE_TEST,
-  REPLIES,
-  SYSTEM_PROMPT,
-} from "../../names/defences.js";
-import { CLEANERS } from "../../names/topics.js";
-import { phraseOf } from "../../words.js";
-import { SEARCHED } from "../../map/function/reader.js";
+import { SEARCHED } from "../../map/function/read-queries.js";
 import type { Exact, FunctionRow, Step } from "../../map/function/row.js";
 import {
   alternativesOf,
@@ -28,7 +17,18 @@ import {
 } from "../../map/function/spelling.js";
 import { memoized } from "../../memoized.js";
 import type { Safeguard } from "../../models/safeguards.js";
+import {
+  HARMLESS_PART,
+  namesLog,
+  OUTSIDE_TEXT,
+  PIECE_OF_SQL,
+  PLACE_TEST,
+  REPLIES,
+  SYSTEM_PROMPT,
+} from "../../names/defences.js";
+import { CLEANERS } from "../../names/topics.js";
 import { textOf } from "../../source-file.js";
+import { phraseOf } from "../../words.js";
 import type { Comparison } from "./comparison.js";
 import type { HasMoved } from "./lost-duties.js";
 import type { Finding, Slot } from "./slots.js";

@@ -1,8 +1,8 @@
 import type { FunctionExpr } from "../../../languages/form.js";
 import type { Settings } from "../../../settings/settings.js";
-import { namesReading } from "../../names/defences.js";
 import type { Definition, Plan } from "../../map/function/row.js";
 import { lastPart } from "../../map/function/spelling.js";
+import { namesReading } from "../../names/defences.js";
 import { textOf } from "../../source-file.js";
 import { groupBy } from "./matching.js";
 import { mentionsIn, sourceOf, type Pair, type Pairing } from "./pairs.js";

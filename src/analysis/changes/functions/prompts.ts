@@ -1,14 +1,14 @@
 import type { Vocabulary } from "../../../settings/settings.js";
 import type { Change } from "../../change.js";
-import { FORBIDS, LABELS, RULE_SUBJECTS, type Topic } from "../../names/topics.js";
-import { isListed, phraseOf } from "../../words.js";
-import { means } from "../../names.js";
 import { isOwnCode } from "../../file-roles.js";
 import { linesAfter } from "../../hunks.js";
 import { and, not } from "../../map/formula.js";
 import type { FunctionRow } from "../../map/function/row.js";
 import { literalOf, piecesOf } from "../../map/function/spelling.js";
+import { means } from "../../names.js";
+import { FORBIDS, LABELS, RULE_SUBJECTS, type Topic } from "../../names/topics.js";
 import { lineOf, siteOf, type Site, type SourceFile } from "../../source-file.js";
+import { isListed, phraseOf } from "../../words.js";
 import type { Comparison } from "./comparison.js";
 import { sharedCount, wordsOf } from "./matching.js";
 import type { Pair } from "./pairs.js";

@@ -1,4 +1,21 @@
+import { isPrivileged } from "../../map/function/refusals.js";
+import type { Exact, FunctionRow, Refusal, Test, Whereabouts } from "../../map/function/row.js";
 import {
+  againstConstant,
+  byOf,
+  isCall,
+  literalOf,
+  namesOf,
+  operandsOf,
+  outcomesIn,
+  partsOf,
+  piecesOf,
+  textIn,
+  tipOf,
+  type Outcome,
+} from "../../map/function/spelling.js";
+import {
+  ADMITTED,
   ARCHIVE,
   BAD,
   CEILING,
@@ -24,24 +41,8 @@ import {
   type Sign,
   type Topic,
 } from "../../names/topics.js";
-import { isListed, phraseOf } from "../../words.js";
-import { isPrivileged } from "../../map/function/refusals.js";
-import type { Exact, FunctionRow, Refusal, Test, Whereabouts } from "../../map/function/row.js";
-import {
-  againstConstant,
-  byOf,
-  isCall,
-  literalOf,
-  namesOf,
-  operandsOf,
-  outcomesIn,
-  partsOf,
-  piecesOf,
-  textIn,
-  tipOf,
-  type Outcome,
-} from "../../map/function/spelling.js";
 import { textOf } from "../../source-file.js";
+import { isListed, phraseOf } from "../../words.js";
 import { wordingOf, type Setting, type Wording } from "./weakening.js";
 
 /** Tells what a refusal or a function defends. Ordinary logic has no topic, and may change freely. */
@@ -113,7 +114,7 @@ function passesWhenTrue(test: Test, setting: Setting): boolean | undefined {
       ? operands.find((term, at) => (fixed ? term.kind === "constant" || byOf(term) === "list" : at === 1))
       : operands[0];
   const label = wordingOf([tipOf(subject), subject?.label ?? "", textIn(fixed) ?? ""], setting);
-  if (label(/\b(?:humans?|admins?|allowed|trusted)\b/)) return true;
+  if (label(ADMITTED)) return true;
   if (label(BAD, "blockedPaths", "breaker", "receipt")) return false;
   return !fixed && label(GOOD, "admin") ? true : undefined;
 }

@@ -1,12 +1,14 @@
-import { namesCheck } from "../../names/defences.js";
+import { libraryCalls } from "../../flow/events.js";
 import { extendsFacts, findFact, listFacts, type Fact, type Facts } from "../../flow/facts.js";
 import type { Call } from "../../flow/run.js";
+import { termsOf } from "../../flow/terms.js";
 import { isNil, type ChoiceValue, type Option, type Value } from "../../flow/values.js";
-import { isListed } from "../../words.js";
 import { queriesMadeBy } from "../../models/stores/queries.js";
 import type { Query } from "../../models/stores/query.js";
 import { comparisonBy } from "../../models/values.js";
+import { namesCheck } from "../../names/defences.js";
 import { contains, textOf, type Site } from "../../source-file.js";
+import { isListed } from "../../words.js";
 import { Conditions } from "../conditions.js";
 import { and, atom, not, or, type Formula } from "../formula.js";
 import { related, truthOf, type Operator } from "../relations.js";
@@ -17,8 +19,6 @@ import type { Exact, Plan } from "./row.js";
 import type { LoneRun } from "./run-alone.js";
 import { alternativesOf, byOf, isCall, literalOf, outcomesIn, partsOf, tipOf } from "./spelling.js";
 import type { Syntax } from "./syntax.js";
-import { libraryCalls } from "../../flow/events.js";
-import { termsOf } from "../../flow/terms.js";
 
 const MAX_CASES = 12;
 const MAX_UNKNOWN_OPTIONS = 7;

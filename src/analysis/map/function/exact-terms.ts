@@ -3,6 +3,7 @@ import type { Span } from "../../../languages/form.js";
 import { contentsAt } from "../../flow/flows.js";
 import { candidatesOf, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Call } from "../../flow/run.js";
+import { conditionsOf, termsOf } from "../../flow/terms.js";
 import {
   ANY_ELEMENT,
   ANY_KEY,
@@ -14,16 +15,15 @@ import {
   type Value,
   type Write,
 } from "../../flow/values.js";
-import { namesConstant, namesEnumeration, namesPredicate, namesReading, namesSetting } from "../../names/defences.js";
 import { safeguardsNamed } from "../../models/safeguards.js";
 import { queriesMadeBy } from "../../models/stores/queries.js";
 import { readsClock, retypes } from "../../models/values.js";
+import { namesConstant, namesEnumeration, namesPredicate, namesReading, namesSetting } from "../../names/defences.js";
 import { textOf, type Site } from "../../source-file.js";
 import { CLOCK, constantTerm, derivedTerm, inputTerm, ownTerm, type Term } from "../terms.js";
 import type { Exact, Plan, Use } from "./row.js";
 import type { LoneRun } from "./run-alone.js";
 import { byOf, CALL, lastPart, literalOf, partsOf } from "./spelling.js";
-import { conditionsOf, termsOf } from "../../flow/terms.js";
 
 const MAX_DEPTH = 60;
 const MAX_PARTS = 400;

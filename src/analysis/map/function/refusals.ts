@@ -1,5 +1,5 @@
-import { namesContinuation, namesError, namesSuccess, namesTrustedClass, statusMeaning } from "../../names/defences.js";
 import type { Event } from "../../flow/run.js";
+import { namesContinuation, namesError, namesSuccess, namesTrustedClass, statusMeaning } from "../../names/defences.js";
 import { not, type Formula } from "../formula.js";
 import type { Exact, Plan, Refusal, Step } from "./row.js";
 import type { Arm, Note } from "./run-alone.js";

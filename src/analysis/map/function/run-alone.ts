@@ -1,22 +1,23 @@
 import type { Expr, FunctionExpr, Span, Stmt, Variable } from "../../../languages/form.js";
+import { unknownArguments, unknownSelf } from "../../flow/classes.js";
 import { operandsOf, operate, resultOf } from "../../flow/derive.js";
 import { evaluate } from "../../flow/evaluate.js";
 import { execute } from "../../flow/execute.js";
-import { unknownArguments, unknownSelf } from "../../flow/classes.js";
 import { detached, invoke } from "../../flow/invoke.js";
 import { Machine, newFrame, type Frame, type Observer } from "../../flow/machine.js";
 import { Models, type Model, type Platform } from "../../flow/model.js";
 import { loadModule } from "../../flow/modules.js";
 import { contentsOf } from "../../flow/resolve.js";
 import type { Call, Event, EventBase, Run } from "../../flow/run.js";
+import { termsOf } from "../../flow/terms.js";
 import { closure, NIL, type FunctionValue, type Value } from "../../flow/values.js";
 import { modelsFor } from "../../models/languages/index.js";
 import { refusalsModel } from "../../models/refusals.js";
+import { namesAwaiting } from "../../names/defences.js";
 import type { Program } from "../../program.js";
 import { siteOf, type Site } from "../../source-file.js";
 import { classesIn, functionsAround } from "../../symbols.js";
 import type { Definition, Plan } from "./row.js";
-import { termsOf } from "../../flow/terms.js";
 import { writtenName } from "./syntax.js";
 
 /** Runs one function with symbolic arguments, and notes what an entry point's run has no need of. */
@@ -52,7 +53,6 @@ export interface LoneRun {
 }
 
 const MAX_HELPER_DEPTH = 4;
-const AWAITS_IF_NEEDED = /^(?:ensure_async|maybe_await|maybe_future)$/;
 /** These take a promise for the answer, and do not wait for it. */
 const TAKES_ANSWER = /^(?:filter|find|findLast|some|every)$/;
 const BASE_MODELS = [refusalsModel];
@@ -131,7 +131,7 @@ class Recorder implements Observer, LoneRun {
 
   libraryCall(call: Call): Value {
     if (!this.isListening || call.style === "decorator") return this.opaque(call);
-    if (AWAITS_IF_NEEDED.test(call.method) && call.args[0]) return call.args[0];
+    if (namesAwaiting(call.method) && call.args[0]) return call.args[0];
     const unpaired = this.plan.unpairedNamed(call.method);
     const followed = unpaired && this.follow(call, closureFor(this.machine, unpaired));
     if (followed) return followed;

@@ -1,8 +1,8 @@
 import type { FunctionExpr, Module, Node, Span, TryStmt } from "../../../languages/form.js";
 import { walk } from "../../../languages/walk.js";
-import { namesCheck, namesLog } from "../../names/defences.js";
 import type { Surroundings } from "../../flow/run.js";
 import { memoized } from "../../memoized.js";
+import { namesAwaiting, namesCheck, namesLog } from "../../names/defences.js";
 import type { Program } from "../../program.js";
 import { siteOf, type Site } from "../../source-file.js";
 
@@ -47,7 +47,6 @@ function isSilent(handler: Node): boolean {
 }
 
 const keyOf = ({ start, end }: Span): string => `${start} ${end}`;
-const AWAITS = /^(?:ensure_async|maybe_await|maybe_future)$/;
 
 const marksIn = memoized((module: Module) => {
   const marks = {
@@ -65,7 +64,7 @@ const marksIn = memoized((module: Module) => {
     const inner =
       isCatch && node.callee.kind === "member"
         ? node.callee.object
-        : node.kind === "call" && AWAITS.test(writtenName(node.callee))
+        : node.kind === "call" && namesAwaiting(writtenName(node.callee))
           ? node.args[0]?.value
           : node.kind === "operation" && node.operator === "await"
             ? node.operands[0]
