@@ -117,6 +117,52 @@ def start(job: Job):
     expect(found).toContain("injection/shell-command app.py");
   });
 
+  const setUp = `import signedIn from "./door.js";
+export function setUp(app) {
+  app.disable("etag");
+  app.use(signedIn);
+}`;
+  const views = `from rest_framework import viewsets
+from .models import Note
+class Notes(viewsets.ModelViewSet):
+    queryset = Note.objects.all()
+    def get_queryset(self):
+        return Note.objects.filter(owner=self.request.user)
+`;
+
+  it.each([
+    [
+      "middleware that another file's function no longer adds",
+      {
+        ...base,
+        "set-up.ts": setUp,
+        "app.ts": `import { setUp } from "./set-up.js";\n${base["app.ts"]!.replace("app.use(signedIn)", "setUp(app)")}`,
+      },
+      { "set-up.ts": setUp.replace("  app.use(signedIn);\n", "") },
+    ],
+    [
+      "a method that no longer overrides",
+      {
+        "notes/models.py": "from django.db import models\nclass Note(models.Model):\n    text = models.TextField()\n",
+        "notes/views.py": views,
+        "notes/urls.py": `from rest_framework.routers import DefaultRouter
+from .views import Notes
+router = DefaultRouter()
+router.register("notes", Notes)
+urlpatterns = router.urls
+`,
+      },
+      { "notes/views.py": views.replace(/ {4}def [^]*/, "") },
+    ],
+  ])("sees what no run of the head goes through: %s", async (_, before: Record<string, string>, edits) => {
+    const trees = [new MemoryTree(before), new MemoryTree({ ...before, ...edits })] as const;
+    const full = await review(...trees, { settings: DEFAULT_SETTINGS, exhaustive: true });
+    const sliced = await review(...trees, { settings: DEFAULT_SETTINGS, eager: true });
+    expect(full.entryPoints.some(({ lostGuards }) => lostGuards.length > 0)).toBe(true);
+    expect(sliced.entryPoints).toEqual(full.entryPoints);
+    expect(sliced.findings).toEqual(full.findings);
+  });
+
   it("compares every route behind a helper that all of them use", async () => {
     const writes = many((at) => `await db.query("DELETE FROM t${at} WHERE id = $1", [req.params.id]);`);
     const before = {

@@ -98,9 +98,11 @@ export function runsMeeting(
   const spread = spreadFrom(new Spread(change, "head", entries, loadingIn(runs)), lines.head, paths);
   for (const site of lines.gaps) if (paths.has(site.file.path)) spread.fromGap(site);
 
-  // Only the base shows what was taken out of a top level.
+  // Only the base shows what was taken out of a top level, or out of what sets routes up.
   const registers = new Set([...spread.places.keys()].map(({ path }) => path));
-  const mayBeRegistered = lines.base.some(({ file }) => registers.has(file.path));
+  const mayBeRegistered = lines.base.some(
+    ({ file: { path } }) => registers.has(path) || (paths.has(path) && spread.names.size > 0),
+  );
   const old = new Spread(change, "base", mayBeRegistered ? oldEntries() : [], () => undefined);
   takeOver(change, spread, spreadFrom(old, lines.base, paths));
 

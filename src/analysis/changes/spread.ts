@@ -138,7 +138,9 @@ export class Spread {
     const hit = near.filter((place) => overlaps(place, site));
     for (const { entry } of hit) this.met.add(entry);
     const inner = around.find((form) => contains(siteOf(file, form), site));
-    const stored = inner ? this.loading(inner) : [];
+    // A function that comes or goes changes what its name leads to, though no run goes through it.
+    const isHeading = word === undefined && inner?.start === site.start;
+    const stored = inner ? (this.loading(inner) ?? (isHeading ? [] : undefined)) : [];
     if (!stored) return;
     for (const name of stored) this.note(name, file, "shared");
     // Its closures hold what it worked out.
@@ -151,8 +153,9 @@ export class Spread {
     if (!setUp) this.fromClass(module, site, own);
     if (!inner && word === undefined) this.functions.add(module.main);
     if (hit.length > 0) return;
-    // A local of the function that sets routes up can be in any of them.
-    if (setUp) for (const place of near) if (contains(siteOf(file, setUp), place)) this.met.add(place.entry);
+    // A local of the function that sets routes or middleware up can be in any of them.
+    for (const form of [setUp, inner].filter((each) => each !== undefined))
+      for (const place of near) if (contains(siteOf(file, form), place)) this.met.add(place.entry);
     if (!setUp && !(inner && own.at(-1)?.name)) this.fromTopLevel(module, site, word);
     if (own.length > 0) this.fromExport(file, own.at(-1) as FunctionExpr);
   }
@@ -185,6 +188,7 @@ export class Spread {
 
   /** A default export is imported by its file's name. */
   private fromExport(file: SourceFile, { name }: Pick<FunctionExpr, "name">): void {
+    if (file.language !== "typescript") return;
     const isDefault = new RegExp(
       `(?:export default|module\\.exports\\s*=)\\s*(?:async )?(?:function ?)?(?:${lastWordOf(name).replaceAll("$", "\\$")}\\b|\\()`,
     );
