@@ -2,22 +2,10 @@ import type { Change } from "../../src/analysis/change.js";
 import { blockedListsIn } from "../../src/analysis/changes/functions/blocked-lists.js";
 import { matchesPath } from "../../src/analysis/changes/functions/lists.js";
 import { isOwnCode } from "../../src/analysis/file-roles.js";
-import { anyWord, phraseOf } from "../../src/analysis/words.js";
+import { CRITICAL_FILE } from "../../src/analysis/names.js";
+import { phraseOf } from "../../src/analysis/words.js";
 import { languageOf } from "../../src/languages/index.js";
 import type { Rule } from "../rule.js";
-
-const CRITICAL = anyWord(
-  "auth",
-  "authentication",
-  "authori[sz]ation",
-  "security",
-  "secrets?",
-  "credentials?",
-  "permissions?",
-  "sandbox",
-  "approvals?",
-  "access control",
-);
 
 /** Code that only moves out of another file is as well covered as it was. */
 function isExtracted(change: Change, path: string): boolean {
@@ -57,7 +45,7 @@ export const uncoveredCriticalFile: Rule = {
         status === "added" &&
         languageOf(path) &&
         isOwnCode(path) &&
-        CRITICAL.test(phraseOf(path)) &&
+        CRITICAL_FILE.test(phraseOf(path)) &&
         !isExtracted(change, path),
     );
     if (added.length === 0) return;

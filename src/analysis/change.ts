@@ -1,4 +1,5 @@
-import { extensionOf, languageOf } from "../languages/index.js";
+import { languageOf } from "../languages/index.js";
+import { extensionOf } from "../languages/text.js";
 import { hunksBetween, type Hunk } from "./hunks.js";
 import type { Program } from "./program.js";
 import type { Tree } from "./tree.js";

@@ -355,6 +355,19 @@ export const APPROVAL_WORDS = [
   [/classify_?(?:actor|caller|user|author)|(?:actor|caller)_?(?:class|kind)/],
   [/(?:build|make|render)_?\w{0,12}prompt$/, /\bcomments\b/],
 ];
+/** A file on which a project's security rests. */
+export const CRITICAL_FILE = anyWord(
+  "auth",
+  "authentication",
+  "authori[sz]ation",
+  "security",
+  "secrets?",
+  "credentials?",
+  "permissions?",
+  "sandbox",
+  "approvals?",
+  "access control",
+);
 
 // Leases, generations and promotion
 

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import type { FrontEnd, Language, Module } from "../languages/form.js";
-import { extensionOf, languageOf, loadFrontEnd } from "../languages/index.js";
-import { ParseError } from "../languages/parse-error.js";
+import { languageOf, loadFrontEnd } from "../languages/index.js";
 import { isTemplate, isVideo, isXml } from "../languages/other.js";
+import { ParseError } from "../languages/parse-error.js";
 import { decodePython } from "../languages/python/encoding.js";
 import { pythonOfNotebook } from "../languages/python/notebook.js";
-import { decodeText, isLfsPointer, looksBinary } from "../languages/text.js";
+import { decodeText, extensionOf, isLfsPointer, looksBinary } from "../languages/text.js";
 import { SourceFile } from "./source-file.js";
 import type { Kind, Store } from "./store.js";
 import type { Tree } from "./tree.js";

@@ -1,4 +1,4 @@
-import { extensionOf } from "../languages/index.js";
+import { extensionOf } from "../languages/text.js";
 import type { Subject } from "../review/options.js";
 import { undefinedNames } from "./names.js";
 import { patchOf, replacing, type Patch, type Strategy } from "./patch.js";

@@ -1,4 +1,5 @@
 import type { FrontEnd, Language } from "./form.js";
+import { extensionOf } from "./text.js";
 
 const LANGUAGES: Readonly<Record<string, Language>> = {
   py: "python",
@@ -18,10 +19,6 @@ const LANGUAGES: Readonly<Record<string, Language>> = {
   vue: "typescript",
   svelte: "typescript",
 };
-
-export function extensionOf(path: string): string {
-  return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-}
 
 export function languageOf(path: string): Language | undefined {
   const extension = extensionOf(path);

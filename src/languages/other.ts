@@ -1,5 +1,6 @@
-import { extensionOf, languageOf } from "./index.js";
+import { languageOf } from "./index.js";
 import { tokenizeStart } from "./python/lexer.js";
+import { extensionOf } from "./text.js";
 
 /** Tells what a file is when it is not source that Gatehouse reads. */
 

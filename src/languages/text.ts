@@ -81,3 +81,7 @@ export class LineIndex {
     return this.text.slice(this.startOf(line), this.startOf(line + 1)).replace(/\n$/, "");
   }
 }
+
+export function extensionOf(path: string): string {
+  return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+}

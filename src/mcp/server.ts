@@ -13,12 +13,12 @@ import {
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { explanationOf } from "../cli/rule-commands.js";
 import { UserError } from "../errors.js";
 import { requireFolder } from "../git/git.js";
 import { Analyst } from "../library/analyst.js";
 import { withGivenAnswers } from "../opinion/reading.js";
-import { MapResult, mapResult, ReviewResult, reviewResult } from "./results.js";
+import { explanationOf } from "../report/rule-lookup.js";
+import { mapResult, MapResult, reviewResult, ReviewResult } from "./results.js";
 import { Roots } from "./roots.js";
 
 const INSTRUCTIONS =

@@ -1,5 +1,5 @@
 import { contentsAt } from "../../../src/analysis/flow/flows.js";
-import type { Event, Run } from "../../../src/analysis/flow/run.js";
+import type { Event } from "../../../src/analysis/flow/run.js";
 import { partsOf } from "../../../src/analysis/flow/terms.js";
 import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
 import { lineOf, siteOfLine, type Site } from "../../../src/analysis/source-file.js";

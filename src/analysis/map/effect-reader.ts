@@ -57,7 +57,6 @@ export class EffectReader {
   ) {}
 
   read(): Effect[] {
-    const calls = eventsOf(this.run, "call");
     const changes = queriesIn(this.run)
       .filter((query) => query.verb !== "read")
       .flatMap((query) => this.ofQuery(query));

@@ -24,6 +24,7 @@ export const UNKNOWN_TARGET = "unknown";
 
 const GIT_WRITES = "push commit merge rebase reset tag cherry-pick revert update-ref checkout clean apply am";
 const STARTS_PROCESS: readonly SinkKind[] = ["shell", "process", "named-process"];
+const STARTS_SCRIPT = /^(?:child_process\.fork|execa\.execaNode)$/;
 
 /** Calls that reach outside, beyond the dangerous ones. */
 const reachesAt = catalogue<"network" | "git" | "outbox">([
@@ -72,7 +73,7 @@ export function destinationOf(call: Call): Value | undefined {
 }
 
 function effectOf(call: Call): OutsideEffect | undefined {
-  if (call.name === "child_process.fork" || sinksAt(call).some(({ kind }) => STARTS_PROCESS.includes(kind))) {
+  if (STARTS_SCRIPT.test(call.name) || sinksAt(call).some(({ kind }) => STARTS_PROCESS.includes(kind))) {
     const [command = "", ...words] = commandOf(call);
     const program = baseNameOf(command);
     const writes = program === "git" ? words.find((word) => GIT_WRITES.split(" ").includes(word)) : undefined;

@@ -1,4 +1,4 @@
-import { extensionOf } from "../index.js";
+import { extensionOf } from "../text.js";
 import { compiler, type Compiler } from "./compiler.js";
 
 /** A comment, or a script with its attributes. An attribute can hold `>`, as `generic="T extends A<B>"` does. */

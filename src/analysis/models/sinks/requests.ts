@@ -2,7 +2,7 @@ import { nameOf } from "../../flow/resolve.js";
 import { ADDRESS, BROWSER, type Row } from "./row.js";
 
 const LIBRARIES = [
-  "axios redaxios got got-scraping\\.gotScraping ky ky-universal superagent needle request request-promise(?:-native)? undici",
+  "axios redaxios got got\\.got got-scraping\\.gotScraping ky ky-universal superagent needle request request-promise(?:-native)? undici",
   "https? follow-redirects\\.https? @nestjs/axios\\.HttpService @actions/http-client",
   "requests requests_cache requests_html grequests niquests cloudscraper http(?:x|core|lib)\\d* aiohttp aiohttp_retry urllib3",
   "curl_cffi(?:\\.requests)? treq asks primp tls_client hishel",
