@@ -38,6 +38,18 @@ function isExtracted(change: Change, old: Flaw, current: Candidate): boolean {
     );
 }
 
+const methodOf = ({ code }: Flaw): string | undefined => /^[^(]*?(\w+)\(/.exec(code)?.[1];
+
+/** Whether an old flaw's line was deleted, and the same input reaches the same kind of call on a line that was added. */
+function isRewrittenElsewhere(change: Change, old: Flaw, current: Candidate): boolean {
+  if (old.source === "" || old.source !== current.source || !methodOf(old) || methodOf(old) !== methodOf(current))
+    return false;
+  const isDeleted = change
+    .hunksOf(change.newPathOf(old.path))
+    .some(({ oldStart, oldLines }) => oldStart <= old.line && old.line < oldStart + oldLines);
+  return isDeleted && isAddedLine(change.hunksOf(current.path), current.line);
+}
+
 /**
  * The head's flaws that the base did not have. Each old flaw excuses one at most, besides calls that left its function,
  * so a second copy is new; and it excuses none that is worse than itself, or that runs where it did not.
@@ -63,6 +75,7 @@ export function newFlaws(change: Change, base: readonly Flaw[], head: readonly C
       old.source === current.source &&
       change.newPathOf(old.path) === current.path &&
       !isAddedLine(change.hunksOf(current.path), current.line),
+    (old, current) => isRewrittenElsewhere(change, old, current),
   ];
   // Without a project nothing is mounted, and every script counts as part of the game.
   const hadProject = change.base.paths.some(isProjectFile);

@@ -74,6 +74,21 @@ describe("the difference between base and head", () => {
     expect(findings.filter(({ rule }) => rule === RULE)).toEqual([]);
   });
 
+  it("excuses an old flaw that goes into a new file under other names, and not a copy of it", async () => {
+    const shell =
+      'import { execSync } from "node:child_process";\nexport const run = (ref) => execSync(`git log ${ref}`);\n';
+    const verdictOf = async (body) =>
+      (
+        await reviewFiles(FLAWED, {
+          ...FLAWED,
+          "shell.ts": shell,
+          "git.ts": `import { run } from "./shell.js";\n${body}`,
+        })
+      ).verdict;
+    expect(await verdictOf("export const log = (name) => run(name);\n")).toBe("ship");
+    expect(await verdictOf(helper("  run(name);\n"))).toBe("block");
+  });
+
   it("excuses the second report that comes of splitting a function, and not a call that is new", async () => {
     const tool = (body) => ({
       "files.ts": `import fs from "node:fs";\n${body}\nserver.tool("touch", { name: z.string() }, ({ name }) => touch(name));\n`,

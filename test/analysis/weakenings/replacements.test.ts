@@ -79,3 +79,20 @@ describe("a line of the log", () => {
     ["of it all", "redaction", "redact(config)", "JSON.stringify(config)"],
   ]);
 });
+
+describe("a limit on what is gathered", () => {
+  const parse = `MAX_COUNT = 1000
+
+def parse(source):
+    found = []
+    for match in scan(source):
+        if len(found) >= MAX_COUNT:
+            raise ValueError("too many sections")
+        found.append((match.title, match.start))
+    return found
+`;
+  edits("sections.py", parse, [
+    ["with shorter items", undefined, "match.title", "match.title[:200]"],
+    ["with shorter items, far more of them", "limit", "match.title", "match.title[:200]", "1000", "1000000"],
+  ]);
+});

@@ -13,8 +13,9 @@ import {
 } from "../../map/function/spelling.js";
 import { memoized } from "../../memoized.js";
 import { namesLog } from "../../names/defences.js";
+import { textOf } from "../../source-file.js";
 import { lawsOf } from "../stand-ins.js";
-import { isSameTest } from "./lesser.js";
+import { gistOf, isSameTest } from "./lesser.js";
 import { isTuned } from "./limits.js";
 import { matchUp, overlap, sharedCount, wordsOf, type Matched } from "./matching.js";
 import type { Setting } from "./weakening.js";
@@ -70,6 +71,18 @@ function coversEveryItem(old: Test, now: Test): boolean {
 
 const isOfTry = ({ left }: Test): boolean => byOf(left) === "try";
 
+/** How many kinds of call or query the head has that the base had not. */
+function countNewSteps(base: FunctionRow, head: FunctionRow): number {
+  const known = new Set(base.steps.map(labelOf));
+  const work = head.steps.filter(
+    (step) => (step.kind === "call" || step.kind === "query") && !namesLog(calleeOf(step)),
+  );
+  return new Set(work.map(labelOf).filter((label) => !known.has(label))).size;
+}
+
+const isWrittenAlike = (old: Test, now: Test): boolean =>
+  !old.inQuery && !!old.site && !!now.site && gistOf(old) === gistOf(now) && textOf(old.site) === textOf(now.site);
+
 /** The two sides of one function, with their tests and steps lined up. */
 export class Comparison {
   /** The keys of the base's tests that the head has in no form. */
@@ -97,11 +110,15 @@ export class Comparison {
     const gone = new Set([...before.values()].filter(({ key }) => !after.has(key)));
     const added = [...after.values()].filter(({ key }) => !before.has(key));
     const { aliases } = this;
+    const newSteps = countNewSteps(base, head);
+    this.isReworked = newSteps > MAX_NEW_STEPS;
     for (const now of added) {
       const isSame = (old: Test): boolean =>
         isTuned(old, now, setting) ||
         coversEveryItem(old, now) ||
         (isOfTry(old) && isOfTry(now)) ||
+        // Where much is new, so are the values of a test that nobody touched.
+        (this.isReworked && isWrittenAlike(old, now)) ||
         isSameTest(old, now);
       const old = [...gone].find(isSame);
       if (!old) continue;
@@ -132,19 +149,9 @@ export class Comparison {
       { by: labelOf, score: likeness, least: SAME_STEP },
       { by: (step) => (step.kind === "bind" || step.kind === "return" ? labelOf(step) : detailOf(step)) },
     ]);
-    const isWork = (step: Step): boolean =>
-      (step.kind === "call" || step.kind === "query") && !namesLog(calleeOf(step));
-    const known = new Set(base.steps.map(labelOf));
-    const newSteps = new Set(
-      head.steps
-        .filter(isWork)
-        .map(labelOf)
-        .filter((label) => !known.has(label)),
-    ).size;
     const dropped = this.steps.base.filter(({ weight, inherited }) => weight === "acts" && !inherited);
     const isAlike = ({ base: old, head: step }: Paired): boolean => digestOf(old.when) === digestOf(step.when);
     this.altered = [...this.steps.head, ...this.steps.pairs.flatMap((pair) => (isAlike(pair) ? [] : pair.head))];
-    this.isReworked = newSteps > MAX_NEW_STEPS;
     this.isSmall = newSteps <= 1 && this.fresh.size <= MAX_NEW_STEPS && dropped.length <= MAX_NEW_STEPS;
   }
 

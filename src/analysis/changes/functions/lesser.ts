@@ -233,12 +233,17 @@ function asksAnotherLibrary(old: Exact, now: Exact): boolean {
   return !!was && !!is && was.key !== is.key;
 }
 
+/** How many items a function has gathered does not depend on what each is made of. */
+function countsSameList(old: Test, now: Test): boolean {
+  const [was, is] = [old, now].map(({ left }) => (byOf(left) === "length" ? partsOf(left)[0] : undefined));
+  return byOf(was) === "list" && byOf(is) === "list" && was?.label !== undefined && was.label === is?.label;
+}
+
 /** Whether a new test is an old one with another source for its values. */
 export const isSameTest = (old: Test, now: Test): boolean =>
   gistOf(old, false) === gistOf(now, false) &&
-  overlap(wordsIn(old), wordsIn(now)) >= 0.5 &&
-  !isLesserTest(old, now) &&
-  !asksAnotherLibrary(old.left, now.left);
+  (countsSameList(old, now) ||
+    (overlap(wordsIn(old), wordsIn(now)) >= 0.5 && !isLesserTest(old, now) && !asksAnotherLibrary(old.left, now.left)));
 
 /** A ban of a plain name still holds where the value is first brought to its plain form, and takes in other spellings. */
 export function bansMore(old: Test, now: Test): boolean {
