@@ -42,6 +42,8 @@ export function looseningOf(before: Shape, after: Shape): string | undefined {
   if (before.type === "object" && after.type === "record" && after.element?.type === "any")
     return "now accepts any fields";
   if (after.passthrough && !before.passthrough) return "now lets through fields that it does not name";
-  const lostCheck = before.checks && !after.checks && before.type === after.type && !after.patterns;
+  // A check of a whole object relates its fields, and goes when one of them goes.
+  const hasAllFields = [...(before.fields?.keys() ?? [])].every((name) => after.fields?.has(name));
+  const lostCheck = before.checks && !after.checks && before.type === after.type && !after.patterns && hasAllFields;
   return looserText(before, after) ?? looserBounds(before, after) ?? (lostCheck ? "lost its custom check" : undefined);
 }

@@ -50,6 +50,12 @@ describe("a changed schema", () => {
     ["z.string().regex(/^\\w+$/)", "z.enum(['a'])", []],
     ["z.string().min(1)", "z.string().optional()", []],
     ["z.enum(['a'])", "fromElsewhere()", []],
+    [
+      "z.object({ a: z.string(), b: z.string() }).refine(oneOf)",
+      "z.object({ a: z.string(), b: z.string() })",
+      ["high"],
+    ],
+    ["z.object({ a: z.string(), b: z.string() }).refine(oneOf)", "z.object({ a: z.string() })", []],
   ])("%s to %s", async (before, after, expected) => {
     expect(severitiesOf(await reviewFiles(serverWith(before), serverWith(after)), "loosened-schema")).toEqual(expected);
   });
