@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { differences, render } from "../bench/findings-diff/compare.js";
+import { fixtureSubjects } from "../bench/findings-diff/subjects.js";
 import { aFinding, aReview } from "./support/reviews.js";
 
 it("lists what was gained, lost and changed, by rule", () => {
@@ -23,4 +24,8 @@ it("lists a build's failure, and not the findings that it would have had", () =>
   expect(differences("shop", aReview({ findings: [aFinding()] }), { error: "out of memory" })).toMatchObject([
     { rule: "(error)", kind: "gained" },
   ]);
+});
+
+it("finds the cases among the project's own fixtures", () => {
+  expect(fixtureSubjects("fixtures").map(({ name }) => name)).toContain("fixtures/mcp/skipped-gate/switch/flawed");
 });

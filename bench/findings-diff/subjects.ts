@@ -31,7 +31,9 @@ function changeOf(base: Files, head: Files): string[] {
 
 /** The flawed and the fixed version of each fixture, as a change from its base or from nothing. */
 export function fixtureSubjects(root: string): Subject[] {
-  const rules = foldersIn(root).flatMap((pack) => foldersIn(join(root, pack)).map((name) => `${pack}/${name}`));
+  // The routers' samples are apps with their routes, not cases of a rule.
+  const packs = foldersIn(root).filter((folder) => folder !== "routers");
+  const rules = packs.flatMap((pack) => foldersIn(join(root, pack)).map((name) => `${pack}/${name}`));
   return rules.flatMap((rule) =>
     fixturesOf(rule, root).flatMap(({ name, base, flawed, fixed, settings }) => {
       const own = Object.keys(settings as object).length > 0;

@@ -91,11 +91,6 @@ export class Diagram {
     return [...this.levelsOf(cases).keys()].map((variable) => this.atoms[variable] as Atom);
   }
 
-  /** The outcome of a test that allows more. Nothing if each allows something that the other does not. */
-  passingOutcome(cases: Cases, test: Atom): boolean | undefined {
-    return this.passingAt(this.levelsOf(cases).get(this.variableOf(test)) ?? []);
-  }
-
   /** What the cases ask of each test that makes a difference, earliest first, in one pass over them. */
   outcomesIn(cases: Cases): readonly Outcome[] {
     const known = this.outcomes.get(cases);
