@@ -80,7 +80,7 @@ export const failedLoadSaved: Rule = {
       const tested = testedBefore(trips);
       // The same load can be seen from several callers, and one of them may hold the defence.
       const twins = loads.filter(({ call }) => sameSite(call.site, site) && call.run.kind !== "entry");
-      if ([load, ...twins].some((twin) => givesUp(twin) || marksOutcome(twin, tested))) continue;
+      if ([load, ...twins].some((twin) => givesUp(twin) || marksOutcome(twin, tested, analysis.runs))) continue;
       reported.push(...parts);
       const at = headOf(site);
       const name = storeNameOf(load);

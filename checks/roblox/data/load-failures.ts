@@ -1,7 +1,7 @@
 import { eventsOf } from "../../../src/analysis/index.js";
 import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
 import { stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Store } from "../../../src/analysis/flow/run.js";
+import type { Run, Store } from "../../../src/analysis/flow/run.js";
 import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
 import type { Value } from "../../../src/analysis/flow/values.js";
 import { locationOf, namesOf } from "./locations.js";
@@ -26,7 +26,10 @@ export function testedBefore(trips: readonly RoundTrip[]): Set<string> {
 }
 
 /** Whether the loader leaves a mark that depends on how the load went, for the code that saves to go by. */
-export function marksOutcome({ call }: Access, tested: ReadonlySet<string>): boolean {
+export function marksOutcome({ call }: Access, tested: ReadonlySet<string>, runs: readonly Run[]): boolean {
+  // A flag that only the client's interface reads stops nothing.
+  const isRead = (name: string): boolean =>
+    runs.some((run) => eventsOf(run, "test").some(({ value }) => termsOf(value).some((term) => term.kind === "member" && stringOf(term.key) === name)));
   const marks = (name: string, value: Value, { facts }: Pick<Store, "facts">): boolean =>
     alternativesOf(value, facts).some((option) => {
       const word = stringOf(option.value);
@@ -46,7 +49,8 @@ export function marksOutcome({ call }: Access, tested: ReadonlySet<string>): boo
         record.value.kind === "object" &&
         contentsAt(record.value, store).some(({ key, value }) => marks(stringOf(key) ?? "", value, record)),
     );
-    return listed || inRecord || marks(name, store.value, store);
+    const isAttribute = store.key.kind === "constant" && store.object.kind === "external";
+    return listed || inRecord || (marks(name, store.value, store) && (!isAttribute || isRead(name)));
   });
 }
 

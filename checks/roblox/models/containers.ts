@@ -3,8 +3,9 @@ import { combineFacts, type Facts } from "../../../src/analysis/flow/facts.js";
 import { define, isFresh, read, write } from "../../../src/analysis/flow/heap.js";
 import type { Machine } from "../../../src/analysis/flow/machine.js";
 import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, contentsOf, fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
+import { candidatesOf, contentsOf, fieldOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
 import type { Call } from "../../../src/analysis/flow/run.js";
+import { termsOf } from "../../../src/analysis/flow/terms.js";
 import {
   ANY_ELEMENT,
   ANY_KEY,
@@ -111,16 +112,22 @@ const slicesOf = ({ method, args }: Call): [Value, Call][] =>
     return slice ? [[key, slice] as [Value, Call]] : [];
   });
 
+/** A store that is filed under a key, as each player's own is, keeps its state there. */
+function holderOf(machine: Machine, maker: Call, { receiver }: Call): Value | undefined {
+  const isFiled = receiver && termsOf(receiver).some((part) => part.kind === "member" && part.key.kind !== "constant");
+  const holder = machine.stateOf(holders).get(maker);
+  return holder && isFiled ? receiver : holder;
+}
+
 function stateOf(machine: Machine, maker: Call, at: Call): Value {
-  if (maker.method !== "combineProducers")
-    return read(machine, machine.stateOf(holders).get(maker) ?? NIL, STATE, at.site);
+  if (maker.method !== "combineProducers") return read(machine, holderOf(machine, maker, at) ?? NIL, STATE, at.site);
   const state = openObject(machine.now.run, at.site);
   for (const [key, slice] of slicesOf(maker)) define(machine, state, key, stateOf(machine, slice, at));
   return state;
 }
 
 function act(machine: Machine, maker: Call, call: Call): boolean {
-  const holder = machine.stateOf(holders).get(maker);
+  const holder = holderOf(machine, maker, call);
   const { callee, site } = call;
   const actions = maker.args[1] ?? NIL;
   const action =
@@ -160,7 +167,7 @@ const dispatch: CallModel = (call, machine) => {
   const { receiver, args } = call;
   const [action = NIL] = args;
   const maker = makerOf(receiver, RODUX);
-  const holder = maker && machine.stateOf(holders).get(maker);
+  const holder = maker && holderOf(machine, maker, call);
   if (!holder || !receiver) return undefined;
   if (action.kind === "function") return callBack(machine, call, action, [receiver]);
   if (stringOf(fieldOf(action, "type")) === undefined && !isInput(action)) return undefined;
@@ -170,7 +177,7 @@ const dispatch: CallModel = (call, machine) => {
   const isWritten = machine.now.run.events
     .slice(before)
     .some(({ kind, site }) => kind === "store" && site === call.site);
-  return isWritten ? NIL : undefined;
+  return isWritten || functionsOf(maker.args[0] ?? NIL).length > 0 ? NIL : undefined;
 };
 
 const useContainer: CallModel = (call, machine) => {

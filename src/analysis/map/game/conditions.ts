@@ -104,14 +104,15 @@ export class GameConditions extends Conditions {
     if (test.kind === "choice") return and(this.successIn(test, holds), super.outcomeOf(afterLoop(test), holds, site));
     // What stops at zero is zero once it is not above it.
     const [left, right] =
-      test.kind === "operation" && /^(?:==|<=)$/.test(test.operator)
+      test.kind === "operation" && /^(?:[=<>]=|<)$/.test(test.operator)
         ? test.operands.map((one) => this.termOf(one))
         : [];
     const floored =
       left?.kind === "derived" && left.by === "max" && right?.key === "0"
         ? left.parts.filter(({ key }) => key !== "0")
         : [];
-    if (floored[0] && floored.length === 1)
+    if (floored.length === 1 && test.kind === "operation" && /^(?:>=|<)$/.test(test.operator)) return (test.operator === ">=") === holds;
+if (floored[0] && floored.length === 1)
       return related("<=", floored[0], constantTerm(0), holds, { site: test.site, inQuery: false });
     const isLookUp = test.kind === "member" || (test.kind === "operation" && test.operator === "in");
     if (!isLookUp) return super.outcomeOf(test, holds, site);

@@ -4,17 +4,7 @@ import { has, type Term } from "../terms.js";
 import { causesOf, firstOfEach, sentIn, takes, type Causes } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
 import { empties, isStamp, marksIn } from "./gates.js";
-import {
-  inputsIn,
-  isAnyKey,
-  isSameQuantity,
-  isWithin,
-  itemKeysOf,
-  leavesOf,
-  overlaps,
-  slotOf,
-  slotsIn,
-} from "./slots.js";
+import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, leavesOf, overlaps, slotOf, slotsIn } from "./slots.js";
 import { increases, isSmallStep } from "./state.js";
 import { failing, hasSense, summandsOf, termsOfTest, type Test } from "./tests.js";
 

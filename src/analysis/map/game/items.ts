@@ -1,3 +1,4 @@
+import { termsOf } from "../../flow/terms.js";
 import { namesHealth, namesPrice, namesWealth } from "../../names.js";
 import type { MappedEntry } from "../entry-map.js";
 import type { ProjectMap } from "../project-map.js";
@@ -6,20 +7,7 @@ import { causesOf, firstOfEach, grantsIn, isClients, itemOf, picksOf, sentIn, ty
 import { isGameEntry, type Change, type GameEntry } from "./entry.js";
 import { empties, isStamp } from "./gates.js";
 import { CARRIED } from "./platform.js";
-import {
-  inputsIn,
-  isAnyKey,
-  isSameQuantity,
-  isWithin,
-  itemKeysOf,
-  keysOf,
-  leavesOf,
-  lookUpsIn,
-  namesIn,
-  slotOf,
-  slotsIn,
-  type Slot,
-} from "./slots.js";
+import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, keysOf, leavesOf, lookUpsIn, namesIn, slotOf, slotsIn, type Slot } from "./slots.js";
 import { isTied } from "./standing.js";
 import { increases } from "./state.js";
 import { hasSense, isListed, mentions, summandsOf, termsOfTest, type Test } from "./tests.js";
@@ -254,10 +242,20 @@ function pricedInAny(grant: Change, { tests, payments }: Causes, { state }: Game
       [grant, ...payments].some(({ value }) => inputsIn(value).includes(key)) ||
       asking.some((test) => inputsIn(...termsOfTest(test)).length > 1 || test.slots.length > 0);
     const [item] = inputsIn(money.value);
-    if (payment && isCurrency && !isTied && item && sentIn(money.value).length === 0)
+    const isOnePrice = !has(money.value, (part) => part.kind === "derived" && part.by === "either");
+    if (payment && isCurrency && isOnePrice && !isTied && item && sentIn(money.value).length === 0)
       return { grant, payment, price: key.slice(1, -1), item: item.slice(1, -1) };
   }
   return undefined;
+}
+
+/** Every entry of a client's list is granted, for a price that is one entry's and no sum. */
+function pricedByOne(grant: Change, { payments }: Causes, { moves }: GameEntry): Mismatch | undefined {
+  const item = grant.event.loop && inputsIn(...itemOf(grant)).find((input) => input.includes(".*"));
+  const payment = payments.find(({ act, value }) => act === "loss" && inputsIn(value).includes(item ?? ""));
+  if (!item || !payment || payment.event.loop || payment.event.kind !== "store") return undefined;
+  const isSum = termsOf(moves.amountOf(payment)).some((part) => part.kind === "operation" ? /^(?:\+|-|length)$/.test(part.operator) : part.kind === "result" && part.call.method === "reduce");
+  return isSum ? undefined : { grant, payment, price: item.slice(1, -1), item: item.slice(1, -3) };
 }
 
 export function mismatchesIn(entry: GameEntry): Mismatch[] {
@@ -270,7 +268,7 @@ export function mismatchesIn(entry: GameEntry): Mismatch[] {
       const causes = causesOf(grant, entry);
       return (
         (causes && !hasSense(causes.tests, "privilege", "unseen")
-          ? ((swaps.includes(grant) ? pricedByOld : mismatch)(grant, causes) ?? pricedInAny(grant, causes, entry))
+          ? ((swaps.includes(grant) ? pricedByOld : mismatch)(grant, causes) ?? pricedInAny(grant, causes, entry) ?? pricedByOne(grant, causes, entry))
           : undefined) ?? []
       );
     },

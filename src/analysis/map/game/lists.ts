@@ -26,7 +26,10 @@ const uses = (value: Value, list: Value, part: Value): boolean =>
 const searchesEarlier = (test: Event, list: Value): boolean =>
   test.kind === "test" &&
   termsOf(test.value).some((term) => {
-    const [key, table] =
+    // It counts the entry's twins.
+    const [counted] = term.kind === "operation" && term.operator === "length" ? term.operands : [];
+    if (test.loop && counted?.kind === "object" && counted.run === test.run) return counted.items.some(({ value }) => uses(value, list, ANY_ELEMENT));
+const [key, table] =
       term.kind === "operation" && term.operator === "in"
         ? term.operands
         : term.kind === "member"
@@ -40,7 +43,7 @@ function repeatsOver(loop: Loop, list: Value, entry: GameEntry): Change[] {
   const looks = entry.looks.filter(({ event }) => isIn(loop, event));
   // The keys of a map cannot repeat.
   const isMap = looks.some(({ event }) => event.kind === "test" && uses(event.value, list, ANY_KEY));
-  if (isMap || looks.some(({ event }) => searchesEarlier(event, list))) return [];
+  if (isMap || entry.looks.some(({ event }) => searchesEarlier(event, list))) return [];
   const isPerEntry = (change: Change): boolean =>
     isIn(loop, change.event) ||
     termsOf(moves.amountOf(change)).some(

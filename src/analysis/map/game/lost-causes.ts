@@ -1,6 +1,6 @@
 import type { Site } from "../../source-file.js";
 import type { MappedEntry } from "../entry-map.js";
-import { canSkip, causesOf, firstOfEach, grantsIn, isClients, type Causes } from "./causes.js";
+import { canSkip, causesOf, firstOfEach, grantsIn, isClients, itemOf, type Causes } from "./causes.js";
 import { isGameEntry, type Change, type GameEntry } from "./entry.js";
 import { empties, isStamp, marksIn } from "./gates.js";
 import { inputsIn, isSameQuantity, leavesOf, slotOf, type Slot } from "./slots.js";
@@ -63,7 +63,7 @@ function benefitsIn(entry: GameEntry): Change[] {
     (change) =>
       change.act === "set" &&
       change.slot.owner === "caller" &&
-      inputsIn(change.value).length > 0 &&
+      inputsIn(change.value, ...itemOf(change)).length > 0 &&
       !empties(change) &&
       !isStamp(change) &&
       entry.state.isDurable(change.slot),

@@ -3,6 +3,7 @@ import { namesPlayer } from "../../names.js";
 import type { Term } from "../terms.js";
 import type { Move } from "./moves.js";
 import { LOOKS } from "./platform.js";
+import { prefixesOf } from "./saves.js";
 import { isIdentity, slotOf, type Slot } from "./slots.js";
 import type { GameTerms } from "./term-reader.js";
 
@@ -19,8 +20,13 @@ export class Owners {
   /** For a field of instances that have an owner, the field that names the owner. */
   private readonly ofInstances = new Map<string, string>();
   private readonly byPlayer = new Set<string>();
+  private readonly written = new Set<string>();
 
-  fieldOfRows = ({ root }: Slot): string | undefined => this.ofRows.get(root);
+  /** No code files a player in it, so who is on it was settled elsewhere. */
+  isRoster = ({ resource, steps, medium, owner, ownedAt }: Slot): boolean =>
+    owner === "caller" && ownedAt === steps.length && steps.length > 0 && (medium === "table" || (medium === "saved" && ownedAt > 1)) && !this.written.has(resource);
+
+fieldOfRows = ({ root }: Slot): string | undefined => this.ofRows.get(root);
   fieldAmong = (fields: readonly string[]): string | undefined =>
     fields.map((field) => this.ofInstances.get(field)).find(Boolean);
 
@@ -41,7 +47,8 @@ export class Owners {
   }
 
   note({ slot, stored, value, event, act }: Move, terms: GameTerms): void {
-    const at = slot.steps.findIndex((step) => typeof step !== "string" && isPlayer(step));
+    for (const prefix of prefixesOf(slot)) this.written.add(prefix);
+const at = slot.steps.findIndex((step) => typeof step !== "string" && isPlayer(step));
     if (at >= 0) this.byPlayer.add(`${slot.root} ${at + 1}`);
     if (slot.root === "player" && typeof slot.steps[0] === "string") this.byPlayer.add(`player ${slot.steps[0]}`);
     else if (slot.owner === "caller") this.byPlayer.add(`${slot.root} ${slot.ownedAt}`);

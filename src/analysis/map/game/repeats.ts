@@ -6,19 +6,7 @@ import { causesOf, grantsIn, isClients, itemOf, picksOf, sentIn, surePayments, t
 import type { Change, GameEffect, GameEntry } from "./entry.js";
 import { deepens, isReversed, isStamp, marksIn, periodOf } from "./gates.js";
 import { faultAmong, unsetMark, type Repeatable } from "./marks.js";
-import {
-  inputsIn,
-  isSameQuantity,
-  isWithin,
-  itemKeysOf,
-  leavesOf,
-  lookUpsIn,
-  overlaps,
-  slotOf,
-  slotsIn,
-  termOfSlot,
-  type Slot,
-} from "./slots.js";
+import { inputsIn, isSameQuantity, isWithin, itemKeysOf, leavesOf, lookUpsIn, overlaps, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
 import { floorsOf, hasSense, summandsOf, termsOfTest, type Test } from "./tests.js";
 
 /** A call that grants a prize leaves the next call refused. What is small and paced is the game's own clicking. */
@@ -140,11 +128,13 @@ function finishedAgain(grant: Change, { tests, beside, gates }: Causes, { looks 
   return undefined;
 }
 
-function isPrize(grant: Change, { tests, witnesses }: Causes, wait: number, { state }: GameEntry): boolean {
+function isPrize(grant: Change, { tests, witnesses, payments }: Causes, wait: number, { state }: GameEntry): boolean {
   const { act, slot, value } = grant;
   const isAtWork = hasSense(tests, "near");
   if (wait > FEW_SECONDS || (act === "set" && value.key === "true")) return false;
-  const isEarned = witnesses.some(
+  // It ends what another request begins, whether or not that was begun.
+  if (wait < 1 && payments.some((ended) => ended.slot.owner === "caller" && state.is("played", ended.slot))) return true;
+const isEarned = witnesses.some(
     (test) =>
       test.required && (test.sense !== "amount" || floorsOf(test).length > 0) && test.slots.some(state.isDurable),
   );

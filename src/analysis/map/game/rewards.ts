@@ -1,34 +1,13 @@
 import type { ProjectMap } from "../project-map.js";
 import { has, type Term } from "../terms.js";
-import {
-  causesOf,
-  firstOfEach,
-  grantsIn,
-  isClients,
-  itemOf,
-  picksOf,
-  sentIn,
-  surePayments,
-  type Causes,
-} from "./causes.js";
+import { causesOf, firstOfEach, grantsIn, isClients, itemOf, picksOf, sentIn, surePayments, type Causes } from "./causes.js";
 import { drawBehind, flagBehind } from "./choices.js";
 import type { Change, GameEntry } from "./entry.js";
 import { deepens, empties, isStamp, marksIn } from "./gates.js";
 import { CARRIED } from "./platform.js";
 import { repeatablesIn } from "./repeats.js";
 import { unmetIn } from "./requirements.js";
-import {
-  inputsIn,
-  isSameQuantity,
-  itemKeysOf,
-  leavesOf,
-  lookUpsIn,
-  overlaps,
-  slotOf,
-  slotsIn,
-  termOfSlot,
-  type Slot,
-} from "./slots.js";
+import { inputsIn, isSameQuantity, itemKeysOf, leavesOf, lookUpsIn, overlaps, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
 import { increases } from "./state.js";
 import { hasSense, isListed, mentions, summandsOf, termsOfTest, type Test } from "./tests.js";
 
@@ -197,7 +176,7 @@ function unearned(grant: Change, entry: GameEntry, map: ProjectMap): Unearned | 
 const isScore = ({ slot }: Change, { state }: GameEntry): boolean =>
   slot.root.startsWith("ranking:") ||
   slot.steps.includes("leaderstats") ||
-  (state.is("counted", slot) && itemKeysOf(slot).length === 0);
+  ((state.isCounted(slot) || (state.is("counted", slot) && !state.isFleeting(slot))) && itemKeysOf(slot).length === 0);
 
 /** The client names a field of a record that also holds valuables, and no list keeps it from those. */
 function anyField(grant: Change, entry: GameEntry): Unearned | undefined {

@@ -5,41 +5,31 @@ import { isForStaff, testsAt } from "./causes.js";
 import type { GameEffect, GameEntry } from "./entry.js";
 import { gameOf } from "./game.js";
 import { inputsIn, isIdentity, isOwn, leavesOf, slotOf } from "./slots.js";
-import { termsOfTest, type Test } from "./tests.js";
+import { hasSense, termsOfTest, type Test } from "./tests.js";
 
 /** What the server has established about who is calling, and about what they name. */
 
-const isCallers = (term: Term): boolean =>
-  leavesOf(term).some((leaf) => slotOf(leaf) !== undefined && isOwn(slotOf(leaf) as never));
+const isOwned = (term: Term): boolean => leavesOf(term).map(slotOf).some((slot) => slot !== undefined && isOwn(slot));
 
-/** It asks whether the caller is in charge of a lobby, a plot or the like. */
-function asksForLeader(test: Test): boolean {
+/** It is a player, or what tells one from another. */
+const isSomeone = (term: Term): boolean => /^(?:UserId|Name|Players|Character|instance)$/.test(slotOf(term)?.field ?? "");
+
+/** It asks whether the caller is in charge of a lobby, a plot or the like, or is on a list that no player can join. */
+function asksForLeader(test: Test, { state }: GameEntry): boolean {
   const sides = termsOfTest(test);
-  const other =
-    test.atom.relation === "==" && sides.some(isIdentity) ? sides.find((side) => !isIdentity(side)) : undefined;
-  const slot = slotOf(other);
-  // Whether the target is the caller says nothing of their rights.
-  if (other)
-    return (
-      test.holds &&
-      inputsIn(other).length ===
-        (slot && /^(?:UserId|Name|Players|Character|instance)$/.test(slot.field) ? -1 : inputsIn(other).length) &&
-      other.kind !== "input" &&
-      !isFixed(other)
-    );
-  const names = leavesOf(...sides).map(
-    (leaf) => slotOf(leaf)?.field ?? (leaf.kind === "derived" && leaf.by.startsWith("?") ? leaf.by : ""),
-  );
-  return (
-    sides.some(isCallers) &&
-    names.some((name) => namesLeader(name) || namesPermission(name)) &&
-    test.sense !== "absent" &&
-    test.sense !== "other"
-  );
+  const other = test.atom.relation === "==" && sides.some(isIdentity) ? sides.find((side) => !isIdentity(side)) : undefined;
+  if (other) {
+    // Whether the target is the caller says nothing of their rights.
+    const isTarget = other.kind === "input" || (isSomeone(other) && inputsIn(other).length > 0);
+    return test.holds && !isTarget && !isFixed(other);
+  }
+  const names = leavesOf(...sides).map((leaf) => slotOf(leaf)?.field ?? (leaf.kind === "derived" && leaf.by.startsWith("?") ? leaf.by : ""));
+  const isNamed = sides.some(isOwned) && names.some((name) => namesLeader(name) || namesPermission(name));
+  return (isNamed && !hasSense([test], "absent", "other")) || (test.holds && test.required && test.slots.some(state.owners.isRoster));
 }
 
 export const isInCharge = (effect: GameEffect, entry: GameEntry): boolean =>
-  isForStaff(effect, entry) || testsAt(effect, entry).some(asksForLeader);
+  isForStaff(effect, entry) || testsAt(effect, entry).some((test) => asksForLeader(test, entry));
 
 /** Who gets to any event of a game: its `staff`, whoever is in charge of something (`leader`), or anyone. */
 export function standingAt(event: Event): "staff" | "leader" | undefined {
@@ -52,14 +42,8 @@ export function standingAt(event: Event): "staff" | "leader" | undefined {
 export function isTied(effect: GameEffect, entry: GameEntry): boolean {
   return testsAt(effect, entry).some((test) => {
     const sides = termsOfTest(test);
-    const isItself = (side: Term): boolean =>
-      side.kind === "input" ||
-      isIdentity(side) ||
-      /^(?:UserId|Name|Players|Character|instance)$/.test(slotOf(side)?.field ?? "");
-    if (test.sense === "near" || test.sense === "tie") return !(test.atom.relation === "==" && sides.every(isItself));
-    return (
-      inputsIn(...sides).length > 0 && sides.some(isCallers) && !(test.atom.relation === "==" && sides.every(isItself))
-    );
+    if (test.atom.relation === "==" && sides.every((side) => side.kind === "input" || isIdentity(side) || isSomeone(side))) return false;
+    return hasSense([test], "near", "tie") || (inputsIn(...sides).length > 0 && sides.some(isOwned));
   });
 }
 

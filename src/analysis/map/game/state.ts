@@ -10,19 +10,7 @@ import type { Move, MoveReader } from "./moves.js";
 import { Owners } from "./owners.js";
 import { CARRIED, GROUP_CHECK, HEALTH, LOOKS, MOVEMENT } from "./platform.js";
 import { prefixesOf, Saves } from "./saves.js";
-import {
-  inputsIn,
-  isOwn,
-  itemKeysOf,
-  keysOf,
-  leavesOf,
-  lookUpsIn,
-  namesIn,
-  placeOf,
-  slotOf,
-  slotsIn,
-  type Slot,
-} from "./slots.js";
+import { inputsIn, isOwn, itemKeysOf, keysOf, leavesOf, lookUpsIn, namesIn, placeOf, slotOf, slotsIn, type Slot } from "./slots.js";
 import type { Tables } from "./tables.js";
 import { GameTerms } from "./term-reader.js";
 

@@ -82,7 +82,7 @@ function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntr
         paths.testsOf(other)?.some(({ atom }) => isTest(atom)),
     );
     const isEarly = grant.index < take.index;
-    const isWorthIt = state.isValuable(grant.slot) || grant.slot.owner === "named" || !isEarly;
+    const isWorthIt = state.isValuable(grant.slot) || grant.slot.owner === "named" || !isEarly || (isLinked && state.isDurable(grant.slot));
     if (
       isWorthIt &&
       (isLinked || (!buysOther && take.act === "loss" && (grant.act !== "set" || grantsIn(entry).includes(grant))))
