@@ -1,5 +1,5 @@
 import { foreignIn } from "../../src/analysis/index.js";
-import { gameRule, named, quoted } from "./economy/exploit.js";
+import { DOUBTFUL, gameRule, named, quoted } from "./economy/exploit.js";
 
 const towers = (test: string): string => `local towers = {}
 Place.OnServerEvent:Connect(function(player)
@@ -27,6 +27,7 @@ export const foreignProperty = gameRule({
   },
   find: (entry) =>
     foreignIn(entry).map(({ change, input, field }) => ({
+      ...DOUBTFUL,
       effect: change,
       exploit: `A player can ${change.act === "remove" ? "remove" : `change ${named(change)} of`} what another player owns`,
       because: `the client's ${quoted(input)} picks it, and its ${quoted(field)} is never compared with the caller`,

@@ -1,9 +1,13 @@
 import { nameOfSlot, repeatablesIn, resetsIn, type Repeatable } from "../../src/analysis/index.js";
 import { GAME, remote } from "./economy/examples.js";
-import { asked, gameRule, named, quoted, requestIn, shown } from "./economy/exploit.js";
+import { DOUBTFUL, asked, gameRule, named, quoted, requestIn, shown } from "./economy/exploit.js";
 
 const claim = (mark: string): string =>
   GAME + remote("Claim", "", `if data.Welcomed then\n\treturn\nend\n${mark}data.Coins += 500`);
+
+/** The game itself shows that the reward is meant to be had once, or by the hour. */
+const isSure = ({ fault, mark }: Repeatable): boolean =>
+  fault === "set" || fault === "fleeting" || (fault === "none" && mark !== undefined);
 
 function reasonFor({ fault, mark, test }: Repeatable): string {
   const name = quoted(mark ? nameOfSlot(mark) : "");
@@ -33,6 +37,7 @@ export const repeatableReward = gameRule({
   },
   find: (entry, map) => [
     ...resetsIn(entry, map).map(({ change, grant }) => ({
+      ...DOUBTFUL,
       effect: change,
       exploit: `A player can collect ${named(grant)} again and again`,
       because: `${named(change)} is cleared for nothing, and it is all that stops a second call of ${requestIn(grant)}`,
@@ -43,6 +48,7 @@ export const repeatableReward = gameRule({
     ...repeatablesIn(entry)
       .filter(({ test, mark }) => test ?? mark)
       .map((found) => ({
+        ...(isSure(found) ? {} : DOUBTFUL),
         effect: found.grant,
         exploit:
           found.fault === "price"

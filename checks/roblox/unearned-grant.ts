@@ -1,6 +1,8 @@
 import { unearnedIn, type Unearned } from "../../src/analysis/index.js";
 import { GAME, remote } from "./economy/examples.js";
-import { gameRule, named, quoted, type Exploit } from "./economy/exploit.js";
+import { DOUBTFUL, gameRule, named, quoted, type Exploit } from "./economy/exploit.js";
+
+const SURE = new Set<Unearned["by"]>(["amount", "ask", "choice"]);
 
 function wordsFor({ grant, by, name }: Unearned): Pick<Exploit, "exploit" | "because" | "fix"> {
   const [what, value] = [named(grant), quoted(name)];
@@ -81,6 +83,7 @@ export const unearnedGrant = gameRule({
   },
   find: (entry, map) =>
     unearnedIn(entry, map).map((found) => ({
+      ...(SURE.has(found.by) ? {} : DOUBTFUL),
       ...wordsFor(found),
       effect: found.grant,
       as: "a player who has done nothing to earn it",

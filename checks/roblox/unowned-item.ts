@@ -1,6 +1,6 @@
 import { unownedIn } from "../../src/analysis/index.js";
 import { GAME, remote } from "./economy/examples.js";
-import { gameRule, named, quoted } from "./economy/exploit.js";
+import { DOUBTFUL, gameRule, named, quoted } from "./economy/exploit.js";
 
 const equip = (test: string): string =>
   GAME + remote("Equip", "id", `if SWORDS[id]${test} then\n\tdata.Equipped = id\nend`);
@@ -20,6 +20,7 @@ export const unownedItem = gameRule({
   },
   find: (entry, map) =>
     unownedIn(entry, map).map(({ change, input, evidence }) => ({
+      ...DOUBTFUL,
       effect: change,
       exploit: `A player can put any ${quoted(input)} into ${named(change)} without owning it`,
       because: `${quoted(input)} is never held against what the player has, though ${quoted(evidence)} shows that such things are bought or earned`,

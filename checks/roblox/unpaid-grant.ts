@@ -1,6 +1,6 @@
 import { unpaidIn } from "../../src/analysis/index.js";
 import { GAME, GIVE, IF_AFFORDED, IF_LISTED, PAY, remote } from "./economy/examples.js";
-import { asked, gameRule, named, shown } from "./economy/exploit.js";
+import { DOUBTFUL, asked, gameRule, named, shown } from "./economy/exploit.js";
 
 export const unpaidGrant = gameRule({
   id: "roblox/unpaid-grant",
@@ -16,6 +16,7 @@ export const unpaidGrant = gameRule({
   },
   find: (entry) =>
     unpaidIn(entry).map(({ grant, test, take, isEarly }) => ({
+      ...DOUBTFUL,
       effect: grant,
       exploit: `A player who ${take ? `lacks the ${named(take)}` : "has no right to it"} still gets ${named(grant)}`,
       because: isEarly

@@ -105,7 +105,7 @@ export const namesSaving = anyOf(`fail failed failure lock locked save saving sa
   error errored temporary temp readonly persist persistent fallback corrupt corrupted safe ok success ready`);
 export const namesPersonal = anyOf("email phone birthday birthdate dob postcode password");
 export const namesHealth = anyOf("health hp damage");
-export const namesEnergy = anyOf("stamina mana ammo");
+export const namesEnergy = anyOf("stamina mana mp ammo");
 /** State that is worth nothing: preferences, selections and bookkeeping. */
 export const namesPreference = anyOf("setting preference pref option keybind tutorial analytic telemetry metric");
 export const namesUpkeep = anyOf("cooldown debounce last timestamp index id selected favou?rited? history seen");
@@ -130,6 +130,8 @@ export const namesPhase = anyOf("state status phase stage");
 export const namesVictory = concept(
   /^(?:won|win|victory|finish(?:ed)?|completed|killed|defeated|survived)s?\b|\b(?:won|win|victory|finish(?:ed)?|completed|killed|defeated|survived)s?$/,
 );
+/** What a player takes on, as against what they own. */
+export const namesErrand = anyOf("quest mission task objective achievement contract challenge");
 export const namesCancelling = anyOf("cancel refund abort abandon withdraw");
 /** What chance or play is meant to decide, and the field of a row that says how likely it is. */
 export const namesOutcome = anyOf(

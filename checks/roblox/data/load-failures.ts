@@ -29,7 +29,11 @@ export function testedBefore(trips: readonly RoundTrip[]): Set<string> {
 export function marksOutcome({ call }: Access, tested: ReadonlySet<string>, runs: readonly Run[]): boolean {
   // A flag that only the client's interface reads stops nothing.
   const isRead = (name: string): boolean =>
-    runs.some((run) => eventsOf(run, "test").some(({ value }) => termsOf(value).some((term) => term.kind === "member" && stringOf(term.key) === name)));
+    runs.some((run) =>
+      eventsOf(run, "test").some(({ value }) =>
+        termsOf(value).some((term) => term.kind === "member" && stringOf(term.key) === name),
+      ),
+    );
   const marks = (name: string, value: Value, { facts }: Pick<Store, "facts">): boolean =>
     alternativesOf(value, facts).some((option) => {
       const word = stringOf(option.value);

@@ -81,7 +81,13 @@ export function oncePerRequest<T extends { readonly effect: GameEffect; readonly
   const rankOf = ({ severity = "high" }: T): number => SEVERITIES.indexOf(severity);
   for (const item of items.toSorted((a, b) => rankOf(b) - rankOf(a))) {
     const request = item.effect.request.join();
-    if (!found.has(request) && holds(item)) found.set(request, item);
+    // Words that are compared on the way, such as a plot's name, can make many requests of one path through the code.
+    const isSamePath = ({ effect }: T): boolean => wayOf(effect) === wayOf(item.effect) && effect.via.length > 0;
+    if (!found.has(request) && ![...found.values()].some(isSamePath) && holds(item)) found.set(request, item);
   }
   return [...found.values()];
 }
+
+/** The calls that lead to an effect, from the one at `from` on. */
+export const wayOf = ({ site, via }: GameEffect, from = 0): string =>
+  [...via.slice(from), site].map(({ file, start }) => `${file.path}:${start}`).join();

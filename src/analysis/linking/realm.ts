@@ -118,7 +118,9 @@ const robloxConfigs = (): Map<string, boolean> => new Map();
 function isBuiltByRobloxTs(program: Program, path: string): boolean {
   const folder = foldersAbove(path).find((one) => program.has(joinPath(one, "default.project.json")));
   if (folder === undefined || !path.startsWith(`${joinPath(folder, "src")}/`)) return false;
-  return ["package.json", "default.project.json"].some((name) => /"roblox-ts"|["/]@rbxts["/]/.test(program.file(joinPath(folder, name))?.text ?? ""));
+  return ["package.json", "default.project.json"].some((name) =>
+    /"roblox-ts"|["/]@rbxts["/]/.test(program.file(joinPath(folder, name))?.text ?? ""),
+  );
 }
 
 /** Whether the nearest `tsconfig.json` takes its types from roblox-ts. */

@@ -1,9 +1,9 @@
 import { namesChance, namesOutcome, namesPrice } from "../../names.js";
 import { and, not, or, type Formula } from "../formula.js";
-import { has } from "../terms.js";
+import { has, partsIn } from "../terms.js";
 import { canSkip, itemOf, type Causes } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
-import { inputsIn, leavesOf, lookUpsIn } from "./slots.js";
+import { inputsIn, itemKeysOf, leavesOf, lookUpsIn } from "./slots.js";
 import { mentions, summandsOf, termsOfTest, type Test } from "./tests.js";
 
 /** A word from the client that skips a payment, raises a reward or stands for a draw is its word that it deserves to. */
@@ -75,13 +75,21 @@ export function flagBehind(grant: Change, causes: Causes, entry: GameEntry): str
 export function drawBehind(grant: Change, { tests, payments }: Causes, { state }: GameEntry): string | undefined {
   const terms = [grant.value, ...itemOf(grant)];
   const seeds = leavesOf(...terms, ...tests.flatMap(termsOfTest)).flatMap((leaf) =>
-    leaf.kind === "derived" && /^Next(?:Integer|Number)$/.test(leaf.by) ? inputsIn(leaf.parts[0]) : [],
+    leaf.kind === "derived" && /^Next(?:Integer|Number)$/.test(leaf.by)
+      ? leaf.parts
+          .slice(0, 1)
+          .flatMap(partsIn)
+          .flatMap(({ kind, key }) => (kind === "input" ? [key] : []))
+      : [],
   );
   const picks = lookUpsIn(...terms, ...tests.flatMap(termsOfTest)).flatMap(({ table, key }) => {
     const isDrawn =
       state.tables.catalogue(table)?.fields.some(namesChance) === true &&
       !state.tables.catalogue(table)?.fields.some(namesPrice);
-    return key.kind === "input" && inputsIn(...terms).includes(key.key) && (isDrawn || namesOutcome(key.path))
+    return key.kind === "input" &&
+      inputsIn(...terms).includes(key.key) &&
+      ((isDrawn && (itemOf(grant).length > 0 || payments.every(({ slot }) => itemKeysOf(slot).length === 0))) ||
+        namesOutcome(key.path))
       ? [key.key]
       : [];
   });

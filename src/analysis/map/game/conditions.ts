@@ -111,8 +111,9 @@ export class GameConditions extends Conditions {
       left?.kind === "derived" && left.by === "max" && right?.key === "0"
         ? left.parts.filter(({ key }) => key !== "0")
         : [];
-    if (floored.length === 1 && test.kind === "operation" && /^(?:>=|<)$/.test(test.operator)) return (test.operator === ">=") === holds;
-if (floored[0] && floored.length === 1)
+    if (floored.length === 1 && test.kind === "operation" && /^(?:>=|<)$/.test(test.operator))
+      return (test.operator === ">=") === holds;
+    if (floored[0] && floored.length === 1)
       return related("<=", floored[0], constantTerm(0), holds, { site: test.site, inQuery: false });
     const isLookUp = test.kind === "member" || (test.kind === "operation" && test.operator === "in");
     if (!isLookUp) return super.outcomeOf(test, holds, site);

@@ -4,7 +4,17 @@ import { has, type Term } from "../terms.js";
 import { causesOf, firstOfEach, sentIn, takes, type Causes } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
 import { empties, isStamp, marksIn } from "./gates.js";
-import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, leavesOf, overlaps, slotOf, slotsIn } from "./slots.js";
+import {
+  inputsIn,
+  isAnyKey,
+  isSameQuantity,
+  isWithin,
+  itemKeysOf,
+  leavesOf,
+  overlaps,
+  slotOf,
+  slotsIn,
+} from "./slots.js";
 import { increases, isSmallStep } from "./state.js";
 import { failing, hasSense, summandsOf, termsOfTest, type Test } from "./tests.js";
 
@@ -240,7 +250,7 @@ function unheldIn(entry: GameEntry): Overdraft[] {
 export function isClamp({ atom, holds }: Test, take: Change, { changes, paths }: GameEntry): boolean {
   return changes.some(
     (other) =>
-      other.slot.key === take.slot.key &&
+      isWithin(take.slot, other.slot) &&
       empties(other) &&
       paths.isPossible(other.when, holds ? atom : not(atom)) === false &&
       changes.every((grant) => !increases(grant) || !paths.testsOf(grant)?.some((test) => test.atom.key === atom.key)),

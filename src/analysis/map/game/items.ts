@@ -1,5 +1,5 @@
 import { termsOf } from "../../flow/terms.js";
-import { namesHealth, namesPrice, namesWealth } from "../../names.js";
+import { namesErrand, namesHealth, namesPrice, namesWealth } from "../../names.js";
 import type { MappedEntry } from "../entry-map.js";
 import type { ProjectMap } from "../project-map.js";
 import { has, isFixed, type Term } from "../terms.js";
@@ -7,7 +7,20 @@ import { causesOf, firstOfEach, grantsIn, isClients, itemOf, picksOf, sentIn, ty
 import { isGameEntry, type Change, type GameEntry } from "./entry.js";
 import { empties, isStamp } from "./gates.js";
 import { CARRIED } from "./platform.js";
-import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, keysOf, leavesOf, lookUpsIn, namesIn, slotOf, slotsIn, type Slot } from "./slots.js";
+import {
+  inputsIn,
+  isAnyKey,
+  isSameQuantity,
+  isWithin,
+  itemKeysOf,
+  keysOf,
+  leavesOf,
+  lookUpsIn,
+  namesIn,
+  slotOf,
+  slotsIn,
+  type Slot,
+} from "./slots.js";
 import { isTied } from "./standing.js";
 import { increases } from "./state.js";
 import { hasSense, isListed, mentions, summandsOf, termsOfTest, type Test } from "./tests.js";
@@ -133,7 +146,7 @@ export function unownedIn(entry: GameEntry, map: ProjectMap): Unowned[] {
     const evidence =
       tables
         .map((table) => state.collectionOf(table))
-        .find((name) => name !== undefined && name !== change.slot.field) ??
+        .find((name) => name !== undefined && name !== change.slot.field && !namesErrand(name)) ??
       tables.flatMap((table) => state.tables.catalogue(table)?.fields ?? []).find(namesPrice) ??
       (change.value.kind === "input" ? map.once(ownedSettings).get(change.resource) : undefined);
     return evidence === undefined ||
@@ -254,7 +267,11 @@ function pricedByOne(grant: Change, { payments }: Causes, { moves }: GameEntry):
   const item = grant.event.loop && inputsIn(...itemOf(grant)).find((input) => input.includes(".*"));
   const payment = payments.find(({ act, value }) => act === "loss" && inputsIn(value).includes(item ?? ""));
   if (!item || !payment || payment.event.loop || payment.event.kind !== "store") return undefined;
-  const isSum = termsOf(moves.amountOf(payment)).some((part) => part.kind === "operation" ? /^(?:\+|-|length)$/.test(part.operator) : part.kind === "result" && part.call.method === "reduce");
+  const isSum = termsOf(moves.amountOf(payment)).some((part) =>
+    part.kind === "operation"
+      ? /^(?:\+|-|length)$/.test(part.operator)
+      : part.kind === "result" && part.call.method === "reduce",
+  );
   return isSum ? undefined : { grant, payment, price: item.slice(1, -1), item: item.slice(1, -3) };
 }
 
@@ -268,7 +285,9 @@ export function mismatchesIn(entry: GameEntry): Mismatch[] {
       const causes = causesOf(grant, entry);
       return (
         (causes && !hasSense(causes.tests, "privilege", "unseen")
-          ? ((swaps.includes(grant) ? pricedByOld : mismatch)(grant, causes) ?? pricedInAny(grant, causes, entry) ?? pricedByOne(grant, causes, entry))
+          ? ((swaps.includes(grant) ? pricedByOld : mismatch)(grant, causes) ??
+            pricedInAny(grant, causes, entry) ??
+            pricedByOne(grant, causes, entry))
           : undefined) ?? []
       );
     },

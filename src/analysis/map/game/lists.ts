@@ -28,8 +28,9 @@ const searchesEarlier = (test: Event, list: Value): boolean =>
   termsOf(test.value).some((term) => {
     // It counts the entry's twins.
     const [counted] = term.kind === "operation" && term.operator === "length" ? term.operands : [];
-    if (test.loop && counted?.kind === "object" && counted.run === test.run) return counted.items.some(({ value }) => uses(value, list, ANY_ELEMENT));
-const [key, table] =
+    if (test.loop && counted?.kind === "object" && counted.run === test.run)
+      return counted.items.some(({ value }) => uses(value, list, ANY_ELEMENT));
+    const [key, table] =
       term.kind === "operation" && term.operator === "in"
         ? term.operands
         : term.kind === "member"

@@ -7,7 +7,7 @@ import { ANY_ELEMENT, ANY_KEY, constant, isNil, NIL, type ObjectValue, type Valu
 import { resourceKey } from "../../names.js";
 import { constantTerm, derivedTerm, type Term } from "../terms.js";
 import { LOOKS } from "./platform.js";
-import { childOf, isWithin, itemKeysOf, leavesOf, slotOf, slotsIn, type Slot } from "./slots.js";
+import { childOf, isWhole, isWithin, itemKeysOf, leavesOf, slotOf, slotsIn, type Slot } from "./slots.js";
 import { ANY_TERM, type GameTerms } from "./term-reader.js";
 
 /** Reads how a run changes the game's state. */
@@ -197,6 +197,9 @@ export class MoveReader {
     return contentsOf(copy).flatMap((write) => {
       const { key, value, facts } = write;
       if (key.kind === "member" && key.key === ANY_KEY) return [];
+      // A record that is made on first use starts with its defaults, which change nothing.
+      if (write.initial && isWhole(slot) && !this.terms.originalOf(copy) && slotsIn(this.terms.of(value)).length === 0)
+        return [];
       const held = [...also, facts];
       if (key !== ANY_ELEMENT)
         return this.ofWrite(event, this.terms.child(slot, this.terms.stepOf(key)) ?? slot, value, held);

@@ -24,9 +24,13 @@ export class Owners {
 
   /** No code files a player in it, so who is on it was settled elsewhere. */
   isRoster = ({ resource, steps, medium, owner, ownedAt }: Slot): boolean =>
-    owner === "caller" && ownedAt === steps.length && steps.length > 0 && (medium === "table" || (medium === "saved" && ownedAt > 1)) && !this.written.has(resource);
+    owner === "caller" &&
+    ownedAt === steps.length &&
+    steps.length > 0 &&
+    (medium === "table" || (medium === "saved" && ownedAt > 1)) &&
+    !this.written.has(resource);
 
-fieldOfRows = ({ root }: Slot): string | undefined => this.ofRows.get(root);
+  fieldOfRows = ({ root }: Slot): string | undefined => this.ofRows.get(root);
   fieldAmong = (fields: readonly string[]): string | undefined =>
     fields.map((field) => this.ofInstances.get(field)).find(Boolean);
 
@@ -48,7 +52,7 @@ fieldOfRows = ({ root }: Slot): string | undefined => this.ofRows.get(root);
 
   note({ slot, stored, value, event, act }: Move, terms: GameTerms): void {
     for (const prefix of prefixesOf(slot)) this.written.add(prefix);
-const at = slot.steps.findIndex((step) => typeof step !== "string" && isPlayer(step));
+    const at = slot.steps.findIndex((step) => typeof step !== "string" && isPlayer(step));
     if (at >= 0) this.byPlayer.add(`${slot.root} ${at + 1}`);
     if (slot.root === "player" && typeof slot.steps[0] === "string") this.byPlayer.add(`player ${slot.steps[0]}`);
     else if (slot.owner === "caller") this.byPlayer.add(`${slot.root} ${slot.ownedAt}`);

@@ -6,7 +6,19 @@ import { causesOf, grantsIn, isClients, itemOf, picksOf, sentIn, surePayments, t
 import type { Change, GameEffect, GameEntry } from "./entry.js";
 import { deepens, isReversed, isStamp, marksIn, periodOf } from "./gates.js";
 import { faultAmong, unsetMark, type Repeatable } from "./marks.js";
-import { inputsIn, isSameQuantity, isWithin, itemKeysOf, leavesOf, lookUpsIn, overlaps, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
+import {
+  inputsIn,
+  isSameQuantity,
+  isWithin,
+  itemKeysOf,
+  leavesOf,
+  lookUpsIn,
+  overlaps,
+  slotOf,
+  slotsIn,
+  termOfSlot,
+  type Slot,
+} from "./slots.js";
 import { floorsOf, hasSense, summandsOf, termsOfTest, type Test } from "./tests.js";
 
 /** A call that grants a prize leaves the next call refused. What is small and paced is the game's own clicking. */
@@ -133,8 +145,9 @@ function isPrize(grant: Change, { tests, witnesses, payments }: Causes, wait: nu
   const isAtWork = hasSense(tests, "near");
   if (wait > FEW_SECONDS || (act === "set" && value.key === "true")) return false;
   // It ends what another request begins, whether or not that was begun.
-  if (wait < 1 && payments.some((ended) => ended.slot.owner === "caller" && state.is("played", ended.slot))) return true;
-const isEarned = witnesses.some(
+  if (wait < 1 && payments.some((ended) => ended.slot.owner === "caller" && state.is("played", ended.slot)))
+    return true;
+  const isEarned = witnesses.some(
     (test) =>
       test.required && (test.sense !== "amount" || floorsOf(test).length > 0) && test.slots.some(state.isDurable),
   );

@@ -59,7 +59,12 @@ export function unmetIn(grant: Change, causes: Causes, entry: GameEntry, map: Pr
   const ofRow = lookUpsIn(grant.value, ...beside.map(({ value }) => value), ...tests.flatMap(termsOfTest))
     .filter(isPicked)
     .flatMap(({ table }) => state.tables.catalogue(table)?.fields ?? [])
-    .find((field) => isUnread(field) && isAsked(field));
+    .find(
+      (field) =>
+        isUnread(field) &&
+        isAsked(field) &&
+        !payments.some(({ act, slot }) => act === "remove" && slot.owner !== "shared" && itemKeysOf(slot).length > 0),
+    );
   // A record that is used up says when it is due, and nothing looks.
   const due = payments.flatMap(({ slot, act }) =>
     act === "remove" && !tests.some((test) => test.sense === "clock" && test.slots.some((one) => isWithin(one, slot)))

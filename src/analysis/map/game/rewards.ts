@@ -1,13 +1,34 @@
 import type { ProjectMap } from "../project-map.js";
 import { has, type Term } from "../terms.js";
-import { causesOf, firstOfEach, grantsIn, isClients, itemOf, picksOf, sentIn, surePayments, type Causes } from "./causes.js";
+import {
+  causesOf,
+  firstOfEach,
+  grantsIn,
+  isClients,
+  itemOf,
+  picksOf,
+  sentIn,
+  surePayments,
+  type Causes,
+} from "./causes.js";
 import { drawBehind, flagBehind } from "./choices.js";
 import type { Change, GameEntry } from "./entry.js";
 import { deepens, empties, isStamp, marksIn } from "./gates.js";
 import { CARRIED } from "./platform.js";
 import { repeatablesIn } from "./repeats.js";
 import { unmetIn } from "./requirements.js";
-import { inputsIn, isSameQuantity, itemKeysOf, leavesOf, lookUpsIn, overlaps, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
+import {
+  inputsIn,
+  isSameQuantity,
+  itemKeysOf,
+  leavesOf,
+  lookUpsIn,
+  overlaps,
+  slotOf,
+  slotsIn,
+  termOfSlot,
+  type Slot,
+} from "./slots.js";
 import { increases } from "./state.js";
 import { hasSense, isListed, mentions, summandsOf, termsOfTest, type Test } from "./tests.js";
 

@@ -9,23 +9,33 @@ import { hasSense, termsOfTest, type Test } from "./tests.js";
 
 /** What the server has established about who is calling, and about what they name. */
 
-const isOwned = (term: Term): boolean => leavesOf(term).map(slotOf).some((slot) => slot !== undefined && isOwn(slot));
+const isOwned = (term: Term): boolean =>
+  leavesOf(term)
+    .map(slotOf)
+    .some((slot) => slot !== undefined && isOwn(slot));
 
 /** It is a player, or what tells one from another. */
-const isSomeone = (term: Term): boolean => /^(?:UserId|Name|Players|Character|instance)$/.test(slotOf(term)?.field ?? "");
+const isSomeone = (term: Term): boolean =>
+  /^(?:UserId|Name|Players|Character|instance)$/.test(slotOf(term)?.field ?? "");
 
 /** It asks whether the caller is in charge of a lobby, a plot or the like, or is on a list that no player can join. */
 function asksForLeader(test: Test, { state }: GameEntry): boolean {
   const sides = termsOfTest(test);
-  const other = test.atom.relation === "==" && sides.some(isIdentity) ? sides.find((side) => !isIdentity(side)) : undefined;
+  const other =
+    test.atom.relation === "==" && sides.some(isIdentity) ? sides.find((side) => !isIdentity(side)) : undefined;
   if (other) {
     // Whether the target is the caller says nothing of their rights.
     const isTarget = other.kind === "input" || (isSomeone(other) && inputsIn(other).length > 0);
     return test.holds && !isTarget && !isFixed(other);
   }
-  const names = leavesOf(...sides).map((leaf) => slotOf(leaf)?.field ?? (leaf.kind === "derived" && leaf.by.startsWith("?") ? leaf.by : ""));
+  const names = leavesOf(...sides).map(
+    (leaf) => slotOf(leaf)?.field ?? (leaf.kind === "derived" && leaf.by.startsWith("?") ? leaf.by : ""),
+  );
   const isNamed = sides.some(isOwned) && names.some((name) => namesLeader(name) || namesPermission(name));
-  return (isNamed && !hasSense([test], "absent", "other")) || (test.holds && test.required && test.slots.some(state.owners.isRoster));
+  return (
+    (isNamed && !hasSense([test], "absent", "other")) ||
+    (test.holds && test.required && test.slots.some(state.owners.isRoster))
+  );
 }
 
 export const isInCharge = (effect: GameEffect, entry: GameEntry): boolean =>
@@ -42,7 +52,11 @@ export function standingAt(event: Event): "staff" | "leader" | undefined {
 export function isTied(effect: GameEffect, entry: GameEntry): boolean {
   return testsAt(effect, entry).some((test) => {
     const sides = termsOfTest(test);
-    if (test.atom.relation === "==" && sides.every((side) => side.kind === "input" || isIdentity(side) || isSomeone(side))) return false;
+    if (
+      test.atom.relation === "==" &&
+      sides.every((side) => side.kind === "input" || isIdentity(side) || isSomeone(side))
+    )
+      return false;
     return hasSense([test], "near", "tie") || (inputsIn(...sides).length > 0 && sides.some(isOwned));
   });
 }

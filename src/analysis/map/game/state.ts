@@ -10,7 +10,19 @@ import type { Move, MoveReader } from "./moves.js";
 import { Owners } from "./owners.js";
 import { CARRIED, GROUP_CHECK, HEALTH, LOOKS, MOVEMENT } from "./platform.js";
 import { prefixesOf, Saves } from "./saves.js";
-import { inputsIn, isOwn, itemKeysOf, keysOf, leavesOf, lookUpsIn, namesIn, placeOf, slotOf, slotsIn, type Slot } from "./slots.js";
+import {
+  inputsIn,
+  isOwn,
+  itemKeysOf,
+  keysOf,
+  leavesOf,
+  lookUpsIn,
+  namesIn,
+  placeOf,
+  slotOf,
+  slotsIn,
+  type Slot,
+} from "./slots.js";
 import type { Tables } from "./tables.js";
 import { GameTerms } from "./term-reader.js";
 
@@ -150,7 +162,7 @@ export class GameState {
     if (this.valuables.some((name) => name === field || steps.includes(name))) return true;
     if (this.isAllowance(slot)) return false;
     if (isRanked(slot) || CARRIED.has(field) || this.is("prized", slot)) return true;
-    if (isUpkeep(slot)) return false;
+    if (isUpkeep(slot) || (namesIn(slot).slice(1).some(names.namesErrand) && !names.namesWealth(field))) return false;
     // A match's own money is earned and spent, and never saved.
     if (isOwn(slot) && this.isMoney(slot)) return true;
     if (this.isDurable(slot)) return this.is("spent", slot) || this.is("earned", slot) || names.namesValuable(field);

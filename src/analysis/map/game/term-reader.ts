@@ -16,9 +16,29 @@ import {
 } from "../../flow/values.js";
 import { namesPacing } from "../../names.js";
 import { CLOCK, constantTerm, derivedTerm, inputTerm, ownTerm, type Term } from "../terms.js";
-import { CLOCKS, CREATING, INSTANCE_MEMBER, isOwnOrUnknown, LOADS, PLAYER_LOOKUP, SAME_VALUE, storeOf } from "./platform.js";
+import {
+  CLOCKS,
+  CREATING,
+  INSTANCE_MEMBER,
+  isOwnOrUnknown,
+  LOADS,
+  PLAYER_LOOKUP,
+  SAME_VALUE,
+  storeOf,
+} from "./platform.js";
 import { Selves } from "./selves.js";
-import { ANY, CALLER_SLOT, childOf, inputsIn, isIdentity, rootSlot, slotOf, termOfSlot, type Slot, type Step } from "./slots.js";
+import {
+  ANY,
+  CALLER_SLOT,
+  childOf,
+  inputsIn,
+  isIdentity,
+  rootSlot,
+  slotOf,
+  termOfSlot,
+  type Slot,
+  type Step,
+} from "./slots.js";
 import { nameOfTable, type Tables } from "./tables.js";
 
 const MAX_DEPTH = 48;

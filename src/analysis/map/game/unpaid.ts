@@ -1,12 +1,12 @@
 import { namesHealth } from "../../names.js";
-import { atomsOf } from "../formula.js";
+import { atomsOf, not } from "../formula.js";
 import { canSkip, causesOf, firstOfEach, grantsIn, itemOf, picksOf, takes, type Causes } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
 import { holdingTests, isBenefit, isClamp, reads } from "./holding.js";
 import { CARRIED } from "./platform.js";
 import { inputsIn, isSameQuantity, leavesOf, lookUpsIn, overlaps } from "./slots.js";
 import { increases } from "./state.js";
-import { hasSense, termsOfTest, type Test } from "./tests.js";
+import { failing, hasSense, termsOfTest, type Test } from "./tests.js";
 
 /** The test of a price, or of a right, decides the grant. */
 
@@ -21,6 +21,14 @@ export interface Unpaid {
   readonly isEarly: boolean;
 }
 
+/** The grant is made on a path that gets as far as the test and fails it. */
+function outlasts(grant: Change, take: Change, test: Test, { paths }: GameEntry): boolean {
+  const others = (paths.testsOf(take) ?? []).filter(
+    (one) => one.required && !holdingTests(take, [one]).includes(one) && one.sense === "input",
+  );
+  return paths.isPossible(grant.when, failing(test), ...others.map((one) => not(failing(one)))) === true;
+}
+
 /** A price is tested and taken beside the grant, which goes ahead either way. */
 function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntry): Unpaid | undefined {
   const { state, paths } = entry;
@@ -29,7 +37,13 @@ function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntr
     other.slot.owner !== "shared" &&
     !CARRIED.has(other.slot.field) &&
     state.isValuable(other.slot) &&
-    !overlaps(other.slot, grant.slot);
+    !overlaps(other.slot, grant.slot) &&
+    !(
+      grant.index > other.index &&
+      other.slot.field === grant.slot.field &&
+      other.value.key === grant.value.key &&
+      other.slot.owner === grant.slot.owner
+    );
   // What is given back was taken.
   const taken = beside.find(
     (other) =>
@@ -41,7 +55,8 @@ function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntr
   );
   const refused =
     taken && canSkip(grant, [taken], entry) ? holdingTests(taken, paths.testsOf(taken) ?? [])[0] : undefined;
-  if (refused) return { grant, test: refused, take: taken, isEarly: false };
+  if (taken && refused && outlasts(grant, taken, refused, entry))
+    return { grant, test: refused, take: taken, isEarly: false };
   const prices = beside.filter(isPrice);
   const decides = (take: Change): boolean =>
     holdingTests(take, tests).some(({ slots }) =>
@@ -60,7 +75,7 @@ function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntr
     const isPassing = [...beside, grant].some(
       (other) => other.act === "gain" && other.index < take.index && isSameQuantity(other.slot, take.slot),
     );
-    if (!test || isPassing || reads(grant.value, take)) continue;
+    if (!test || isPassing || reads(grant.value, take) || !outlasts(grant, take, test, entry)) continue;
     const isTest = ({ key }: Test["atom"]): boolean => key === test.atom.key;
     if (tests.some(({ atom }) => isTest(atom)) || atomsOf(...grant.amounts).some(isTest)) continue;
     const isLinked =
@@ -82,10 +97,18 @@ function unheededPrice(grant: Change, { tests, beside }: Causes, entry: GameEntr
         paths.testsOf(other)?.some(({ atom }) => isTest(atom)),
     );
     const isEarly = grant.index < take.index;
-    const isWorthIt = state.isValuable(grant.slot) || grant.slot.owner === "named" || !isEarly || (isLinked && state.isDurable(grant.slot));
+    const isWorthIt =
+      state.isValuable(grant.slot) ||
+      grant.slot.owner === "named" ||
+      !isEarly ||
+      (isLinked && state.isDurable(grant.slot));
     if (
       isWorthIt &&
-      (isLinked || (!buysOther && take.act === "loss" && (grant.act !== "set" || grantsIn(entry).includes(grant))))
+      (isLinked ||
+        (!buysOther &&
+          take.act === "loss" &&
+          !take.event.loop &&
+          (grant.act !== "set" || grantsIn(entry).includes(grant))))
     )
       return { grant, test, take, isEarly };
   }

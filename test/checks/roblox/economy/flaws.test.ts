@@ -541,4 +541,119 @@ end)`,
   table.insert(d.Pets, { golden = true })
 end)`,
   ],
+  [
+    "check-then-yield",
+    "a balance read before the yield is tested again",
+    `R.X.OnServerEvent:Connect(function(p)
+  local d = get(p)
+  if not d then return end
+  local amber = d.Amber
+  if amber < 50 then return end
+  task.wait(2)
+- if amber < 50 then return end
++ if d.Amber < 50 then return end
+  d.Amber -= 50
+  d.Bag.gem = (d.Bag.gem or 0) + 1
+end)`,
+  ],
+  [
+    "mismatched-price",
+    "a sale pays more than the purchase cost",
+    `R.X.OnServerEvent:Connect(function(p, id)
+  local d, k = get(p), KITES[id]
+  if not d or not k or not d.Kites[id] then return end
+  d.Kites[id] = nil
+- d.Amber += math.floor(k.cost * 1.2)
++ d.Amber += math.floor(k.cost * 0.5)
+end)`,
+  ],
+  [
+    "repeatable-reward",
+    "the stamp is the server's uptime",
+    `R.X.OnServerEvent:Connect(function(p)
+  local d = get(p)
+- local now = os.clock()
++ local now = os.time()
+  if not d or now - d.Daily < 86400 then return end
+  d.Daily = now
+  d.Amber += 250
+end)`,
+  ],
+  [
+    "unearned-grant",
+    "a job is collected before it is due",
+    `local jobs = {}
+R.S.OnServerEvent:Connect(function(p) if get(p) and not jobs[p] then jobs[p] = { pay = 500, readyAt = os.time() + 600 } end end)
+R.X.OnServerEvent:Connect(function(p)
+  local d, j = get(p), jobs[p]
+  if not d or not j then return end
++ if os.time() < j.readyAt then return end
+  jobs[p] = nil
+  d.Amber += j.pay
+end)`,
+  ],
+  [
+    "unearned-grant",
+    "anyone sets the rate of pay",
+    `local event = { multiplier = 1 }
+R.Dig.OnServerEvent:Connect(function(p) local d = get(p) if d then d.Amber += 2 * event.multiplier end end)
+R.X.OnServerEvent:Connect(function(p, n)
++ if p:GetRankInGroup(4) < 200 then return end
+  if get(p) and int(n, 10) then event.multiplier = n end
+end)`,
+  ],
+  [
+    "unearned-grant",
+    "the client counts its own kills",
+    `local BOUNTIES = { rats = { kills = 50, amber = 900 } }
+R.Bounty.OnServerEvent:Connect(function(p, id, kills)
+  local d, b = get(p), BOUNTIES[id]
+  if not d or not b or d.Done[id] then return end
+-   if kills < b.kills then return end
++   if d.Kills < b.kills then return end
+  d.Done[id] = true
+  d.Amber += b.amber
+end)`,
+  ],
+  [
+    "repeatable-reward",
+    "a dead enemy pays for each further blow",
+    `local mobs = {}
+task.spawn(function() while task.wait(9) do table.insert(mobs, { health = 9, bounty = 4 }) end end)
+R.Strike.OnServerEvent:Connect(function(p, id)
+  local d, mob = get(p), mobs[id]
+  if not d or not mob or (p.Character.PrimaryPart.Position - mob.at).Magnitude > 9 then return end
++   if mob.health <= 0 then return end
+  mob.health = math.max(mob.health - 1, 0)
+  if mob.health == 0 then d.Amber += mob.bounty end
+end)`,
+  ],
+  [
+    "mismatched-price",
+    "a list is priced by its last entry",
+    `R.Bundle.OnServerEvent:Connect(function(p, ids)
+  local d, total, cart = get(p), 0, {}
+  if not d or typeof(ids) ~= "table" or #ids > 4 then return end
+  for _, id in ipairs(ids) do
+    if not KITES[id] or d.Kites[id] or table.find(cart, id) then return end
+    table.insert(cart, id)
+-     total = KITES[id].cost
++     total += KITES[id].cost
+  end
+  if d.Amber < total then return end
+  d.Amber -= total
+  for _, id in ipairs(cart) do d.Kites[id] = true end
+end)`,
+  ],
+  [
+    "unverified-purchase",
+    "the flag of a pcall is taken for the answer",
+    `R.Perk.OnServerEvent:Connect(function(p)
+  local d = get(p)
+-   local owns = pcall(function() return MarketplaceService:UserOwnsGamePassAsync(p.UserId, 7) end)
++   local ok, owns = pcall(function() return MarketplaceService:UserOwnsGamePassAsync(p.UserId, 7) end)
++   if not ok then return end
+  if d and owns then d.Kites.Silk = true end
+end)`,
+  ],
 ])("%s: %s", (rule, _, twins) => expectTwins(rule, `${GAME}\n${twins}`));

@@ -32,9 +32,14 @@ export async function rulesIn(source: string, extension = "luau", settings: Part
 }
 
 /** Lines that start with `-` are only in the flawed version, and those with `+` only in the safe one. */
-export async function expectTwins(rule: string, twins: string, extension = "luau"): Promise<void> {
+export function twinsOf(source: string): [flawed: string, safe: string] {
   const without = (sign: string): string =>
-    twins.replace(new RegExp(`^\\${sign} .*\\n`, "gm"), "").replace(/^[-+] /gm, "");
-  expect(await rulesIn(without("+"), extension)).toContain(rule);
-  expect(await rulesIn(without("-"), extension)).toEqual([]);
+    source.replace(new RegExp(`^\\${sign} .*\\n`, "gm"), "").replace(/^[-+] /gm, "");
+  return [without("+"), without("-")];
+}
+
+export async function expectTwins(rule: string, source: string, extension = "luau"): Promise<void> {
+  const [flawed, safe] = twinsOf(source);
+  expect(await rulesIn(flawed, extension)).toContain(rule);
+  expect(await rulesIn(safe, extension)).toEqual([]);
 }

@@ -374,6 +374,34 @@ end)`,
   d.Bag[id] = (d.Bag[id] or 0) + n
 end)`,
   ],
+  [
+    "a refund of a price that may be nothing",
+    `local function spend(d, n)
+  if n <= 0 then return true end
+  if d.Amber < n then return false end
+  d.Amber -= n
+  return true
+end
+R.Order.OnServerEvent:Connect(function(p, id)
+  local d, k = get(p), KITES[id]
+  if not d or not k or not spend(d, k.cost) then return end
+  if #d.Bag >= 9 then d.Amber += k.cost else table.insert(d.Bag, id) end
+end)`,
+  ],
+  [
+    "taking on a quest",
+    `local QUESTS = { rats = { amber = 50 }, bats = { amber = 90 } }
+R.Accept.OnServerEvent:Connect(function(p, id)
+  local d = get(p)
+  if d and QUESTS[id] and not d.Done[id] then d.Quests[id] = { kills = 0 } end
+end)
+R.HandIn.OnServerEvent:Connect(function(p, id)
+  local d = get(p)
+  if not d or not d.Quests[id] or d.Quests[id].kills < 9 then return end
+  d.Quests[id], d.Done[id] = nil, true
+  d.Amber += QUESTS[id].amber
+end)`,
+  ],
 ])("is quiet about %s", async (_, source) => {
   expect(await rulesIn(`${GAME}\n${source}`)).toEqual([]);
 });
