@@ -130,6 +130,13 @@ export const namesPhase = anyOf("state status phase stage");
 export const namesVictory = concept(
   /^(?:won|win|victory|finish(?:ed)?|completed|killed|defeated|survived)s?\b|\b(?:won|win|victory|finish(?:ed)?|completed|killed|defeated|survived)s?$/,
 );
+export const namesStats = concept(/^(?:(?:player|session|user) ?)?stats$/);
+export const namesRevision = concept(/^(?:revision|version)$/);
+export const namesAside = concept(/^(?:equipped|log|revision|version)$/);
+/** The rank of a player who has none. */
+export const namesNoRank = concept(/^(?:guest|none|player|user)$/);
+export const namesStaffTool = (name: string): boolean =>
+  /admin|moderator/i.test(name) ? namesStaff(name) : namesDebugging(name);
 /** What a player takes on, as against what they own. */
 export const namesErrand = anyOf("quest mission task objective achievement contract challenge");
 export const namesCancelling = anyOf("cancel refund abort abandon withdraw");

@@ -4,7 +4,7 @@ import { stringOf } from "../../flow/resolve.js";
 import type { Call, Event } from "../../flow/run.js";
 import { isInput } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
-import { namesChoice, namesKind, namesRecord, namesSaved } from "../../names.js";
+import { namesChoice, namesKind, namesRecord, namesSaved, namesStats } from "../../names.js";
 import { isForStaff, testsAt } from "./causes.js";
 import { clientFlows, isQuantity, missingFrom, subjectOf, type NumberFact } from "./client-values.js";
 import type { Change, GameEntry } from "./entry.js";
@@ -79,7 +79,7 @@ function picksField({ slot, event, act }: Change, entry: GameEntry): boolean {
     (isWhole(holder) &&
       (slot.root === "player" || isSaved(slot, entry.state)) &&
       (holder.steps.length > 0 ? slot.steps.includes(RECORD) || namesSaved(slot.field) : true)) ||
-    /^(?:player|session|user)?_?stats$/i.test(slot.field);
+    namesStats(slot.field);
   if (act !== "set" || event.kind !== "store" || !isInput(event.key) || !isRecord) return false;
   return flowsInto(event.key, event).some((flow) => {
     const listed = flow.proofs.get("allow-listed");
@@ -188,7 +188,7 @@ function ofCall(event: Call, entry: GameEntry): Exposure[] {
   const [, argument, severity, effect] = sink;
   // A saved value is the player's progress, and not a preference, by its own name or its store's.
   const isProgress = (name: string): boolean =>
-    namesRecord(name) || /stats$/i.test(name) || [name, storeOf(event)?.name ?? ""].some(stakeOfName);
+    namesRecord(name) || namesStats(name) || [name, storeOf(event)?.name ?? ""].some(stakeOfName);
   return clientFlows(event.args[argument], event)
     .filter((flow) => event.method === "loadstring" || (decides(flow) && !isExamined(flow, event, entry)))
     .filter((flow) => argument === 0 || !flow.proofs.has("string"))

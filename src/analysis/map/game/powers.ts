@@ -1,6 +1,6 @@
 import type { Severity } from "../../../settings/settings.js";
 import { callsTo } from "../../flow/events.js";
-import { namesDebugging, namesExpulsion, namesReset, namesStaff } from "../../names.js";
+import { namesExpulsion, namesReset, namesStaffTool } from "../../names.js";
 import type { Term } from "../terms.js";
 import { roughCausesOf, takes, testsAt } from "./causes.js";
 import type { Change, GameEffect, GameEntry } from "./entry.js";
@@ -21,8 +21,7 @@ export interface Power {
 
 type Judgement = readonly [Severity, can: string] | undefined;
 
-const isStaffTool = ({ request }: GameEffect): boolean =>
-  request.some((word) => (/admin|moderator/i.test(word) ? namesStaff(word) : namesDebugging(word)));
+const isStaffTool = ({ request }: GameEffect): boolean => request.some(namesStaffTool);
 
 /** It stands for each of the server's players in turn, and neither a vote, a count nor a timer decides. */
 const hitsEveryone = (who: Term, effect: GameEffect, entry: GameEntry): boolean =>

@@ -1,4 +1,4 @@
-import { namesDebugging, namesNegation, namesPermission, namesQuestion, namesStaff } from "../../names.js";
+import { namesDebugging, namesNegation, namesNoRank, namesPermission, namesQuestion, namesStaff } from "../../names.js";
 import { sidesOf, type Atom } from "../formula.js";
 import { isFixed, partsIn, type Term } from "../terms.js";
 import { GROUP_CHECK } from "./platform.js";
@@ -59,7 +59,10 @@ export function passingOutcomeOf(atom: Atom, state: GameState): boolean | "eithe
   const name = nameOf(standing);
   // Only a group's ranks are known to rise with power: a game's own level 1 may be its highest.
   if (relation === "<=") return callOf(left).startsWith("GetRank") ? false : "either";
-  if (relation === "==" && sides.some(({ key }) => key === "0" || /^"(?:guest|none|player|user|)"$/i.test(key)))
+  if (
+    relation === "==" &&
+    sides.some(({ key }) => key === "0" || key === '""' || (key.startsWith('"') && namesNoRank(key.slice(1, -1))))
+  )
     return false;
   // Not being on a list of the banned is no right.
   if (namesNegation(name)) return namesStaff(name) || namesPermission(name) ? false : undefined;

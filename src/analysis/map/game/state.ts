@@ -321,8 +321,7 @@ const isUpkeep = ({ field, steps }: Slot): boolean =>
   names.namesEnergy(field) ||
   [field, ...steps].some(
     (step) =>
-      typeof step === "string" &&
-      (names.namesUpkeep(step) || names.namesPreference(step) || /^(?:equipped|log|revision|version)$/i.test(step)),
+      typeof step === "string" && (names.namesUpkeep(step) || names.namesPreference(step) || names.namesAside(step)),
   );
 
 /** The stake of what is known only by its name. */

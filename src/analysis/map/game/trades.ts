@@ -1,4 +1,4 @@
-import { namesConsent, namesOffer, namesPhase, namesTrade } from "../../names.js";
+import { namesConsent, namesOffer, namesPhase, namesRevision, namesTrade } from "../../names.js";
 import { grantsIn, itemOf, roughCausesOf, testsAt } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
 import { empties } from "./gates.js";
@@ -68,7 +68,7 @@ export function staleOffersIn(entries: readonly GameEntry[]): Change[] {
       const undoes = ({ slot: other, act: how }: Change): boolean =>
         (isConsent(other) && !isOwnOnly(other)) ||
         (how === "remove" && fieldsOf(other).length === 0) ||
-        /^(?:revision|version)$/i.test(other.field);
+        namesRevision(other.field);
       return !asks && !beside.some((other) => other.slot.root === slot.root && undoes(other));
     }),
   );
