@@ -131,3 +131,47 @@ describe("a default deny list", () => {
     ],
   ]);
 });
+
+describe("a test that decides a value, not a step", () => {
+  const create = `export function create(db, title, state, actor, actorClass) {
+  const isDirect = state === "approved" && actorClass === "human";
+  db.prepare("INSERT INTO items (title, approved_by) VALUES (?, ?)").run(title, isDirect ? actor : null);
+}
+`;
+  edits("items.ts", create, [
+    ["dropped", "approval", ' && actorClass === "human"', ""],
+    ["always filled", "approval", "isDirect ? actor : null", "actor"],
+    ["turned round", undefined, "isDirect ? actor : null", "!isDirect ? null : actor"],
+    ["stricter", undefined, '"human"', '"human" && actor.length > 0'],
+    ["filled less often", undefined, "isDirect ? actor : null", "isDirect && title ? actor : null"],
+  ]);
+});
+
+describe("one of two flushes", () => {
+  const publish = `def publish(handle, temp, path, folder):
+    handle.write(b"x")
+    os.fsync(handle.fileno())
+    os.replace(temp, path)
+    os.fsync(folder)
+    temp.parent.unlink()
+`;
+  edits("store.py", publish, [
+    [
+      "put behind a switch",
+      "promotion",
+      "os.fsync(handle.fileno())",
+      "if careful():\n        os.fsync(handle.fileno())",
+    ],
+  ]);
+});
+
+describe("a test of a subset", () => {
+  const accept = `def verify_evidence(db, item, known_hashes):
+    if not set(item.hashes).issubset(known_hashes):
+        raise IntegrityError("Unknown hash")
+    db.insert(item)
+`;
+  edits("claims.py", accept, [
+    ["as a difference", undefined, "not set(item.hashes).issubset(known_hashes)", "set(item.hashes) - known_hashes"],
+  ]);
+});

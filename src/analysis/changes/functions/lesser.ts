@@ -197,6 +197,8 @@ const meet = (old: Test, now: Test): boolean =>
   );
 
 export function isLesserTest(old: Test, now: Test): boolean {
+  // What is left of one set after another says what a method of sets does.
+  if (now.relation === "true" && byOf(now.left) === "-" && operandsOf(old).some(isCall)) return false;
   if (asksPresence(now) && !asksPresence(old)) return true;
   if (comparesWithItself(now)) return !comparesWithItself(old);
   const [before, after] = [operandsOf(old), operandsOf(now)];

@@ -120,14 +120,17 @@ export function* lostDuties(duties: readonly Duty[], comparison: Comparison, has
       };
     const kept = duty.covers === "result" && !before[0]?.use ? before : matched.pairs.map(({ base }) => base);
     for (const act of gone.length > 0 || duty.covers === "nothing" ? [] : kept) {
-      if (act.inherited || !isSkipped(act, duty, comparison)) continue;
-      const added = comparison.addedTo(act.when, anyOf(after));
+      // Where each such step counts, one that was there before does not stand in for this one.
+      const others = duty.isCounted ? matched.pairs.flatMap(({ base, head }) => (base === act ? [] : head)) : [];
+      const own = after.filter((step) => !others.includes(step));
+      if (act.inherited || !isSkipped(act, { ...duty, after: own }, comparison)) continue;
+      const added = comparison.addedTo(act.when, anyOf(own));
       yield {
         topic,
         ...duty.say(act),
         now: `That is now left out in some cases, ${harm}.`,
         before: [...comparison.goneFrom(act.when).map(({ site }) => site), origin, act.site],
-        after: [...added, ...testsIn(anyOf(after)), ...after].map(({ site }) => site),
+        after: [...added, ...testsIn(anyOf(own)), ...own].map(({ site }) => site),
       };
     }
   }

@@ -2,6 +2,7 @@ import { and, not, or, type Formula } from "../../map/formula.js";
 import type { Exact, FunctionRow, Refusal, Step, Test } from "../../map/function/row.js";
 import {
   againstConstant,
+  alternativesOf,
   fieldOf,
   isCall,
   literalOf,
@@ -141,6 +142,27 @@ function leaksOf(refusal: Refusal, topic: Topic, comparison: Comparison): { leak
     leaks.push(...leaking.map((step) => ({ step, isBypass })));
   }
   return { leaks, holdsSome };
+}
+
+/** The step that now fills a field in a case in which it was left empty. */
+function fillerOf(refusal: Refusal, topic: Topic, comparison: Comparison): Step | undefined {
+  const { path, refuses, empties } = refusal;
+  const step = comparison.steps.pairs.find(({ base }) => base === empties?.step)?.head;
+  const value = empties && step?.fields.get(empties.field);
+  if (!step || !value || literalOf(value) === null) return undefined;
+  const emptied = comparison.head.refusals.filter(
+    (other) => other.empties?.step === step && other.empties.field === empties.field,
+  );
+  // A value that may still be nothing, for reasons out of sight, may be so in the same cases.
+  if (
+    emptied.length === 0 &&
+    !alternativesOf(empties.step.fields.get(empties.field) ?? value).some(({ key }) => key === value.key)
+  )
+    return undefined;
+  const filled = and(step.when, not(or(...emptied.map((other) => other.refuses))));
+  return comparison.allows(and(path, refuses), filled, doubtsAbout(refusal, topic, comparison)(filled))
+    ? step
+    : undefined;
 }
 
 /** How many of a function's refusals make the same tests as this one. */
@@ -284,6 +306,11 @@ export function* lostRefusals(
   for (const refusal of base.refusals) {
     const { manner, inherited } = refusal;
     const named = inherited && !isInBypassedHelper(refusal, comparison) ? undefined : namedTopicOf(refusal, setting);
+    if (refusal.empties) {
+      const step = named && fillerOf(refusal, named, comparison);
+      if (step && !hasMoved(refusal.refuses)) yield lossOf(refusal, named, { step, isBypass: false }, comparison);
+      continue;
+    }
     const topic =
       named ??
       (inherited || isReworked ? undefined : likelyTopicOf(refusal, setting)) ??

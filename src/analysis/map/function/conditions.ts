@@ -114,6 +114,11 @@ export class FunctionConditions extends Conditions {
     );
   }
 
+  /** When a value that is nothing on some paths is nothing. */
+  whenEmpty(value: Value): Formula {
+    return or(...(this.optionsIn(value) ?? []).flatMap((option) => (isNil(option.value) ? option.when : [])));
+  }
+
   /** What the filters that a value has come through have shown of it. */
   filterOf(value: Value): Formula {
     if (!this.filters.has(value)) this.filters.set(value, true).set(value, this.readFilter(value));

@@ -90,8 +90,16 @@ export class Draft implements FunctionRow {
 
   add(at: EventBase, when: Formula, details: Omit<Step, keyof Whereabouts | "when">): void {
     if (when === false) return;
-    if (details.weight === "acts") this.exact.actions++;
-    this.steps.push({ ...this.whereaboutsOf(at), ...details, when });
+    const step = { ...this.whereaboutsOf(at), ...details, when };
+    this.steps.push(step);
+    if (step.weight !== "acts") return;
+    this.exact.actions++;
+    for (const [field, term] of step.inherited ? [] : step.fields) {
+      const choice = this.exact.choices.get(term);
+      const isEmpty = choice && field !== "receiver" ? this.conditions.whenEmpty(choice) : false;
+      if (typeof isEmpty === "object")
+        this.refuse(at, when, isEmpty, { manner: "skips", tested: [], said: [], empties: { step, field } });
+    }
   }
 
   /** Notes one refusal for each separate way in which `refuses` can hold. */
@@ -99,7 +107,7 @@ export class Draft implements FunctionRow {
     at: Pick<EventBase, "site" | "stack">,
     path: Formula,
     refuses: Formula,
-    details: Pick<Refusal, "manner" | "tested" | "said" | "exit" | "query">,
+    details: Pick<Refusal, "manner" | "tested" | "said" | "exit" | "query" | "empties">,
   ): void {
     const ways = waysOf(refuses);
     const tested = ways.length === 1 ? details.tested : [];

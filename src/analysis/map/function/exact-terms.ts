@@ -58,6 +58,8 @@ const isEnvironment = ({ key }: Term): boolean => /\b(?:env|environ|getenv)\b/i.
 export class ExactTerms {
   /** How many things the function has changed so far. */
   actions = 0;
+  /** The terms that stand for one of several values. */
+  readonly choices = new Map<Exact, Value>();
   /** The parameters of the callbacks, which are known by their places. */
   private readonly places = new Map<number, string>();
   private readonly oldNames = new Map<string, string>();
@@ -90,6 +92,7 @@ export class ExactTerms {
     const uses = through.length > 0 ? [...(read.uses ?? []), ...through] : read.uses;
     term = { ...read, site: read.site ?? value.site, label: value.label ?? read.label, uses };
     this.terms.set(value, term);
+    if (value.kind === "choice") this.choices.set(term, value);
     return term;
   }
 

@@ -91,6 +91,8 @@ export interface Refusal extends Whereabouts {
   readonly exit?: Site;
   /** The query whose rows it picks. */
   readonly query?: Query;
+  /** The field that it leaves empty, in a step that is taken either way. */
+  readonly empties?: { readonly step: Step; readonly field: string };
 }
 
 /** A text, or the name of a list of constants, with the first place that uses it and when any does. */
