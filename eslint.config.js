@@ -6,10 +6,11 @@ const SHELLS = ["app", "cli", "disk-cache", "github", "git", "library", "mcp", "
 const IO = ["node:fs", "node:fs/*", "node:child_process", "node:http", "node:https", "node:net"];
 
 /** Imports run one way: shells, report, review, checks, analysis, languages. Only the shells do I/O. */
-function mayNotImport(files, layers, lead = "(src/)?") {
+function mayNotImport(files, layers, lead = "(src/)?", ...more) {
   const patterns = [
     { regex: `^(\\.\\./)+${lead}(${layers.join("|")})/`, message: "Imports run one way: see docs/architecture.md." },
     { group: IO, message: "Only the shells do I/O." },
+    ...more,
   ];
   return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
@@ -32,8 +33,11 @@ export default defineConfig(
   mayNotImport(["src/report/**"], SHELLS),
   mayNotImport(["src/fixes/**", "src/reproduction/**"], [...SHELLS, "report"]),
   mayNotImport(["src/review/**"], [...SHELLS, "report", "fixes", "reproduction"]),
-  // `checks/mcp` and `src/analysis/library` share their names with shells.
-  mayNotImport(["checks/**"], [...SHELLS, "report", "review"], "src/"),
-  mayNotImport(["src/analysis/**"], [...SHELLS.filter((shell) => shell !== "library"), "report", "review", "checks"]),
+  // `checks/mcp` shares its name with a shell.
+  mayNotImport(["checks/**"], [...SHELLS, "report", "review"], "src/", {
+    regex: "/src/(?:languages/|analysis/(?!index\\.js$))",
+    message: "A rule imports the engine from src/analysis/index.js: see docs/adding-rules.md.",
+  }),
+  mayNotImport(["src/analysis/**"], [...SHELLS, "report", "review", "checks"]),
   mayNotImport(["src/languages/**"], [...SHELLS, "report", "review", "checks", "analysis"]),
 );

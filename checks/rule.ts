@@ -1,11 +1,19 @@
-import type { Analysis } from "../src/analysis/analyse.js";
-import type { Change } from "../src/analysis/change.js";
-import type { Flow } from "../src/analysis/flow/flows.js";
-import type { Model, Platform } from "../src/analysis/flow/model.js";
-import type { Event, Run } from "../src/analysis/flow/run.js";
-import type { Deviation, EntryPair, MappedEntry, ProjectMap } from "../src/analysis/index.js";
-import type { Program } from "../src/analysis/program.js";
-import type { Site, SourceFile } from "../src/analysis/source-file.js";
+import type {
+  Analysis,
+  Change,
+  Deviation,
+  EntryPair,
+  Event,
+  Flow,
+  MappedEntry,
+  Model,
+  Platform,
+  Program,
+  ProjectMap,
+  Run,
+  Site,
+  SourceFile,
+} from "../src/analysis/index.js";
 import type { Limits } from "../src/settings/limits.js";
 import type { Settings, Severity } from "../src/settings/settings.js";
 

@@ -1,9 +1,13 @@
-import { callsTo } from "../src/analysis/flow/events.js";
-import type { Flow } from "../src/analysis/flow/flows.js";
-import type { Event, Stack } from "../src/analysis/flow/run.js";
-import { labelOf } from "../src/analysis/flow/terms.js";
-import type { Value } from "../src/analysis/flow/values.js";
-import { contains, type Site } from "../src/analysis/source-file.js";
+import {
+  callsTo,
+  contains,
+  labelOf,
+  type Event,
+  type Flow,
+  type Site,
+  type Stack,
+  type Value,
+} from "../src/analysis/index.js";
 import type { Step } from "./rule.js";
 
 const MAX_DATA_STEPS = 8;

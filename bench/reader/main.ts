@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { Command } from "commander";
-import { settingsForChange } from "../../src/cli/local-settings.js";
+import { settingsForChange } from "../../src/library/local-settings.js";
 import { parseAnswer } from "../../src/opinion/endpoint.js";
 import { withGivenAnswers } from "../../src/opinion/reading.js";
 import { Findings, fullInstructions } from "../../src/opinion/second-reader.js";

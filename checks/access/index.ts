@@ -1,5 +1,4 @@
-import { sourceModels } from "../../src/analysis/models/index.js";
-import { storesModel } from "../../src/analysis/models/stores/model.js";
+import { sourceModels, storesModel } from "../../src/analysis/index.js";
 import type { Pack } from "../rule.js";
 import { callerDecides } from "./caller-decides.js";
 import { claimedOwner } from "./claimed-owner.js";

@@ -2,8 +2,8 @@ import {
   actionOf,
   causeOf,
   changesState,
+  codeOf,
   lossesIn,
-  sourceOf,
   type Change,
   type Edit,
   type Loss,
@@ -50,7 +50,7 @@ function whatChanged({ guard, how, replacement }: Loss): string {
   if (replacement) return `It used to require ${demanded(guard)}, and now ${demanded(replacement)} is enough.`;
   return how === "gone"
     ? `It used to require ${demanded(guard)}, and no longer does.`
-    : `There is now a way round ${quoted(sourceOf(guard))}.`;
+    : `There is now a way round ${quoted(codeOf(guard))}.`;
 }
 
 function reportOf(losses: readonly Loss[], edit: Edit, change: Change): Report {

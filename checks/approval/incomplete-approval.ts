@@ -1,15 +1,18 @@
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import { isNil } from "../../src/analysis/flow/values.js";
-import { weakDigestIn } from "../../src/analysis/models/digests.js";
-import { accessesIn, writtenTo, type Access } from "../../src/analysis/workflows/accesses.js";
 import {
+  accessesIn,
   areCompatible,
+  hasHumanApproval,
+  isNil,
   mayBeCheckedByCaller,
+  meaning,
   namesChecked,
   outermostRuns,
-} from "../../src/analysis/workflows/checks-made.js";
-import { meaning } from "../../src/analysis/workflows/concepts.js";
-import { hasHumanApproval, uses } from "../../src/analysis/workflows/project-habits.js";
+  stringOf,
+  uses,
+  weakDigestIn,
+  writtenTo,
+  type Access,
+} from "../../src/analysis/index.js";
 import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";

@@ -1,8 +1,11 @@
-import { sourceModels } from "../../src/analysis/models/index.js";
-import { APPROVAL_WORDS } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { meaning, startingFrom } from "../../src/analysis/workflows/concepts.js";
-import { surfacesNamed } from "../../src/analysis/workflows/surfaces.js";
+import {
+  APPROVAL_WORDS,
+  meaning,
+  phraseOf,
+  sourceModels,
+  startingFrom,
+  surfacesNamed,
+} from "../../src/analysis/index.js";
 import type { Pack } from "../rule.js";
 import { incompleteApproval } from "./incomplete-approval.js";
 import { looseActorClass } from "./loose-actor-class.js";

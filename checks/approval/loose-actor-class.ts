@@ -1,14 +1,21 @@
-import { listFacts, type Facts } from "../../src/analysis/flow/facts.js";
-import { alternativesOf, type Alternative } from "../../src/analysis/flow/flows.js";
-import { candidatesOf } from "../../src/analysis/flow/resolve.js";
-import type { Run } from "../../src/analysis/flow/run.js";
-import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
-import type { FunctionValue, Value } from "../../src/analysis/flow/values.js";
-import { HUMAN_CLASS } from "../../src/analysis/names.js";
-import { contains } from "../../src/analysis/source-file.js";
-import { isListed } from "../../src/analysis/words.js";
-import { meaning, type NameTest } from "../../src/analysis/workflows/concepts.js";
-import { hasHumanApproval } from "../../src/analysis/workflows/project-habits.js";
+import {
+  alternativesOf,
+  candidatesOf,
+  conditionsOf,
+  contains,
+  hasHumanApproval,
+  HUMAN_CLASS,
+  isListed,
+  listFacts,
+  meaning,
+  termsOf,
+  type Alternative,
+  type Facts,
+  type FunctionValue,
+  type NameTest,
+  type Run,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { wordsOf } from "./states.js";
 

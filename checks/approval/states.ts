@@ -1,11 +1,17 @@
-import { candidatesOf, stringOf } from "../../src/analysis/flow/resolve.js";
-import { labelOf } from "../../src/analysis/flow/terms.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { APPROVED_STATE, STATE_COLUMN } from "../../src/analysis/names.js";
-import type { Program } from "../../src/analysis/program.js";
-import { isListed, phraseOf } from "../../src/analysis/words.js";
-import { writtenTo, type Access } from "../../src/analysis/workflows/accesses.js";
-import { ownSources } from "../../src/analysis/workflows/project-habits.js";
+import {
+  APPROVED_STATE,
+  candidatesOf,
+  isListed,
+  labelOf,
+  ownSources,
+  phraseOf,
+  STATE_COLUMN,
+  stringOf,
+  writtenTo,
+  type Access,
+  type Program,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Settings } from "../rule.js";
 
 /** The words that a value may be: its text, or the name of the enumeration's member. */

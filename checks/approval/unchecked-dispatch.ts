@@ -1,13 +1,30 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
-import type { Compare } from "../../src/analysis/models/stores/query.js";
-import { BLOCKER, BLOCKER_TABLE, LOCK, LOCK_COLUMN, RUNS_WORK } from "../../src/analysis/names.js";
-import type { Program } from "../../src/analysis/program.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { accessesIn, namesOfOperand } from "../../src/analysis/workflows/accesses.js";
-import { comparisonsIn, namesChecked, outcomeOf, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
-import { functionNamesAt, meaning, namesIn, type NameTest } from "../../src/analysis/workflows/concepts.js";
-import { hasHumanApproval, hasName, ownSources, uses } from "../../src/analysis/workflows/project-habits.js";
+import {
+  accessesIn,
+  BLOCKER,
+  BLOCKER_TABLE,
+  callsTo,
+  comparisonsIn,
+  functionNamesAt,
+  hasHumanApproval,
+  hasName,
+  LOCK,
+  LOCK_COLUMN,
+  meaning,
+  namesChecked,
+  namesIn,
+  namesOfOperand,
+  outcomeOf,
+  outermostRuns,
+  ownSources,
+  phraseOf,
+  RUNS_WORK,
+  uses,
+  type Compare,
+  type Event,
+  type NameTest,
+  type Program,
+  type Run,
+} from "../../src/analysis/index.js";
 import type { Concept } from "../../src/settings/settings.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";

@@ -1,10 +1,12 @@
-import type { Change } from "../../src/analysis/change.js";
-import { blockedListsIn } from "../../src/analysis/changes/functions/blocked-lists.js";
-import { matchesPath } from "../../src/analysis/changes/functions/lists.js";
-import { isOwnCode } from "../../src/analysis/file-roles.js";
-import { CRITICAL_FILE } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { languageOf } from "../../src/languages/index.js";
+import {
+  blockedListsIn,
+  CRITICAL_FILE,
+  isOwnCode,
+  languageOf,
+  matchesPath,
+  phraseOf,
+  type Change,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 
 /** Code that only moves out of another file is as well covered as it was. */

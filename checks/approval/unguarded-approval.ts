@@ -1,11 +1,19 @@
-import { contentsAt, flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import { candidatesOf } from "../../src/analysis/flow/resolve.js";
-import { CANCELLED_STATE, SETS_UP_DATA } from "../../src/analysis/names.js";
-import type { Program } from "../../src/analysis/program.js";
-import { accessesIn, type Access } from "../../src/analysis/workflows/accesses.js";
-import { isCheckedBefore, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
-import { functionNamesAt, meaning } from "../../src/analysis/workflows/concepts.js";
-import { hasHumanApproval } from "../../src/analysis/workflows/project-habits.js";
+import {
+  accessesIn,
+  CANCELLED_STATE,
+  candidatesOf,
+  contentsAt,
+  flowsInto,
+  functionNamesAt,
+  hasHumanApproval,
+  isCheckedBefore,
+  meaning,
+  outermostRuns,
+  SETS_UP_DATA,
+  type Access,
+  type Flow,
+  type Program,
+} from "../../src/analysis/index.js";
 import type { Rule, Settings } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { approvalTables, approves, isApprovedState, stateWrittenBy, wordsOf } from "./states.js";

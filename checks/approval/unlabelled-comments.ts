@@ -1,13 +1,21 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Event } from "../../src/analysis/flow/run.js";
-import { labelOf } from "../../src/analysis/flow/terms.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { BUILDS_WORK_PROMPT, UNAPPROVED_LABEL } from "../../src/analysis/names.js";
-import { textOf, type Site } from "../../src/analysis/source-file.js";
-import { isListed, phraseOf } from "../../src/analysis/words.js";
-import { namesChecked, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
-import { meaning, namesIn } from "../../src/analysis/workflows/concepts.js";
-import { hasHumanApproval, uses } from "../../src/analysis/workflows/project-habits.js";
+import {
+  BUILDS_WORK_PROMPT,
+  callsTo,
+  hasHumanApproval,
+  isListed,
+  labelOf,
+  meaning,
+  namesChecked,
+  namesIn,
+  outermostRuns,
+  phraseOf,
+  textOf,
+  UNAPPROVED_LABEL,
+  uses,
+  type Event,
+  type Site,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 
 const isComments = (value: Value | undefined): boolean =>

@@ -1,8 +1,4 @@
-import { lastNameIn } from "../../src/analysis/outline.js";
-import type { Program } from "../../src/analysis/program.js";
-import { functionsIn } from "../../src/analysis/symbols.js";
-import { languageOf } from "../../src/languages/index.js";
-import { walk } from "../../src/languages/walk.js";
+import { functionsIn, languageOf, lastNameIn, walk, type Program } from "../../src/analysis/index.js";
 import { lastPart } from "./calls.js";
 
 const MAX_NAMES = 200;

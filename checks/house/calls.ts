@@ -1,7 +1,4 @@
-import { nameOf } from "../../src/analysis/flow/resolve.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import type { FunctionValue, Value } from "../../src/analysis/flow/values.js";
-import { textOf } from "../../src/analysis/source-file.js";
+import { nameOf, textOf, type Call, type FunctionValue, type Value } from "../../src/analysis/index.js";
 
 /** Whether a function or a call is the one that a house rule names: `setStage`, `Items.setStage`, `child_process.exec`. */
 

@@ -1,8 +1,13 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import { findFact, listFacts } from "../../src/analysis/flow/facts.js";
-import type { Model } from "../../src/analysis/flow/model.js";
-import type { Call, Event } from "../../src/analysis/flow/run.js";
-import { isNil, type Value } from "../../src/analysis/flow/values.js";
+import {
+  callsTo,
+  findFact,
+  isNil,
+  listFacts,
+  type Call,
+  type Event,
+  type Model,
+  type Value,
+} from "../../src/analysis/index.js";
 import { comesFrom, isCallOf, isOutside } from "./calls.js";
 
 /** Whether an event lies behind a function that must be passed first. */

@@ -1,12 +1,15 @@
 import picomatch from "picomatch";
-import type { Analysis } from "../../src/analysis/analyse.js";
-import { isTest } from "../../src/analysis/file-roles.js";
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Model } from "../../src/analysis/flow/model.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
-import { actionOf } from "../../src/analysis/index.js";
-import { sourceModels } from "../../src/analysis/models/index.js";
-import { storesModel } from "../../src/analysis/models/stores/model.js";
+import {
+  actionOf,
+  callsTo,
+  isTest,
+  sourceModels,
+  storesModel,
+  type Analysis,
+  type Event,
+  type Model,
+  type Run,
+} from "../../src/analysis/index.js";
 import { pathMatcher } from "../../src/settings/globs.js";
 import type { HouseRule, Settings } from "../../src/settings/settings.js";
 import { quoted } from "../access/words.js";

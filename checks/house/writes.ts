@@ -1,8 +1,14 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
-import { changesState, type Effect } from "../../src/analysis/index.js";
-import { mapOf } from "../../src/analysis/map/entry-map.js";
-import { fieldKey, namesAChange, resourceKey } from "../../src/analysis/names.js";
+import {
+  changesState,
+  fieldKey,
+  mapOf,
+  namesAChange,
+  resourceKey,
+  type Analysis,
+  type Effect,
+  type Event,
+  type Run,
+} from "../../src/analysis/index.js";
 import { lastPart } from "./calls.js";
 
 export interface Write {

@@ -1,8 +1,4 @@
-import { flowsInto } from "../../src/analysis/flow/flows.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { optionOf } from "../../src/analysis/models/sinks/catalogue.js";
-import { sinksIn } from "../../src/analysis/models/sinks/index.js";
+import { flowsInto, optionAt, sinksIn, type Call, type Value } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { testOf } from "./judges/archives.js";
@@ -38,7 +34,7 @@ export const archiveBomb: Rule = {
   },
   *checkRuns({ runs }) {
     for (const { call, value } of sinksIn(runs, "extract")) {
-      if (testOf(call, SIZES) || optionOf(call, "filter")?.kind === "function" || !comesFromOutside(call, value))
+      if (testOf(call, SIZES) || optionAt(call, "filter")?.kind === "function" || !comesFromOutside(call, value))
         continue;
       yield {
         at: call.site,

@@ -1,7 +1,4 @@
-import type { Call } from "../../src/analysis/flow/run.js";
-import { optionOf } from "../../src/analysis/models/sinks/catalogue.js";
-import { sinksIn } from "../../src/analysis/models/sinks/index.js";
-import { textOf } from "../../src/analysis/source-file.js";
+import { optionAt, sinksIn, textOf, type Call } from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { isPython } from "./exposure.js";
@@ -12,7 +9,7 @@ const LINK_TESTS = /^(?:issym|islnk|isfile|isreg|linkname|data_filter)$/;
 const NAME_TESTS = /^(?:getmembers|getnames)$/;
 
 function withDataFilter(call: Call): Report["replacement"] {
-  if (!isPython(call) || optionOf(call, "filter") || call.moreNamed || call.name.startsWith("shutil")) return undefined;
+  if (!isPython(call) || optionAt(call, "filter") || call.moreNamed || call.name.startsWith("shutil")) return undefined;
   const text = textOf(call.site);
   const open = text.replace(/,?\s*\)$/, "");
   return text.includes("#")

@@ -1,11 +1,14 @@
-import type { Flow } from "../../src/analysis/flow/flows.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import { originOf } from "../../src/analysis/models/origin.js";
-import type { Sink } from "../../src/analysis/models/sinks/catalogue.js";
-import { sinksIn } from "../../src/analysis/models/sinks/index.js";
-import { canHold, filterOn } from "../../src/analysis/models/text/characters.js";
-import { surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
+import {
+  canHold,
+  filterOn,
+  originOf,
+  sinksIn,
+  surroundingsOf,
+  termsOf,
+  type Call,
+  type Flow,
+  type Sink,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { eventsLeadingTo, isPython, passesThrough, reportOf, textFlows, type Exposure } from "./exposure.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";

@@ -1,5 +1,4 @@
-import type { Call } from "../../src/analysis/flow/run.js";
-import { isCallTo } from "../../src/analysis/models/custom.js";
+import { isCallTo, type Call } from "../../src/analysis/index.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
 

@@ -1,18 +1,27 @@
-import { isTest } from "../../src/analysis/file-roles.js";
-import { operandsOf } from "../../src/analysis/flow/derive.js";
-import { callsTo } from "../../src/analysis/flow/events.js";
-import { combineFacts } from "../../src/analysis/flow/facts.js";
-import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
-import { isInput, type Value } from "../../src/analysis/flow/values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { originNameOf, originOf } from "../../src/analysis/models/origin.js";
-import { sinksAt } from "../../src/analysis/models/sinks/index.js";
-import { callsOn } from "../../src/analysis/models/text/characters.js";
-import { FOREIGN, sampleOf } from "../../src/analysis/models/text/surroundings.js";
-import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { CLEANS, VALIDATES } from "../../src/analysis/names.js";
-import type { Site } from "../../src/analysis/source-file.js";
+import {
+  callsOn,
+  callsTo,
+  CLEANS,
+  combineFacts,
+  flowsInto,
+  FOREIGN,
+  isInput,
+  isTest,
+  memoized,
+  operandsOf,
+  originNameOf,
+  originOf,
+  sampleOf,
+  sinksAt,
+  toolAt,
+  VALIDATES,
+  type Call,
+  type Event,
+  type Flow,
+  type Run,
+  type Site,
+  type Value,
+} from "../../src/analysis/index.js";
 import { SEVERITIES } from "../../src/settings/settings.js";
 import type { Report, Severity, Step } from "../rule.js";
 import { traceTo } from "../trace.js";

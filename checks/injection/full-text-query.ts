@@ -1,8 +1,4 @@
-import type { Call } from "../../src/analysis/flow/run.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { sinksIn } from "../../src/analysis/models/sinks/index.js";
-import { canHoldBare } from "../../src/analysis/models/text/characters.js";
-import { sampleOf } from "../../src/analysis/models/text/surroundings.js";
+import { canHoldBare, sampleOf, sinksIn, type Call, type Value } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
 

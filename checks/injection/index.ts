@@ -1,4 +1,4 @@
-import { sourceModels, textModels } from "../../src/analysis/models/index.js";
+import { sourceModels, textModels } from "../../src/analysis/index.js";
 import type { Pack } from "../rule.js";
 import { archiveBomb } from "./archive-bomb.js";
 import { archiveEscape } from "./archive-escape.js";

@@ -1,8 +1,13 @@
-import type { Flow } from "../../src/analysis/flow/flows.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { eventsBefore } from "../../src/analysis/flow/terms.js";
-import { callsOn, canHold, canStartWith, factsAbout } from "../../src/analysis/models/text/characters.js";
-import { surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
+import {
+  callsOn,
+  canHold,
+  canStartWith,
+  eventsBefore,
+  factsAbout,
+  surroundingsOf,
+  type Call,
+  type Flow,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
 import { commandsIn, interpreterOf, programOf, wordsBefore, type Command } from "./judges/commands.js";

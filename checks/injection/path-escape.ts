@@ -1,15 +1,23 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import { operandsOf } from "../../src/analysis/flow/derive.js";
-import { libraryCalls, libraryCallsTo } from "../../src/analysis/flow/events.js";
-import { contentsAt, type Flow } from "../../src/analysis/flow/flows.js";
-import type { Call, Run } from "../../src/analysis/flow/run.js";
-import { partsOf } from "../../src/analysis/flow/terms.js";
-import { isInput, type Value } from "../../src/analysis/flow/values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { originNameOf, originOf } from "../../src/analysis/models/origin.js";
-import { optionOf, type Sink } from "../../src/analysis/models/sinks/catalogue.js";
-import { sinksIn } from "../../src/analysis/models/sinks/index.js";
-import { sampleOf } from "../../src/analysis/models/text/surroundings.js";
+import {
+  contentsAt,
+  isInput,
+  libraryCalls,
+  libraryCallsTo,
+  memoized,
+  operandsOf,
+  optionAt,
+  originNameOf,
+  originOf,
+  partsOf,
+  sampleOf,
+  sinksIn,
+  type Analysis,
+  type Call,
+  type Flow,
+  type Run,
+  type Sink,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
 import { CHECK_FAULTS, escapeOf, isRooted, type Escape } from "./judges/paths.js";
@@ -32,7 +40,7 @@ const SENDS = /^(?:post|put|upload\w*)$/;
 const MAX_WRAPPING = 6;
 
 function writes({ kind, call }: Sink): boolean {
-  const mode = optionOf(call, "mode") ?? call.args[call.args.length > 1 ? 1 : 0];
+  const mode = optionAt(call, "mode") ?? call.args[call.args.length > 1 ? 1 : 0];
   return kind === "write" || (call.method.startsWith("open") && !!mode && /^[wax][btx+]*$/.test(sampleOf(mode)));
 }
 
@@ -72,7 +80,7 @@ export function* pathEscapes(analysis: Analysis, takes: (flow: Flow) => boolean)
   for (const sink of sinks) {
     const { call, value } = sink;
     // Express confines the path itself when it is given a root.
-    if (optionOf(call, "root")) continue;
+    if (optionAt(call, "root")) continue;
     const ways = textFlows(value, call)
       .filter(takes)
       .map((flow) => ({ flow, escape: escapeOf(flow, call, analysis) }));

@@ -1,12 +1,17 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Flow } from "../../src/analysis/flow/flows.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { originNameOf } from "../../src/analysis/models/origin.js";
-import { sinksAt } from "../../src/analysis/models/sinks/index.js";
-import { dispatchOf } from "../../src/analysis/models/tools/dispatch.js";
-import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { PROGRAM_TEXT, QUERY_TEXT, RUNS_PROGRAMS } from "../../src/analysis/names.js";
-import { lineOf, siteOfLine } from "../../src/analysis/source-file.js";
+import {
+  callsTo,
+  dispatchOf,
+  lineOf,
+  originNameOf,
+  PROGRAM_TEXT,
+  QUERY_TEXT,
+  RUNS_PROGRAMS,
+  sinksAt,
+  siteOfLine,
+  toolAt,
+  type Call,
+  type Flow,
+} from "../../src/analysis/index.js";
 import type { Report } from "../rule.js";
 import { describeSource } from "./exposure.js";
 

@@ -1,6 +1,13 @@
-import type { Flow } from "../../src/analysis/flow/flows.js";
-import { callsOn, canHold, canHoldBare, filterOn, rewriteOf } from "../../src/analysis/models/text/characters.js";
-import { openQuote, surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
+import {
+  callsOn,
+  canHold,
+  canHoldBare,
+  filterOn,
+  openQuote,
+  rewriteOf,
+  surroundingsOf,
+  type Flow,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { passesThrough, reportOf, textFlows, type Exposure } from "./exposure.js";
 import { commandsIn, interpreterOf, type Command } from "./judges/commands.js";

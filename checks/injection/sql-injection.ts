@@ -1,10 +1,21 @@
-import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { conditionsOf, eventsBefore } from "../../src/analysis/flow/terms.js";
-import { originNameOf, originOf } from "../../src/analysis/models/origin.js";
-import { sinksIn } from "../../src/analysis/models/sinks/index.js";
-import { canHold, filterOn, patternsOf, rewriteOf } from "../../src/analysis/models/text/characters.js";
-import { FOREIGN, openQuote, sampleOf, surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
+import {
+  canHold,
+  conditionsOf,
+  eventsBefore,
+  filterOn,
+  flowsInto,
+  FOREIGN,
+  openQuote,
+  originNameOf,
+  originOf,
+  patternsOf,
+  rewriteOf,
+  sampleOf,
+  sinksIn,
+  surroundingsOf,
+  type Call,
+  type Flow,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";

@@ -1,4 +1,4 @@
-import { sinksAt, sinksIn } from "../../src/analysis/models/sinks/index.js";
+import { sinksAt, sinksIn } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { isFromKnownServer, reportOf, textFlows } from "./exposure.js";
 import { choosesHost, destinationFaultOf, type DestinationFault } from "./judges/destinations.js";

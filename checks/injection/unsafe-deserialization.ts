@@ -1,13 +1,18 @@
-import { libraryCalls } from "../../src/analysis/flow/events.js";
-import type { Flow } from "../../src/analysis/flow/flows.js";
-import { constantOf, nameOf } from "../../src/analysis/flow/resolve.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { descendsFrom } from "../../src/analysis/models/schemas/python.js";
-import { optionOf, type Sink } from "../../src/analysis/models/sinks/catalogue.js";
-import { sinksAt, sinksIn } from "../../src/analysis/models/sinks/index.js";
-import { textOf } from "../../src/analysis/source-file.js";
+import {
+  constantOf,
+  descendsFrom,
+  libraryCalls,
+  nameOf,
+  optionAt,
+  sinksAt,
+  sinksIn,
+  termsOf,
+  textOf,
+  type Call,
+  type Flow,
+  type Sink,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { isPython, reportOf, textFlows, type Exposure } from "./exposure.js";
 
@@ -24,17 +29,17 @@ function safeLoad({ site, method, args: [stream] }: Call): Report["replacement"]
 }
 
 function buildsObjects(call: Call): boolean {
-  const loader = optionOf(call, "Loader") ?? call.args[1];
+  const loader = optionAt(call, "Loader") ?? call.args[1];
   return isPython(call) && (!loader || UNSAFE_LOADER.test(nameOf(loader)) || descendsFrom(loader, UNSAFE_LOADER));
 }
 
 /** Both libraries leave external entities alone unless they are asked. */
 function expandsEntities(call: Call): boolean {
-  const parser = optionOf(call, "parser") ?? call.args[1];
+  const parser = optionAt(call, "parser") ?? call.args[1];
   const asked =
     parser?.kind === "result"
-      ? optionOf(parser.call, "resolve_entities")
-      : (optionOf(call, "noent") ?? optionOf(call, "resolve_entities"));
+      ? optionAt(parser.call, "resolve_entities")
+      : (optionAt(call, "noent") ?? optionAt(call, "resolve_entities"));
   return constantOf(asked) === true;
 }
 

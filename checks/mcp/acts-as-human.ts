@@ -1,12 +1,15 @@
-import { alternativesOf } from "../../src/analysis/flow/flows.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../src/analysis/flow/terms.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { namedOperandsOf } from "../../src/analysis/models/arguments.js";
-import { itemsOf } from "../../src/analysis/models/literals.js";
-import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { means, namesAChange } from "../../src/analysis/names.js";
+import {
+  alternativesOf,
+  conditionsOf,
+  itemsOf,
+  means,
+  namedOperandsOf,
+  namesAChange,
+  stringOf,
+  toolAt,
+  type Call,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";

@@ -1,13 +1,21 @@
-import { eventsOf } from "../../src/analysis/index.js";
-import type { Analysis } from "../../src/analysis/analyse.js";
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import { originalOf } from "../../src/analysis/models/decorators.js";
-import { caseAt, toolAt } from "../../src/analysis/models/tools/identify.js";
-import { contains, type Site } from "../../src/analysis/source-file.js";
-import type { Expr, Span, Variable } from "../../src/languages/form.js";
-import { walk } from "../../src/languages/walk.js";
+import {
+  callsTo,
+  caseAt,
+  contains,
+  eventsOf,
+  originalOf,
+  termsOf,
+  toolAt,
+  walk,
+  type Analysis,
+  type Call,
+  type Event,
+  type Expr,
+  type Run,
+  type Site,
+  type Span,
+  type Variable,
+} from "../../src/analysis/index.js";
 
 /** Questions about what a tool does, which several rules ask. */
 

@@ -1,14 +1,24 @@
-import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import type { Call, Event, Run } from "../../src/analysis/flow/run.js";
-import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
-import { isInput, type Value } from "../../src/analysis/flow/values.js";
-import { namedOperandsOf } from "../../src/analysis/models/arguments.js";
-import { originNameOf } from "../../src/analysis/models/origin.js";
-import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { saysItChanges } from "../../src/analysis/models/tools/tool.js";
-import { CLAIMS_PRIVILEGE, DENIAL, means, namesAChange } from "../../src/analysis/names.js";
-import { textOf } from "../../src/analysis/source-file.js";
-import { phraseOf } from "../../src/analysis/words.js";
+import {
+  CLAIMS_PRIVILEGE,
+  conditionsOf,
+  DENIAL,
+  flowsInto,
+  isInput,
+  means,
+  namedOperandsOf,
+  namesAChange,
+  originNameOf,
+  phraseOf,
+  saysItChanges,
+  termsOf,
+  textOf,
+  toolAt,
+  type Call,
+  type Event,
+  type Flow,
+  type Run,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Vocabulary } from "../../src/settings/settings.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";

@@ -1,13 +1,18 @@
-import { flowsInto } from "../../src/analysis/flow/flows.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Run, Store } from "../../src/analysis/flow/run.js";
-import { conditionsOf, termsOf } from "../../src/analysis/flow/terms.js";
-import { isInput } from "../../src/analysis/flow/values.js";
-import { isEnvironment, variablesIn } from "../../src/analysis/models/environment.js";
-import { itemsOf } from "../../src/analysis/models/literals.js";
-import { originNameOf } from "../../src/analysis/models/origin.js";
-import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { GATE_VARIABLE } from "../../src/analysis/names.js";
+import {
+  conditionsOf,
+  flowsInto,
+  GATE_VARIABLE,
+  isEnvironment,
+  isInput,
+  itemsOf,
+  originNameOf,
+  stringOf,
+  termsOf,
+  toolAt,
+  variablesIn,
+  type Run,
+  type Store,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { toolNameAt, toolRuns } from "./calls.js";

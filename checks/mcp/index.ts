@@ -1,4 +1,4 @@
-import { sourceModels } from "../../src/analysis/models/index.js";
+import { sourceModels } from "../../src/analysis/index.js";
 import type { Pack } from "../rule.js";
 import { actsAsHuman } from "./acts-as-human.js";
 import { claimedIdentity } from "./claimed-identity.js";

@@ -1,8 +1,4 @@
-import { secretShown } from "../../src/analysis/leaks/secret-values.js";
-import { shownBy } from "../../src/analysis/leaks/shown-values.js";
-import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { GIVES_SECRETS } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
+import { GIVES_SECRETS, phraseOf, secretShown, shownBy, toolAt } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { headOf, toolNameAt } from "./calls.js";
 

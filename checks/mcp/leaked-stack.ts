@@ -1,6 +1,4 @@
-import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { shownBy } from "../../src/analysis/leaks/shown-values.js";
+import { nameOf, shownBy, stringOf, type Value } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { headOf, toolNameAt, toolRuns } from "./calls.js";
 

@@ -1,25 +1,33 @@
-import { isTest } from "../../src/analysis/file-roles.js";
-import { libraryCallsTo } from "../../src/analysis/flow/events.js";
-import { nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
-import { isInput } from "../../src/analysis/flow/values.js";
-import { issuedIn } from "../../src/analysis/index.js";
-import { secretShown } from "../../src/analysis/leaks/secret-values.js";
-import { partsOfAll, type Shown } from "../../src/analysis/leaks/shown-values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { SHOWS_WHOLE } from "../../src/analysis/models/values.js";
 import {
   CALLS_LOGGER,
   DESCRIBES_FIELDS,
+  isInput,
   isSecretName,
   isSecretVariable,
+  issuedIn,
+  isTest,
+  libraryCallsTo,
   LOGGER_CALL,
   MASKS,
+  memoized,
   MENTIONS_SECRET,
-} from "../../src/analysis/names.js";
-import type { Program } from "../../src/analysis/program.js";
-import { siteOf, textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
-import type { CallExpr, Expr, Module, Variable } from "../../src/languages/form.js";
-import { walk } from "../../src/languages/walk.js";
+  nameOf,
+  partsOfAll,
+  secretShown,
+  SHOWS_WHOLE,
+  siteOf,
+  stringOf,
+  textOf,
+  walk,
+  type CallExpr,
+  type Expr,
+  type Module,
+  type Program,
+  type Shown,
+  type Site,
+  type SourceFile,
+  type Variable,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 
 const MAX_DEPTH = 8;

@@ -1,13 +1,20 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import type { Change } from "../../src/analysis/change.js";
-import type { Run } from "../../src/analysis/flow/run.js";
-import { labelOf, termsOf } from "../../src/analysis/flow/terms.js";
-import { isInput } from "../../src/analysis/flow/values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { shapeAppliedBy } from "../../src/analysis/models/schemas/parsing.js";
-import { shapesIn, type Shape } from "../../src/analysis/models/schemas/shape.js";
-import { toolAt, toolsOf } from "../../src/analysis/models/tools/identify.js";
-import { textOf, type Site, type SourceFile } from "../../src/analysis/source-file.js";
+import {
+  isInput,
+  labelOf,
+  memoized,
+  shapeAppliedBy,
+  shapesIn,
+  termsOf,
+  textOf,
+  toolAt,
+  toolsOf,
+  type Analysis,
+  type Change,
+  type Run,
+  type SchemaShape,
+  type Site,
+  type SourceFile,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { callsIn, headOf, siteInHandler, toolRuns } from "./calls.js";
 import { looseningOf } from "./loosening.js";
@@ -20,7 +27,7 @@ const WIDENING = /passthrough|catchall|loose|\.or\(|extra *=/;
 const SCHEMA_WORDS = /\bzod\b|valibot|pydantic|schema|\btool\b/i;
 
 interface Held {
-  readonly shape: Shape;
+  readonly shape: SchemaShape;
   readonly site: Site;
   readonly run: Run;
 }

@@ -1,5 +1,4 @@
-import type { PatternValue } from "../../src/analysis/flow/values.js";
-import type { Shape } from "../../src/analysis/models/schemas/shape.js";
+import type { PatternValue, SchemaShape } from "../../src/analysis/index.js";
 
 /** A bound raised by less than this is ordinary tuning. */
 const MUCH_LARGER = 10;
@@ -15,7 +14,7 @@ function isConfining({ source, flags }: PatternValue): boolean {
   );
 }
 
-function looserText(before: Shape, after: Shape): string | undefined {
+function looserText(before: SchemaShape, after: SchemaShape): string | undefined {
   if (after.type !== "string" || after.checks) return undefined;
   const [old, current] = [before.patterns ?? [], after.patterns ?? []];
   if (current.length > 0)
@@ -26,7 +25,7 @@ function looserText(before: Shape, after: Shape): string | undefined {
   return undefined;
 }
 
-function looserBounds(before: Shape, after: Shape): string | undefined {
+function looserBounds(before: SchemaShape, after: SchemaShape): string | undefined {
   if (before.type !== after.type || after.checks) return undefined;
   if (before.max !== undefined && after.max === undefined) return "lost its upper limit";
   if (before.max && Number.isFinite(after.max) && (after.max ?? 0) > before.max * MUCH_LARGER)
@@ -36,7 +35,7 @@ function looserBounds(before: Shape, after: Shape): string | undefined {
 }
 
 /** How one shape accepts more than the one that it replaces, without looking inside either. Worded to follow the argument's name. */
-export function looseningOf(before: Shape, after: Shape): string | undefined {
+export function looseningOf(before: SchemaShape, after: SchemaShape): string | undefined {
   if (before.type === "any" || before.type === "unknown" || after.type === "unknown") return undefined;
   if (after.type === "any") return "now accepts any value";
   if (before.type === "object" && after.type === "record" && after.element?.type === "any")

@@ -1,5 +1,4 @@
-import { shapesIn } from "../../src/analysis/models/schemas/shape.js";
-import { toolsOf } from "../../src/analysis/models/tools/identify.js";
+import { shapesIn, toolsOf } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { headOf, toolRuns } from "./calls.js";
 import { poisonIn } from "./poison.js";

@@ -1,5 +1,4 @@
-import { isTest } from "../../src/analysis/file-roles.js";
-import { siteOf } from "../../src/analysis/source-file.js";
+import { isTest, siteOf } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { poisonIn } from "./poison.js";
 

@@ -1,12 +1,16 @@
-import { operandsOf } from "../../src/analysis/flow/derive.js";
-import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import type { Call, Run } from "../../src/analysis/flow/run.js";
-import { isInput } from "../../src/analysis/flow/values.js";
-import { originNameOf } from "../../src/analysis/models/origin.js";
-import { shapeAppliedBy } from "../../src/analysis/models/schemas/parsing.js";
-import { dispatchOf } from "../../src/analysis/models/tools/dispatch.js";
-import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import type { Tool } from "../../src/analysis/models/tools/tool.js";
+import {
+  dispatchOf,
+  flowsInto,
+  isInput,
+  operandsOf,
+  originNameOf,
+  shapeAppliedBy,
+  toolAt,
+  type Call,
+  type Flow,
+  type Run,
+  type Tool,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { callsIn, siteInHandler, toolRuns } from "./calls.js";

@@ -1,13 +1,18 @@
-import { operandsOf } from "../../src/analysis/flow/derive.js";
-import { libraryCalls } from "../../src/analysis/flow/events.js";
-import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import { isInput } from "../../src/analysis/flow/values.js";
-import { namedOperandsOf } from "../../src/analysis/models/arguments.js";
-import { originNameOf } from "../../src/analysis/models/origin.js";
-import { MODEL_CALL, systemTextsOf } from "../../src/analysis/models/sinks/prompts.js";
-import { surroundingsOf } from "../../src/analysis/models/text/surroundings.js";
-import { toolAt } from "../../src/analysis/models/tools/identify.js";
-import { MEANT_AS_INSTRUCTIONS, UNTRUSTED_LABEL } from "../../src/analysis/names.js";
+import {
+  flowsInto,
+  isInput,
+  libraryCalls,
+  MEANT_AS_INSTRUCTIONS,
+  MODEL_CALL,
+  namedOperandsOf,
+  operandsOf,
+  originNameOf,
+  surroundingsOf,
+  systemTextsOf,
+  toolAt,
+  UNTRUSTED_LABEL,
+  type Flow,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 

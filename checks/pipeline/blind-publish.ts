@@ -1,14 +1,23 @@
-import { libraryCalls } from "../../src/analysis/flow/events.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { fileReadsIn, fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
-import { SERIALISES } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { accessesIn, writtenTo } from "../../src/analysis/workflows/accesses.js";
-import { namesChecked, outermostRuns, runsAround } from "../../src/analysis/workflows/checks-made.js";
-import { meaning } from "../../src/analysis/workflows/concepts.js";
-import { fileNameOf, isPointer } from "../../src/analysis/workflows/pointers.js";
+import {
+  accessesIn,
+  fileNameOf,
+  fileReadsIn,
+  fileWritesIn,
+  isPointer,
+  libraryCalls,
+  meaning,
+  namesChecked,
+  outermostRuns,
+  phraseOf,
+  renamesIn,
+  runsAround,
+  SERIALISES,
+  termsOf,
+  writtenTo,
+  type Event,
+  type Run,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 

@@ -1,9 +1,18 @@
-import { isTest } from "../../src/analysis/file-roles.js";
-import { ATTEMPTS, CALLS_PROMOTE, REMOVES_FILES, STAGING } from "../../src/analysis/names.js";
-import { siteOf, type SourceFile } from "../../src/analysis/source-file.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import type { Handler, Node, Span, TryStmt } from "../../src/languages/form.js";
-import { walk } from "../../src/languages/walk.js";
+import {
+  ATTEMPTS,
+  CALLS_PROMOTE,
+  isTest,
+  phraseOf,
+  REMOVES_FILES,
+  siteOf,
+  STAGING,
+  walk,
+  type Handler,
+  type Node,
+  type SourceFile,
+  type Span,
+  type TryStmt,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 
 function findAll<T extends Node>(roots: readonly Node[], isWanted: (node: Node) => node is T): T[] {

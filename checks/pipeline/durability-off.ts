@@ -1,7 +1,4 @@
-import { libraryCalls } from "../../src/analysis/flow/events.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import { sqlOf } from "../../src/analysis/models/stores/statements.js";
-import { outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import { libraryCalls, outermostRuns, sqlOf, stringOf } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 
 const SWITCH =

@@ -1,13 +1,19 @@
-import { callsTo, libraryCalls } from "../../src/analysis/flow/events.js";
-import type { Call, Run } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
-import { piecesOf } from "../../src/analysis/models/text/pieces.js";
-import { JOURNAL_TABLE } from "../../src/analysis/names.js";
-import { accessesIn } from "../../src/analysis/workflows/accesses.js";
-import { areCompatible, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
-import { isPointer } from "../../src/analysis/workflows/pointers.js";
+import {
+  accessesIn,
+  areCompatible,
+  callsTo,
+  fileWritesIn,
+  isPointer,
+  JOURNAL_TABLE,
+  libraryCalls,
+  outermostRuns,
+  piecesOf,
+  renamesIn,
+  termsOf,
+  type Call,
+  type Run,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 

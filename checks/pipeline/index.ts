@@ -1,8 +1,13 @@
-import { sourceModels } from "../../src/analysis/models/index.js";
-import { PIPELINE_WORDS, PROMOTION, PROVENANCE } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { meaning, startingFrom } from "../../src/analysis/workflows/concepts.js";
-import { surfacesNamed } from "../../src/analysis/workflows/surfaces.js";
+import {
+  meaning,
+  phraseOf,
+  PIPELINE_WORDS,
+  PROMOTION,
+  PROVENANCE,
+  sourceModels,
+  startingFrom,
+  surfacesNamed,
+} from "../../src/analysis/index.js";
 import type { Pack } from "../rule.js";
 import { blindPublish } from "./blind-publish.js";
 import { carelessRecovery } from "./careless-recovery.js";

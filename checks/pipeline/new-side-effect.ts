@@ -1,20 +1,26 @@
 import picomatch from "picomatch";
-import { analyse } from "../../src/analysis/analyse.js";
-import type { Change } from "../../src/analysis/change.js";
-import { isTest } from "../../src/analysis/file-roles.js";
-import { operandsOf } from "../../src/analysis/flow/derive.js";
-import { callsTo } from "../../src/analysis/flow/events.js";
-import { contentsAt } from "../../src/analysis/flow/flows.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { partsOf } from "../../src/analysis/flow/terms.js";
-import { isAddedLine } from "../../src/analysis/hunks.js";
-import { importsOf } from "../../src/analysis/linking/imports.js";
-import { platformOf } from "../../src/analysis/linking/realm.js";
-import { outsideEffectsIn, UNKNOWN_TARGET, type OutsideEffect } from "../../src/analysis/models/outside-effects.js";
-import type { Program } from "../../src/analysis/program.js";
-import { contains, lineOf, type Site } from "../../src/analysis/source-file.js";
-import { functionsIn } from "../../src/analysis/symbols.js";
-import { languageOf } from "../../src/languages/index.js";
+import {
+  analyse,
+  callsTo,
+  contains,
+  contentsAt,
+  functionsIn,
+  importsOf,
+  isAddedLine,
+  isTest,
+  languageOf,
+  lineOf,
+  operandsOf,
+  outsideEffectsIn,
+  partsOf,
+  platformOf,
+  UNKNOWN_TARGET,
+  type Call,
+  type Change,
+  type OutsideEffect,
+  type Program,
+  type Site,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 

@@ -1,10 +1,18 @@
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
-import { MANIFEST_FILE, WRITES_FIRST_VALUE } from "../../src/analysis/names.js";
-import { outermostRuns } from "../../src/analysis/workflows/checks-made.js";
-import { functionNamesAt } from "../../src/analysis/workflows/concepts.js";
-import { fileNameOf, isPointer, isPointerFile, isScratch, isWithin } from "../../src/analysis/workflows/pointers.js";
-import { isDurable } from "../../src/analysis/workflows/project-habits.js";
+import {
+  fileNameOf,
+  fileWritesIn,
+  functionNamesAt,
+  isDurable,
+  isPointer,
+  isPointerFile,
+  isScratch,
+  isWithin,
+  MANIFEST_FILE,
+  outermostRuns,
+  renamesIn,
+  stringOf,
+  WRITES_FIRST_VALUE,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 

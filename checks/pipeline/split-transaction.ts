@@ -1,14 +1,16 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import type { Run } from "../../src/analysis/flow/run.js";
-import { sqlOf } from "../../src/analysis/models/stores/statements.js";
-import { HELD_TRANSACTION, OUTBOX, TRANSACTION } from "../../src/analysis/names.js";
-import { accessesIn } from "../../src/analysis/workflows/accesses.js";
 import {
+  accessesIn,
   areCompatible,
+  HELD_TRANSACTION,
   mayBeCheckedByCaller,
+  OUTBOX,
   outermostRuns,
   runsAround,
-} from "../../src/analysis/workflows/checks-made.js";
+  sqlOf,
+  TRANSACTION,
+  type Analysis,
+  type Run,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 

@@ -1,12 +1,19 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import { isNil, NIL, type Value } from "../../src/analysis/flow/values.js";
-import { COUNTS_UP } from "../../src/analysis/names.js";
-import { accessesIn, writtenTo } from "../../src/analysis/workflows/accesses.js";
-import { outermostRuns } from "../../src/analysis/workflows/checks-made.js";
-import { meaning } from "../../src/analysis/workflows/concepts.js";
-import { acquires, isOwner, tokenTest } from "../../src/analysis/workflows/leases.js";
-import { hasFencing } from "../../src/analysis/workflows/project-habits.js";
+import {
+  accessesIn,
+  acquires,
+  callsTo,
+  COUNTS_UP,
+  hasFencing,
+  isNil,
+  isOwner,
+  meaning,
+  NIL,
+  outermostRuns,
+  termsOf,
+  tokenTest,
+  writtenTo,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 
 /** Whether a token may be larger than the last: a sum, in code or in SQL, a counter, a clock, or the caller's to pick. */

@@ -1,11 +1,19 @@
-import { candidatesOf, constantOf, nameOf, stringOf } from "../../src/analysis/flow/resolve.js";
-import { isInput, type Value } from "../../src/analysis/flow/values.js";
-import { digestOf, isKeyed } from "../../src/analysis/models/digests.js";
-import { variableBehind } from "../../src/analysis/models/environment.js";
-import { piecesOf } from "../../src/analysis/models/text/pieces.js";
-import { PRESENTED_SECRET } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { equalitiesIn, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
+import {
+  candidatesOf,
+  constantOf,
+  digestOf,
+  equalitiesIn,
+  isInput,
+  isKeyed,
+  nameOf,
+  outermostRuns,
+  phraseOf,
+  piecesOf,
+  PRESENTED_SECRET,
+  stringOf,
+  variableBehind,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 
 /** The environment variable that a value comes from, if it is named as a secret. */

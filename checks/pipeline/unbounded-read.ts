@@ -1,15 +1,20 @@
-import { libraryCalls, libraryCallsTo } from "../../src/analysis/flow/events.js";
-import { flowsInto, type Flow } from "../../src/analysis/flow/flows.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Call, Run } from "../../src/analysis/flow/run.js";
-import { isInput } from "../../src/analysis/flow/values.js";
-import { memoized } from "../../src/analysis/memoized.js";
-import { destinationOf } from "../../src/analysis/models/outside-effects.js";
-import { piecesOf } from "../../src/analysis/models/text/pieces.js";
-import { SIZE } from "../../src/analysis/names.js";
-import { textOf } from "../../src/analysis/source-file.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { namesChecked } from "../../src/analysis/workflows/checks-made.js";
+import {
+  destinationOf,
+  flowsInto,
+  isInput,
+  libraryCalls,
+  libraryCallsTo,
+  memoized,
+  namesChecked,
+  phraseOf,
+  piecesOf,
+  SIZE,
+  stringOf,
+  textOf,
+  type Call,
+  type Flow,
+  type Run,
+} from "../../src/analysis/index.js";
 import { choosesHost } from "../injection/judges/destinations.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";

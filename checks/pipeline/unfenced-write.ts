@@ -1,19 +1,27 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Event, Run } from "../../src/analysis/flow/run.js";
-import { fileWritesIn, renamesIn } from "../../src/analysis/models/file-operations.js";
-import { ABOUT_LEASE, namesExpiry, RELEASES_LEASE, VERIFIES_LEASE } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { accessesIn } from "../../src/analysis/workflows/accesses.js";
 import {
+  ABOUT_LEASE,
+  accessesIn,
+  acquires,
+  callsTo,
+  fileWritesIn,
+  hasFencing,
+  isOwner,
+  isPointer,
   mayBeCheckedByCaller,
+  meaning,
   namesChecked,
+  namesExpiry,
   outermostRuns,
+  phraseOf,
+  RELEASES_LEASE,
+  renamesIn,
   runsAround,
-} from "../../src/analysis/workflows/checks-made.js";
-import { meaning, type NameTest } from "../../src/analysis/workflows/concepts.js";
-import { acquires, isOwner, tokenTest } from "../../src/analysis/workflows/leases.js";
-import { isPointer } from "../../src/analysis/workflows/pointers.js";
-import { hasFencing } from "../../src/analysis/workflows/project-habits.js";
+  tokenTest,
+  VERIFIES_LEASE,
+  type Event,
+  type NameTest,
+  type Run,
+} from "../../src/analysis/index.js";
 import type { Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 

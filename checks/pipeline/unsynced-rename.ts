@@ -1,13 +1,18 @@
-import { fieldOf } from "../../src/analysis/flow/resolve.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import { fileWritesIn, renamesIn, type FileOperation } from "../../src/analysis/models/file-operations.js";
-import { PUBLISHES } from "../../src/analysis/names.js";
-import { textOf } from "../../src/analysis/source-file.js";
-import { outermostRuns } from "../../src/analysis/workflows/checks-made.js";
-import { functionNamesAt } from "../../src/analysis/workflows/concepts.js";
-import { isPointer, isWithin } from "../../src/analysis/workflows/pointers.js";
-import { isDurable } from "../../src/analysis/workflows/project-habits.js";
+import {
+  fieldOf,
+  fileWritesIn,
+  functionNamesAt,
+  isDurable,
+  isPointer,
+  isWithin,
+  outermostRuns,
+  PUBLISHES,
+  renamesIn,
+  termsOf,
+  textOf,
+  type Call,
+  type FileOperation,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 

@@ -1,16 +1,25 @@
-import { operandsOf } from "../../src/analysis/flow/derive.js";
-import { libraryCalls } from "../../src/analysis/flow/events.js";
-import { contentsAt } from "../../src/analysis/flow/flows.js";
-import type { Call, Run } from "../../src/analysis/flow/run.js";
-import { external, type Value } from "../../src/analysis/flow/values.js";
-import { digestOf, weakDigestIn } from "../../src/analysis/models/digests.js";
-import { fileReadsIn } from "../../src/analysis/models/file-operations.js";
-import { destinationOf } from "../../src/analysis/models/outside-effects.js";
-import { piecesOf } from "../../src/analysis/models/text/pieces.js";
-import { CONTENT_HASH, EXPECTED, VERIFIES } from "../../src/analysis/names.js";
-import { phraseOf } from "../../src/analysis/words.js";
-import { equalitiesIn, outermostRuns } from "../../src/analysis/workflows/checks-made.js";
-import { meaning, ownNameOf } from "../../src/analysis/workflows/concepts.js";
+import {
+  CONTENT_HASH,
+  contentsAt,
+  destinationOf,
+  digestOf,
+  equalitiesIn,
+  EXPECTED,
+  external,
+  fileReadsIn,
+  libraryCalls,
+  meaning,
+  operandsOf,
+  outermostRuns,
+  ownNameOf,
+  phraseOf,
+  piecesOf,
+  VERIFIES,
+  weakDigestIn,
+  type Call,
+  type Run,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { traceTo } from "../trace.js";
 

@@ -1,4 +1,4 @@
-import type { Program } from "../../src/analysis/program.js";
+import type { Program } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { agentSettingsIn } from "./agents/index.js";
 import type { Command } from "./agents/permissions.js";

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import type { Change, ChangedFile } from "../../src/analysis/change.js";
+import type { Change, ChangedFile } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 
 /** Finds the entry that covers a path. Case is ignored, as the file systems of macOS and Windows ignore it. */

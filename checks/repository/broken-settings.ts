@@ -1,5 +1,4 @@
-import type { Program } from "../../src/analysis/program.js";
-import { siteOfLine } from "../../src/analysis/source-file.js";
+import { siteOfLine, type Program } from "../../src/analysis/index.js";
 import { oversizeSettings } from "../../src/settings/limits.js";
 import { parseSettings, type SettingsProblem } from "../../src/settings/parse.js";
 import { SETTINGS_PATH } from "../../src/settings/settings.js";

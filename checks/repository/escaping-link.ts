@@ -1,4 +1,4 @@
-import type { Tree } from "../../src/analysis/tree.js";
+import type { Tree } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 
 const MAX_TARGET_BYTES = 4096;

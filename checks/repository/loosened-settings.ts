@@ -1,4 +1,4 @@
-import type { Program } from "../../src/analysis/program.js";
+import type { Program } from "../../src/analysis/index.js";
 import { looseningsOf } from "../../src/settings/loosening.js";
 import { parseSettings, type ParsedSettings } from "../../src/settings/parse.js";
 import { SETTINGS_PATH } from "../../src/settings/settings.js";

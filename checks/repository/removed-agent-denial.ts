@@ -1,4 +1,4 @@
-import type { Program } from "../../src/analysis/program.js";
+import type { Program } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { agentOf, agentSettingsIn } from "./agents/index.js";
 import { covers, type Permission } from "./agents/permissions.js";

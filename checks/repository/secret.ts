@@ -1,9 +1,12 @@
-import { findCredentials } from "../../src/analysis/credentials.js";
-import { isTest } from "../../src/analysis/file-roles.js";
-import { platformOf } from "../../src/analysis/linking/realm.js";
-import type { Program } from "../../src/analysis/program.js";
-import { siteOf, type SourceFile } from "../../src/analysis/source-file.js";
-import { walk } from "../../src/languages/walk.js";
+import {
+  findCredentials,
+  isTest,
+  platformOf,
+  siteOf,
+  walk,
+  type Program,
+  type SourceFile,
+} from "../../src/analysis/index.js";
 import type { Rule, Settings } from "../rule.js";
 
 const MANUAL = /\.(?:mdx?|rst|adoc|example|sample|template|snap)$|(?:^|\/)(?:docs?|examples?|samples?)\//i;

@@ -1,10 +1,18 @@
-import type { Change } from "../../src/analysis/change.js";
-import { isGenerated, isTest, isVendored } from "../../src/analysis/file-roles.js";
-import { linesAfter } from "../../src/analysis/hunks.js";
-import { importsOf } from "../../src/analysis/linking/imports.js";
-import { ATTACK, PROTECTED_THING, REFUSES, SECURITY_ERROR } from "../../src/analysis/names.js";
-import { lineOf, textOf } from "../../src/analysis/source-file.js";
-import { languageOf } from "../../src/languages/index.js";
+import {
+  ATTACK,
+  importsOf,
+  isGenerated,
+  isTest,
+  isVendored,
+  languageOf,
+  lineOf,
+  linesAfter,
+  PROTECTED_THING,
+  REFUSES,
+  SECURITY_ERROR,
+  textOf,
+  type Change,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { testCasesIn, type TestCase } from "./test-cases.js";
 

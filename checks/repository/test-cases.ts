@@ -1,7 +1,14 @@
-import type { Program } from "../../src/analysis/program.js";
-import { siteOf, type Site } from "../../src/analysis/source-file.js";
-import type { CallExpr, Expr, FunctionExpr, Node } from "../../src/languages/form.js";
-import { childrenOf, walk } from "../../src/languages/walk.js";
+import {
+  childrenOf,
+  siteOf,
+  walk,
+  type CallExpr,
+  type Expr,
+  type FunctionExpr,
+  type Node,
+  type Program,
+  type Site,
+} from "../../src/analysis/index.js";
 
 /** Reads the tests of Vitest, Jest, Mocha, node:test, TestEZ, pytest and unittest. */
 

@@ -1,4 +1,4 @@
-import type { Program } from "../../src/analysis/program.js";
+import type { Program } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import type { Setting } from "./agents/document.js";
 import { pastedInto, readByShell } from "./workflows/expressions.js";

@@ -1,8 +1,8 @@
 import { isGameEntry, isTriggered, racesIn } from "../../src/analysis/index.js";
 import { startOf } from "../access/words.js";
 import type { Rule } from "../rule.js";
-import { callFor, inLanguage, oncePerRequest, reproduction } from "./economy/requests.js";
 import { named, requestIn } from "./economy/exploit.js";
+import { callFor, inLanguage, oncePerRequest, reproduction } from "./economy/requests.js";
 
 export const checkThenYield: Rule = {
   id: "roblox/check-then-yield",

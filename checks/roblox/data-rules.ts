@@ -1,4 +1,4 @@
-import type { Model } from "../../src/analysis/flow/model.js";
+import type { Model } from "../../src/analysis/index.js";
 import type { Pack, Rule } from "../rule.js";
 import { accessesOf, storesModel } from "./data/stores.js";
 import { filterModel } from "./data/text.js";

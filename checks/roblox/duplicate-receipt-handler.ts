@@ -1,5 +1,4 @@
-import { sharePlace } from "../../src/analysis/linking/realm.js";
-import type { Site } from "../../src/analysis/source-file.js";
+import { sharePlace, type Site } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { headOf } from "./data/values.js";
 

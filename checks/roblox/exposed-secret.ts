@@ -1,6 +1,4 @@
-import { findCredentials } from "../../src/analysis/credentials.js";
-import { platformOf, realmOf } from "../../src/analysis/linking/realm.js";
-import { siteOf } from "../../src/analysis/source-file.js";
+import { findCredentials, platformOf, realmOf, siteOf } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 export const exposedSecret: Rule = {
   id: "roblox/exposed-secret",

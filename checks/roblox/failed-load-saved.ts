@@ -1,6 +1,4 @@
-import { eventsOf } from "../../src/analysis/index.js";
-import { constantOf } from "../../src/analysis/flow/resolve.js";
-import { contains, lineOf, sameSite, type Site } from "../../src/analysis/source-file.js";
+import { constantOf, contains, eventsOf, lineOf, sameSite, type Site } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { givesUp, marksOutcome, testedBefore } from "./data/load-failures.js";
 import { hasFallback, isSafeAfter, keepsDefault, roundTripsOf, sampleOf, type RoundTrip } from "./data/loads.js";

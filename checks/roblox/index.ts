@@ -1,22 +1,13 @@
-import { sourceModels } from "../../src/analysis/models/index.js";
+import { entryModels, sourceModels, stateModels } from "../../src/analysis/index.js";
 import type { Pack } from "../rule.js";
 import { checkThenYield } from "./check-then-yield.js";
 import { clientDecides } from "./client-decides.js";
 import { dataModels, dataRules, dataSurfaces } from "./data-rules.js";
-import { entryModels } from "./entries/index.js";
 import { failOpenPrivilege } from "./fail-open-privilege.js";
 import { foreignProperty } from "./foreign-property.js";
 import { lostCause } from "./lost-cause.js";
 import { mismatchedPrice } from "./mismatched-price.js";
 import { missingRankCheck } from "./missing-rank-check.js";
-import { checkersModel } from "./models/checkers.js";
-import { containersModel } from "./models/containers.js";
-import { accessorsModel } from "./models/accessors.js";
-import { methodsModel } from "./models/methods.js";
-import { queuesModel } from "./models/queues.js";
-import { worldsModel } from "./models/worlds.js";
-import { instancesModel } from "./models/instances.js";
-import { signalsModel } from "./models/signals.js";
 import { relayedClientValue } from "./relayed-client-value.js";
 import { repeatableReward } from "./repeatable-reward.js";
 import { repeatedListEntry } from "./repeated-list-entry.js";
@@ -64,14 +55,7 @@ export const roblox: Pack = {
     ...sourceModels(settings).filter(({ platform }) => platform === undefined),
     ...entryModels,
     ...dataModels,
-    checkersModel,
-    containersModel,
-    worldsModel,
-    instancesModel,
-    signalsModel,
-    queuesModel,
-    methodsModel,
-    accessorsModel(settings),
+    ...stateModels(settings),
   ],
   surfaces: dataSurfaces,
 };

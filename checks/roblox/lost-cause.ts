@@ -1,9 +1,9 @@
 import { lostCausesIn, type CauseKind } from "../../src/analysis/index.js";
 import { placeOf, wayTo } from "../access/words.js";
 import type { Rule } from "../rule.js";
-import { callFor, oncePerRequest, reproduction } from "./economy/requests.js";
 import { GAME, remote } from "./economy/examples.js";
 import { named, requestIn } from "./economy/exploit.js";
+import { callFor, oncePerRequest, reproduction } from "./economy/requests.js";
 
 /** How the grant can now be had, and what it used to take. */
 const WORDS: Readonly<Record<CauseKind, readonly [string, string]>> = {

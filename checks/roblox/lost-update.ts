@@ -1,6 +1,5 @@
-import { isInput } from "../../src/analysis/flow/values.js";
+import { isInput, standingAt } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
-import { standingAt } from "../../src/analysis/index.js";
 import { isFixed } from "./data/formats.js";
 import { roundTripsOf, sampleOf } from "./data/loads.js";
 import { accessesOf, type Access } from "./data/stores.js";

@@ -1,16 +1,20 @@
-import { noFacts } from "../../src/analysis/flow/facts.js";
-import { alternativesOf } from "../../src/analysis/flow/flows.js";
-import { conditionsOf } from "../../src/analysis/flow/terms.js";
-import { platformOf } from "../../src/analysis/linking/realm.js";
-import type { Program } from "../../src/analysis/program.js";
-import { siteOf, type Site } from "../../src/analysis/source-file.js";
-import { languageOf } from "../../src/languages/index.js";
-import { walk } from "../../src/languages/walk.js";
+import {
+  alternativesOf,
+  conditionsOf,
+  eventsOf,
+  gameOf,
+  languageOf,
+  namesTrade,
+  noFacts,
+  platformOf,
+  siteOf,
+  walk,
+  type Program,
+  type Site,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { receiptsIn, type Receipt } from "./data/receipts.js";
 import { headOf, ingredientsOf } from "./data/values.js";
-import { eventsOf, gameOf } from "../../src/analysis/index.js";
-import { namesTrade } from "../../src/analysis/names.js";
 
 const POLICY = /\b(?:ArePaidRandomItemsRestricted|IsPaidItemTradingAllowed|AllowedExternalLinkReferences)\b/g;
 const OUTSIDE_LINK =

@@ -1,12 +1,18 @@
-import { eventsOf } from "../../src/analysis/index.js";
-import type { Analysis } from "../../src/analysis/analyse.js";
-import type { Change, ChangedFile } from "../../src/analysis/change.js";
-import { candidatesOf, fieldOf } from "../../src/analysis/flow/resolve.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import { isNil, type Value } from "../../src/analysis/flow/values.js";
-import { platformOf } from "../../src/analysis/linking/realm.js";
-import { lineOf, type Site } from "../../src/analysis/source-file.js";
+import {
+  candidatesOf,
+  eventsOf,
+  fieldOf,
+  isNil,
+  lineOf,
+  platformOf,
+  termsOf,
+  type Analysis,
+  type Call,
+  type Change,
+  type ChangedFile,
+  type Site,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { formatsOf, isKnown } from "./data/formats.js";
 import { accessesOf, familyOpenedBy } from "./data/stores.js";

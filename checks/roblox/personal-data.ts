@@ -1,13 +1,9 @@
-import { eventsOf } from "../../src/analysis/index.js";
-import { flowsInto } from "../../src/analysis/flow/flows.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import type { Value } from "../../src/analysis/flow/values.js";
+import { eventsOf, flowsInto, namesPersonal, type Call, type Value } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
 import { accessOf, isWrite } from "./data/stores.js";
 import { isChatMessage, takesText } from "./data/text.js";
 import { headOf, ingredientsOf } from "./data/values.js";
-import { namesPersonal } from "../../src/analysis/names.js";
 
 /** Where a call takes data for good, and what it takes. */
 function destinationOf(call: Call): { where: string; values: readonly (Value | undefined)[] } | undefined {

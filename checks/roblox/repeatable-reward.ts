@@ -1,6 +1,6 @@
 import { nameOfSlot, repeatablesIn, resetsIn, type Repeatable } from "../../src/analysis/index.js";
 import { GAME, remote } from "./economy/examples.js";
-import { DOUBTFUL, asked, gameRule, named, quoted, requestIn, shown } from "./economy/exploit.js";
+import { asked, DOUBTFUL, gameRule, named, quoted, requestIn, shown } from "./economy/exploit.js";
 
 const claim = (mark: string): string =>
   GAME + remote("Claim", "", `if data.Welcomed then\n\treturn\nend\n${mark}data.Coins += 500`);

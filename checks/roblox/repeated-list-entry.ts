@@ -1,6 +1,4 @@
-import { flowsInto } from "../../src/analysis/flow/flows.js";
-import { labelOf } from "../../src/analysis/flow/terms.js";
-import { gameOf, repeatedEntriesIn } from "../../src/analysis/index.js";
+import { flowsInto, gameOf, labelOf, repeatedEntriesIn } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { callFor, describeRequest, inLanguage, located, oncePerRequest, reproduction } from "./economy/requests.js";
 

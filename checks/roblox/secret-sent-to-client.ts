@@ -1,11 +1,16 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import { findCredentials, type Credential } from "../../src/analysis/credentials.js";
-import { alternativesOf, contentsAt } from "../../src/analysis/flow/flows.js";
-import { candidatesOf } from "../../src/analysis/flow/resolve.js";
-import type { Event } from "../../src/analysis/flow/run.js";
-import type { Value } from "../../src/analysis/flow/values.js";
-import { realmOf } from "../../src/analysis/linking/realm.js";
-import type { Site, SourceFile } from "../../src/analysis/source-file.js";
+import {
+  alternativesOf,
+  candidatesOf,
+  contentsAt,
+  findCredentials,
+  realmOf,
+  type Analysis,
+  type Credential,
+  type Event,
+  type Site,
+  type SourceFile,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { outputsOf } from "./data/outputs.js";
 import { headOf } from "./data/values.js";

@@ -1,7 +1,13 @@
-import type { Call } from "../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../src/analysis/flow/terms.js";
-import { CHOSEN, INPUT } from "../../src/analysis/flow/values.js";
-import { exposuresIn, gameOf, isOwn, nameOfSlot } from "../../src/analysis/index.js";
+import {
+  CHOSEN,
+  conditionsOf,
+  exposuresIn,
+  gameOf,
+  INPUT,
+  isOwn,
+  nameOfSlot,
+  type Call,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
 import { inLanguage } from "./economy/requests.js";

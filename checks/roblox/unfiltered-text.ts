@@ -1,18 +1,25 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import type { Flow } from "../../src/analysis/flow/flows.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import type { Event, Store } from "../../src/analysis/flow/run.js";
-import { CALLER, isInput, type Value } from "../../src/analysis/flow/values.js";
-import { sameSite, type Site } from "../../src/analysis/source-file.js";
+import {
+  CALLER,
+  gameOf,
+  isInput,
+  sameSite,
+  sendOf,
+  standingAt,
+  stringOf,
+  triggerOf,
+  type Analysis,
+  type Event,
+  type Flow,
+  type Site,
+  type Store,
+  type Value,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { gameOf, standingAt } from "../../src/analysis/index.js";
+import { ANY, locationOf } from "./data/locations.js";
 import { outputsOf, publishedFields } from "./data/outputs.js";
 import { fieldsOf, filters, isProse, namesProse, rawFlowsInto, takesText } from "./data/text.js";
 import { headOf } from "./data/values.js";
-import { triggerOf } from "./entries/entry.js";
-import { sendOf } from "./entries/sends.js";
-import { ANY, locationOf } from "./data/locations.js";
 
 interface Showing {
   readonly flow: Flow;

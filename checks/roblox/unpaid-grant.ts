@@ -1,6 +1,6 @@
 import { unpaidIn } from "../../src/analysis/index.js";
 import { GAME, GIVE, IF_AFFORDED, IF_LISTED, PAY, remote } from "./economy/examples.js";
-import { DOUBTFUL, asked, gameRule, named, shown } from "./economy/exploit.js";
+import { asked, DOUBTFUL, gameRule, named, shown } from "./economy/exploit.js";
 
 export const unpaidGrant = gameRule({
   id: "roblox/unpaid-grant",

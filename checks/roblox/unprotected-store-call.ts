@@ -1,7 +1,4 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Model } from "../../src/analysis/flow/model.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import type { Site } from "../../src/analysis/source-file.js";
+import { callsTo, type Call, type Model, type Site } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { accessesOf } from "./data/stores.js";
 import { headOf } from "./data/values.js";

@@ -1,8 +1,7 @@
-import type { Call } from "../../src/analysis/flow/run.js";
-import { eventsOf, nameOfSlot } from "../../src/analysis/index.js";
+import { eventsOf, nameOfSlot, type Call } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { LUAU_HANDLER, outlivesServer, receiptsIn, type Receipt } from "./data/receipts.js";
-import { accessOf, isWrite, type Access, accessesOf } from "./data/stores.js";
+import { accessesOf, accessOf, isWrite, type Access } from "./data/stores.js";
 
 /** Calls that can be given an id without keeping it. */
 const FORGETFUL =

@@ -1,10 +1,17 @@
-import { callsTo } from "../../src/analysis/flow/events.js";
-import type { Call } from "../../src/analysis/flow/run.js";
-import type { Program } from "../../src/analysis/program.js";
-import { sameSite } from "../../src/analysis/source-file.js";
-import type { Expr, LoopStmt, Node, Variable } from "../../src/languages/form.js";
-import { walk } from "../../src/languages/walk.js";
-import { eventsOf, gameOf, nameOfSlot } from "../../src/analysis/index.js";
+import {
+  callsTo,
+  eventsOf,
+  gameOf,
+  nameOfSlot,
+  sameSite,
+  walk,
+  type Call,
+  type Expr,
+  type LoopStmt,
+  type Node,
+  type Program,
+  type Variable,
+} from "../../src/analysis/index.js";
 import type { Report, Rule } from "../rule.js";
 import { accessesOf, isWrite, type Access } from "./data/stores.js";
 import { headOf } from "./data/values.js";

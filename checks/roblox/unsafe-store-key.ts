@@ -1,16 +1,20 @@
-import { flowsInto } from "../../src/analysis/flow/flows.js";
-import { stringOf } from "../../src/analysis/flow/resolve.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import { CALLER, isInput } from "../../src/analysis/flow/values.js";
+import {
+  CALLER,
+  eventsOf,
+  flowsInto,
+  isInput,
+  standingAt,
+  stringOf,
+  termsOf,
+  triggerOf,
+} from "../../src/analysis/index.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { sourceOf, traceTo } from "../trace.js";
-import { eventsOf, standingAt } from "../../src/analysis/index.js";
 import { formatsOf, isFixed } from "./data/formats.js";
 import { holdsLoaded } from "./data/loads.js";
+import { locationOf } from "./data/locations.js";
 import { accessesOf, overwrites, sameRecord, type Access } from "./data/stores.js";
 import { headOf, ingredientsOf, isPlayer } from "./data/values.js";
-import { triggerOf } from "./entries/entry.js";
-import { locationOf } from "./data/locations.js";
 
 const IDENTITY = new Set(["Name", "DisplayName", "UserId"]);
 

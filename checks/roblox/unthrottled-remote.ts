@@ -1,19 +1,19 @@
-import type { Event } from "../../src/analysis/flow/run.js";
-import { isInput } from "../../src/analysis/flow/values.js";
 import {
   gameOf,
   isGrant,
+  isInput,
   isOwn,
   isRepeatable,
+  namesOneOff,
+  sendOf,
   testsAt,
-  type StateChange,
+  type Event,
   type GameEffect,
   type GameEntry,
+  type StateChange,
 } from "../../src/analysis/index.js";
-import { namesOneOff } from "../../src/analysis/names.js";
 import type { Rule, Severity } from "../rule.js";
 import { callFor, describeRequest, inLanguage, located, oncePerRequest, reproduction } from "./economy/requests.js";
-import { sendOf } from "./entries/sends.js";
 
 type Cost = readonly [Severity, does: string, impact: string];
 

@@ -1,21 +1,21 @@
-import type { Analysis } from "../../src/analysis/analyse.js";
-import type { Run } from "../../src/analysis/flow/run.js";
-import { isCallTo } from "../../src/analysis/models/custom.js";
 import {
+  CLIENT_ANSWER,
   clientFlows,
   exposuresIn,
   gameOf,
+  isCallTo,
   requestOf,
   standingAt,
   subjectOf,
+  type Analysis,
   type Exposure,
+  type Run,
 } from "../../src/analysis/index.js";
 import type { Report, Rule, Settings } from "../rule.js";
 import { sourceOf } from "../trace.js";
 import { mayBeUnloaded } from "./economy/loaders.js";
 import { explainNeeds } from "./economy/needs.js";
 import { callFor, describeRequest, located, reproduction, worstOfEach } from "./economy/requests.js";
-import { CLIENT_ANSWER } from "./models/instances.js";
 
 const CATEGORIES = ["remote-validation", "remote-authorization", "server-authority"];
 

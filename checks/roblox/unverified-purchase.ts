@@ -1,18 +1,25 @@
-import type { Call, Run } from "../../src/analysis/flow/run.js";
-import { termsOf } from "../../src/analysis/flow/terms.js";
-import { tellsOutcome } from "./data/outcome.js";
-import { eventsOf, gameOf, nameOfSlot } from "../../src/analysis/index.js";
-import { realmOf } from "../../src/analysis/linking/realm.js";
-import type { Program } from "../../src/analysis/program.js";
-import { siteOf, type Site } from "../../src/analysis/source-file.js";
-import { languageOf } from "../../src/languages/index.js";
-import type { Expr, Node } from "../../src/languages/form.js";
-import { walk } from "../../src/languages/walk.js";
+import {
+  eventsOf,
+  gameOf,
+  languageOf,
+  nameOfSlot,
+  realmOf,
+  siteOf,
+  termsOf,
+  triggerOf,
+  walk,
+  type Call,
+  type Expr,
+  type Node,
+  type Program,
+  type Run,
+  type Site,
+} from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
 import { traceTo } from "../trace.js";
-import { headOf } from "./data/values.js";
-import { triggerOf } from "./entries/entry.js";
+import { tellsOutcome } from "./data/outcome.js";
 import { grantsOnCancel } from "./data/pass-prompts.js";
+import { headOf } from "./data/values.js";
 
 const PROMPT_CLOSED = /^Prompt(?:Product|GamePass|)PurchaseFinished$/;
 const TO_SERVER = /^(?:FireServer|InvokeServer|SendToServer|fire|Fire)$/;

@@ -1,9 +1,13 @@
-import { weakeningsOf } from "../../src/analysis/changes/functions/index.js";
-import type { Weakening } from "../../src/analysis/changes/functions/weakening.js";
-import type { Topic } from "../../src/analysis/names/topics.js";
-import type { Entry } from "../../src/analysis/flow/run.js";
-import { editsAt, type Change, type Edit } from "../../src/analysis/index.js";
-import { lineOf } from "../../src/analysis/source-file.js";
+import {
+  editsAt,
+  lineOf,
+  weakeningsOf,
+  type Change,
+  type Edit,
+  type Entry,
+  type Topic,
+  type Weakening,
+} from "../../src/analysis/index.js";
 import type { ChangeContext, Report, Rule } from "../rule.js";
 
 const MAX_NAMED_ENTRIES = 3;

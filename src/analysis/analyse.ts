@@ -1,5 +1,6 @@
 import { isTest } from "./file-roles.js";
 import { unknownArguments, unknownSelf } from "./flow/classes.js";
+import { isMountedElsewhere, mountingsOf, type Mountings } from "./flow/entry-owners.js";
 import { evaluate } from "./flow/evaluate.js";
 import { execute } from "./flow/execute.js";
 import { handlersOf } from "./flow/factories.js";
@@ -7,7 +8,6 @@ import { invoke } from "./flow/invoke.js";
 import { Machine, type Interpreter } from "./flow/machine.js";
 import type { Model, Models, Platform } from "./flow/model.js";
 import { loadModule } from "./flow/modules.js";
-import { isMountedElsewhere, mountingsOf, type Mountings } from "./flow/ownership.js";
 import { Split } from "./flow/picks.js";
 import { functionsOf } from "./flow/resolve.js";
 import type { Entry, Run } from "./flow/run.js";

@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { rules } from "../../checks/index.js";
 import { UserError } from "../errors.js";
+import { settingsIn } from "../library/local-settings.js";
+import { openTree } from "../library/trees.js";
 import { oneLine } from "../report/plain.js";
 import type { ResolvedSettings } from "../review/settings-layers.js";
 import type { Layer } from "../settings/deployment.js";
 import { entriesOf } from "../settings/merge.js";
 import { jsonSchema } from "../settings/schema.js";
-import { settingsIn } from "./local-settings.js";
 import { printJson } from "./terminal.js";
-import { openTree } from "./trees.js";
 
 const VALUE_COLUMN = 48;
 

@@ -2,12 +2,12 @@ import { on } from "node:events";
 import { getHeapStatistics } from "node:v8";
 import type { MessagePort } from "node:worker_threads";
 import type { Store } from "../analysis/store.js";
-import { rootOf } from "../cli/trees.js";
 import { withStore } from "../disk-cache/disk-store.js";
 import { liesIn } from "../disk-cache/place.js";
 import { UserError } from "../errors.js";
 import { ReviewCache } from "../review/cache.js";
 import { jobs, type Message, type Request, type Setup } from "./jobs.js";
+import { rootOf } from "./trees.js";
 
 export { warmUp } from "./warm-up.js";
 

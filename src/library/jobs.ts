@@ -1,5 +1,3 @@
-import { settingsForChange, settingsIn } from "../cli/local-settings.js";
-import { openSides, openStaged, openTree } from "../cli/trees.js";
 import type { CachePlace } from "../disk-cache/place.js";
 import { reviewWithRemedies, scanWithRemedies } from "../fixes/index.js";
 import { keptReport } from "../git/kept-reports.js";
@@ -8,6 +6,8 @@ import type { Options } from "../review/options.js";
 import { survey } from "../review/proposals.js";
 import type { Progress } from "../review/side.js";
 import type { Limits } from "../settings/limits.js";
+import { settingsForChange, settingsIn } from "./local-settings.js";
+import { openSides, openStaged, openTree } from "./trees.js";
 
 /** The analyses of a local repository. They run in the thread of an `Analyst`. */
 

@@ -1,6 +1,6 @@
-import { triggerOf } from "../../checks/roblox/entries/entry.js";
 import type { Flow } from "../analysis/flow/flows.js";
 import { isInput, type Value } from "../analysis/flow/values.js";
+import { triggerOf } from "../analysis/models/roblox/entries/entry.js";
 import { toolAt } from "../analysis/models/tools/identify.js";
 import { textOf } from "../analysis/source-file.js";
 import { NOTHING, type Attack } from "./attack.js";

@@ -1,14 +1,14 @@
+import type { Place } from "../../checks/rule.js";
 import {
+  codeOf,
   demandOf,
   guardsOf,
-  sourceOf,
   type Effect,
   type Guard,
   type MappedEntry,
   type Shape,
   type Site,
 } from "../analysis/index.js";
-import type { Place } from "../../checks/rule.js";
 import { has, isInputTerm } from "../analysis/map/terms.js";
 import { lineOf } from "../analysis/source-file.js";
 
@@ -77,7 +77,7 @@ export function entryPointOf(entry: MappedEntry, pathOf: (path: string) => strin
     ...placeOf(),
     guards: guards.map((guard) => ({
       shape: guard.shape,
-      text: sourceOf(guard),
+      text: codeOf(guard),
       demands: demandOf(guard),
       required: guard.required,
       ...placeOf(guard.atom.site),

@@ -1,8 +1,8 @@
 import type { Change } from "../analysis/change.js";
 import type { Mask } from "../analysis/credentials/mask.js";
 import type { Run } from "../analysis/flow/run.js";
-import type { MappedEntry } from "../analysis/index.js";
 import type { Hunk } from "../analysis/hunks.js";
+import type { MappedEntry } from "../analysis/index.js";
 import { Program } from "../analysis/program.js";
 import type { Store } from "../analysis/store.js";
 import type { Tree } from "../analysis/tree.js";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { Mask } from "../analysis/credentials/mask.js";
 import { changesState, guardsOf, type Effect, type MappedEntry } from "../analysis/index.js";
 import { atomsOf } from "../analysis/map/formula.js";
 import { partsIn } from "../analysis/map/terms.js";
-import { Mask } from "../analysis/credentials/mask.js";
 import { fieldKey, namesOpenDoor } from "../analysis/names.js";
 import type { Program } from "../analysis/program.js";
 import { contains, type Site } from "../analysis/source-file.js";

@@ -16,7 +16,6 @@ import { candidateOf, withoutRepeats, type Candidate } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { notCoveredAmong } from "./coverage.js";
 import { sha256 } from "./finding.js";
-import { judgeLooseEnds } from "./loose-ends.js";
 import { addedMapFlaws, changedEntries } from "./map-changes.js";
 import { openProgram, type ReviewOptions } from "./options.js";
 import { packetsOf } from "./packets/index.js";
@@ -27,6 +26,7 @@ import type { Review, Unreviewed } from "./result.js";
 import { RuleSet } from "./rule-set.js";
 import { sidesOf, type Sides } from "./sides.js";
 import { surfacesOf } from "./surfaces.js";
+import { judgeLooseEnds } from "./unfollowed-calls.js";
 import { unmatchedNames } from "./unmatched-names.js";
 import { unreadCallees, unreadCallers } from "./unread-callers.js";
 

@@ -12,7 +12,6 @@ import { DEFAULT_LIMITS } from "../settings/limits.js";
 import { withoutRepeats } from "./candidate.js";
 import { conclude, UNFINISHED, unreviewedFile } from "./conclude.js";
 import { notCoveredAmong } from "./coverage.js";
-import { noteOn } from "./loose-ends.js";
 import { Maps } from "./maps.js";
 import { openProgram, type Options, type Subject } from "./options.js";
 import { PlaceTree } from "./place-tree.js";
@@ -20,6 +19,7 @@ import { projectNotes } from "./projects.js";
 import type { Review } from "./result.js";
 import { RuleSet } from "./rule-set.js";
 import { Side } from "./side.js";
+import { noteOn } from "./unfollowed-calls.js";
 import { unmatchedNames } from "./unmatched-names.js";
 
 /** A scan lets go of its runs. To write reproductions, it runs this many units again. */

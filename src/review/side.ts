@@ -4,10 +4,10 @@ import type { MappedEntry } from "../analysis/index.js";
 import { surveyOf } from "../analysis/map/game/game.js";
 import type { Program } from "../analysis/program.js";
 import { candidateOf, type Candidate } from "./candidate.js";
-import { looseEndsOf, type LooseEnd } from "./loose-ends.js";
 import type { Maps } from "./maps.js";
 import type { RuleSet } from "./rule-set.js";
 import { keyOfRuns, waitsIf, type Idle, type Slice } from "./slicer.js";
+import { looseEndsOf, type LooseEnd } from "./unfollowed-calls.js";
 
 export type Progress = (step: string, done: number, total: number) => void;
 

@@ -6,10 +6,10 @@ import type { Entry, Run } from "../analysis/flow/run.js";
 import { modelsFor } from "../analysis/models/languages/index.js";
 import { rootsIn, type Roots } from "../analysis/roots.js";
 import { languageOf } from "../languages/index.js";
-import { looseEndsOf } from "./loose-ends.js";
 import { changesLinking, meetsChange } from "./reach.js";
 import { relinkedBy } from "./relinked.js";
 import type { RuleSet } from "./rule-set.js";
+import { looseEndsOf } from "./unfollowed-calls.js";
 import { UnmetUnits } from "./unmet-units.js";
 
 /** Up to these sizes all is run and compared, which costs little and rests on no names. */

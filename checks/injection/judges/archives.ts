@@ -1,9 +1,4 @@
-import { flowsInto } from "../../../src/analysis/flow/flows.js";
-import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call } from "../../../src/analysis/flow/run.js";
-import { termsOf } from "../../../src/analysis/flow/terms.js";
-import { optionOf } from "../../../src/analysis/models/sinks/catalogue.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import { flowsInto, nameOf, optionAt, stringOf, termsOf, type Call, type Site } from "../../../src/analysis/index.js";
 
 /** What is looked at before an archive is unpacked. */
 
@@ -22,9 +17,9 @@ export function testOf(extraction: Call, members: RegExp): Site | undefined {
 
 /** Whether the library itself lets entries leave. Python's `zipfile`, `adm-zip` and `tar` do not, unless asked. */
 export function trustsEntries(call: Call): boolean {
-  if (call.name.startsWith("tar.")) return optionOf(call, "preservePaths") !== undefined;
-  if (/^(?:zipfile|adm-zip)\b/.test(call.name) || stringOf(optionOf(call, "format") ?? call.args[2]) === "zip")
+  if (call.name.startsWith("tar.")) return optionAt(call, "preservePaths") !== undefined;
+  if (/^(?:zipfile|adm-zip)\b/.test(call.name) || stringOf(optionAt(call, "format") ?? call.args[2]) === "zip")
     return false;
-  const filter = optionOf(call, "filter");
+  const filter = optionAt(call, "filter");
   return !filter || /fully_trusted/.test(stringOf(filter) ?? nameOf(filter));
 }

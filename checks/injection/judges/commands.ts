@@ -1,16 +1,25 @@
-import { libraryCalls } from "../../../src/analysis/flow/events.js";
-import { extendsFacts } from "../../../src/analysis/flow/facts.js";
-import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
-import { constantOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call, Run } from "../../../src/analysis/flow/run.js";
-import { partsOf } from "../../../src/analysis/flow/terms.js";
-import { ANY_ELEMENT, constant, isInput, type Value, type Write } from "../../../src/analysis/flow/values.js";
-import { memoized } from "../../../src/analysis/memoized.js";
-import { optionOf, type Sink } from "../../../src/analysis/models/sinks/catalogue.js";
-import { sinksIn } from "../../../src/analysis/models/sinks/index.js";
-import { sampleOf } from "../../../src/analysis/models/text/surroundings.js";
-import { textOf } from "../../../src/analysis/source-file.js";
-import { phraseOf } from "../../../src/analysis/words.js";
+import {
+  alternativesOf,
+  ANY_ELEMENT,
+  constant,
+  constantOf,
+  contentsAt,
+  extendsFacts,
+  isInput,
+  libraryCalls,
+  memoized,
+  optionAt,
+  partsOf,
+  phraseOf,
+  sampleOf,
+  sinksIn,
+  textOf,
+  type Call,
+  type Run,
+  type Sink,
+  type Value,
+  type Write,
+} from "../../../src/analysis/index.js";
 
 /** Every way of starting a process, as a list of words. */
 
@@ -90,7 +99,7 @@ function namedProcessAt(call: Call, program: Value): Command[] {
 }
 
 function commandsAt({ kind, call, value }: Sink): Command[] {
-  const option = optionOf(call, "shell");
+  const option = optionAt(call, "shell");
   // AnyIO gives a shell whatever is not a list.
   const isLine = call.name.startsWith("anyio.") && !isList(value);
   const shell = kind === "shell" || isLine || (option !== undefined && Boolean(constantOf(option)));
@@ -105,7 +114,7 @@ function commandsAt({ kind, call, value }: Sink): Command[] {
     // Python gives a shell only the first item of a list.
     return variantsOf(value, call, false).map((words) => ({ call, shell, words: shell ? words.slice(0, 1) : words }));
   }
-  const rest = call.name === "Deno.Command" ? optionOf(call, "args") : call.args[1];
+  const rest = call.name === "Deno.Command" ? optionAt(call, "args") : call.args[1];
   return variantsOf(rest, call, true).map((words) => ({ call, shell, words: [wordOf(value), ...words] }));
 }
 

@@ -1,23 +1,29 @@
-import { operandsOf } from "../../../src/analysis/flow/derive.js";
-import { listFacts } from "../../../src/analysis/flow/facts.js";
-import { flowsInto, type Flow } from "../../../src/analysis/flow/flows.js";
-import { constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call, Event } from "../../../src/analysis/flow/run.js";
-import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
-import { fieldsOn, originNameOf, originOf } from "../../../src/analysis/models/origin.js";
-import { optionOf } from "../../../src/analysis/models/sinks/catalogue.js";
 import {
   callsOn,
   canHold,
   canStartWith,
+  conditionsOf,
+  constantOf,
   factsAbout,
+  fieldsOn,
+  flowsInto,
+  listFacts,
+  operandsOf,
+  optionAt,
+  originNameOf,
+  originOf,
   patternsOf,
+  stringOf,
+  surroundingsOf,
+  termsOf,
+  TESTS_ADDRESS,
   textsOf,
-} from "../../../src/analysis/models/text/characters.js";
-import { surroundingsOf } from "../../../src/analysis/models/text/surroundings.js";
-import { TESTS_ADDRESS } from "../../../src/analysis/names.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+  type Call,
+  type Event,
+  type Flow,
+  type Site,
+  type Value,
+} from "../../../src/analysis/index.js";
 import { eventsLeadingTo } from "../exposure.js";
 
 /** Whether untrusted data picks the host of a request, and what the checks before it are worth. */
@@ -111,7 +117,7 @@ function namesPrivateHost(term: Value): boolean {
 
 /** An option of the request, or of the client that makes it. */
 function settingOf(call: Call, name: string): Value | undefined {
-  return optionOf(call, name) ?? (call.receiver?.kind === "result" ? optionOf(call.receiver.call, name) : undefined);
+  return optionAt(call, name) ?? (call.receiver?.kind === "result" ? optionAt(call.receiver.call, name) : undefined);
 }
 
 function followsRedirects(call: Call): boolean {

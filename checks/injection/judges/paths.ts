@@ -1,27 +1,29 @@
-import type { Analysis } from "../../../src/analysis/analyse.js";
-import { combineFacts, listFacts } from "../../../src/analysis/flow/facts.js";
-import type { Flow } from "../../../src/analysis/flow/flows.js";
-import type { Call } from "../../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../../src/analysis/flow/terms.js";
-import { fieldsOn, originOf } from "../../../src/analysis/models/origin.js";
 import {
   callsOn,
   canHold,
   canStartWith,
-  factsAbout,
-  filterOn,
-  rewriteOf,
-} from "../../../src/analysis/models/text/characters.js";
-import {
+  combineFacts,
+  conditionsOf,
   containmentsByRun,
+  contains,
+  factsAbout,
+  fieldsOn,
+  filterOn,
+  FOREIGN,
   isUrlPath,
+  listFacts,
+  originOf,
+  rewriteOf,
+  surroundingsOf,
+  walk,
+  type Analysis,
+  type Call,
   type Containment,
+  type Flow,
+  type Program,
   type Quality,
-} from "../../../src/analysis/models/text/containment.js";
-import { FOREIGN, surroundingsOf } from "../../../src/analysis/models/text/surroundings.js";
-import type { Program } from "../../../src/analysis/program.js";
-import { contains, type Site } from "../../../src/analysis/source-file.js";
-import { walk } from "../../../src/languages/walk.js";
+  type Site,
+} from "../../../src/analysis/index.js";
 
 /** Whether an untrusted path can leave its root, and why the check on its way does not stop it. */
 

@@ -1,4 +1,4 @@
-import { siteOf, type SourceFile } from "../../../src/analysis/source-file.js";
+import { siteOf, type SourceFile } from "../../../src/analysis/index.js";
 import { commandAt } from "./commands.js";
 import type { Setting } from "./document.js";
 import { denialsIn, grantIf, startingWith, type Fact, type Permission } from "./permissions.js";

@@ -1,6 +1,6 @@
 import { findNodeAtLocation, parse, parseTree, type ParseError } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
-import { siteOf, siteOfLine, type Site, type SourceFile } from "../../../src/analysis/source-file.js";
+import { siteOf, siteOfLine, type Site, type SourceFile } from "../../../src/analysis/index.js";
 
 type Path = readonly (string | number)[];
 

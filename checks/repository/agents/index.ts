@@ -1,6 +1,4 @@
-import { isInstalled, isTest } from "../../../src/analysis/file-roles.js";
-import { memoized } from "../../../src/analysis/memoized.js";
-import type { SourceFile } from "../../../src/analysis/source-file.js";
+import { isInstalled, isTest, memoized, type SourceFile } from "../../../src/analysis/index.js";
 import { claudeFacts } from "./claude.js";
 import { codexFacts, codexRules } from "./codex.js";
 import { hooksAndServers } from "./commands.js";

@@ -1,4 +1,4 @@
-import type { Site } from "../../../src/analysis/source-file.js";
+import type { Site } from "../../../src/analysis/index.js";
 import type { Severity } from "../../rule.js";
 import type { Setting } from "./document.js";
 

@@ -1,6 +1,5 @@
 import { isAlias, isCollection, isNode, parseDocument } from "yaml";
-import { memoized } from "../../../src/analysis/memoized.js";
-import { siteOf, siteOfLine, type Site, type SourceFile } from "../../../src/analysis/source-file.js";
+import { memoized, siteOf, siteOfLine, type Site, type SourceFile } from "../../../src/analysis/index.js";
 import { Setting } from "../agents/document.js";
 
 export const isWorkflow = (path: string): boolean => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path);

@@ -1,11 +1,17 @@
-import { eventsOf } from "../../../src/analysis/index.js";
-import { callsTo } from "../../../src/analysis/flow/events.js";
-import { combineFacts, findFact } from "../../../src/analysis/flow/facts.js";
-import { alternativesOf } from "../../../src/analysis/flow/flows.js";
-import type { Call, Event } from "../../../src/analysis/flow/run.js";
-import { conditionsOf, eventsBefore, termsOf } from "../../../src/analysis/flow/terms.js";
-import { isNil } from "../../../src/analysis/flow/values.js";
-import { sameSite } from "../../../src/analysis/source-file.js";
+import {
+  alternativesOf,
+  callsTo,
+  combineFacts,
+  conditionsOf,
+  eventsBefore,
+  eventsOf,
+  findFact,
+  isNil,
+  sameSite,
+  termsOf,
+  type Call,
+  type Event,
+} from "../../../src/analysis/index.js";
 import type { Severity } from "../../rule.js";
 import { happened, isSuccessFlag, wasCaught } from "./outcome.js";
 import { outlivesServer, type Acknowledgement, type Receipt } from "./receipts.js";

@@ -1,5 +1,4 @@
-import { candidatesOf, constantOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import { isNil, type Value } from "../../../src/analysis/flow/values.js";
+import { candidatesOf, constantOf, isNil, stringOf, type Value } from "../../../src/analysis/index.js";
 
 /** How a store's name or key is spelled: `Player_{UserId}`. `{}` stands for a part that nothing is known of. */
 

@@ -1,14 +1,19 @@
-import { eventsOf } from "../../../src/analysis/index.js";
-import { alternativesOf, contentsAt } from "../../../src/analysis/flow/flows.js";
-import { stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Run, Store } from "../../../src/analysis/flow/run.js";
-import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
-import { locationOf, namesOf } from "./locations.js";
-import { namesSaving } from "../../../src/analysis/names.js";
+import {
+  alternativesOf,
+  conditionsOf,
+  contentsAt,
+  eventsOf,
+  namesSaving,
+  stringOf,
+  termsOf,
+  type Run,
+  type Store,
+  type Value,
+} from "../../../src/analysis/index.js";
 import { holdsLoaded, type RoundTrip } from "./loads.js";
+import { locationOf, namesOf } from "./locations.js";
 import { happened, knowsOutcome, tellsOutcome } from "./outcome.js";
-import { type Access } from "./stores.js";
+import type { Access } from "./stores.js";
 
 /** What a loader does about a failure, so that nothing is saved over the real data. */
 

@@ -1,11 +1,18 @@
-import { eventsOf } from "../../../src/analysis/index.js";
-import { combineFacts, noFacts } from "../../../src/analysis/flow/facts.js";
-import { alternativesOf } from "../../../src/analysis/flow/flows.js";
-import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Run, Store } from "../../../src/analysis/flow/run.js";
-import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
-import { ANY_ELEMENT, type Value } from "../../../src/analysis/flow/values.js";
-import { memoized } from "../../../src/analysis/memoized.js";
+import {
+  alternativesOf,
+  ANY_ELEMENT,
+  combineFacts,
+  conditionsOf,
+  eventsOf,
+  fieldOf,
+  memoized,
+  noFacts,
+  stringOf,
+  termsOf,
+  type Run,
+  type Store,
+  type Value,
+} from "../../../src/analysis/index.js";
 import { ANY, locationOf, slotOf, type Location } from "./locations.js";
 import { happened, knowsOutcome } from "./outcome.js";
 import {

@@ -1,6 +1,4 @@
-import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Run } from "../../../src/analysis/flow/run.js";
-import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
+import { CALLER, nameOf, stringOf, type Run, type Value } from "../../../src/analysis/index.js";
 
 /** Where a piece of state lives, in a form that is the same in every handler. */
 

@@ -1,8 +1,13 @@
-import { listFacts, type Facts } from "../../../src/analysis/flow/facts.js";
-import type { Event } from "../../../src/analysis/flow/run.js";
-import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
-import { sameSite, type Site } from "../../../src/analysis/source-file.js";
+import {
+  conditionsOf,
+  listFacts,
+  sameSite,
+  termsOf,
+  type Event,
+  type Facts,
+  type Site,
+  type Value,
+} from "../../../src/analysis/index.js";
 
 /** What a path knows of how a `pcall` or a `try` came out. */
 

@@ -1,10 +1,15 @@
-import { eventsOf } from "../../../src/analysis/index.js";
-import type { Analysis } from "../../../src/analysis/analyse.js";
-import type { Event, Run } from "../../../src/analysis/flow/run.js";
-import { termsOf } from "../../../src/analysis/flow/terms.js";
-import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
-import type { Site } from "../../../src/analysis/source-file.js";
-import { sendOf, type Send } from "../entries/sends.js";
+import {
+  CALLER,
+  eventsOf,
+  sendOf,
+  termsOf,
+  type Analysis,
+  type Event,
+  type Run,
+  type Send,
+  type Site,
+  type Value,
+} from "../../../src/analysis/index.js";
 import { ANY, locationOf } from "./locations.js";
 import { ingredientsOf } from "./values.js";
 

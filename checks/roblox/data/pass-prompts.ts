@@ -1,8 +1,13 @@
-import { callsTo } from "../../../src/analysis/flow/events.js";
-import type { Event, Run } from "../../../src/analysis/flow/run.js";
-import { sameSite } from "../../../src/analysis/source-file.js";
-import { conditionsOf, termsOf } from "../../../src/analysis/flow/terms.js";
-import { gameOf, type Move } from "../../../src/analysis/index.js";
+import {
+  callsTo,
+  conditionsOf,
+  gameOf,
+  sameSite,
+  termsOf,
+  type Event,
+  type Move,
+  type Run,
+} from "../../../src/analysis/index.js";
 
 const LISTENS = /\.Prompt(?:GamePass|Bundle|)PurchaseFinished\.(?:Connect|Once)$/;
 /** The listener's argument that says whether the player paid. */

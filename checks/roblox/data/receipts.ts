@@ -1,11 +1,18 @@
-import type { Facts } from "../../../src/analysis/flow/facts.js";
-import { alternativesOf } from "../../../src/analysis/flow/flows.js";
-import { nameOf } from "../../../src/analysis/flow/resolve.js";
-import type { Entry, Event, Run, Store } from "../../../src/analysis/flow/run.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import {
+  alternativesOf,
+  eventsOf,
+  gameOf,
+  nameOf,
+  type Entry,
+  type Event,
+  type Facts,
+  type Move,
+  type Run,
+  type Site,
+  type Store,
+  type Value,
+} from "../../../src/analysis/index.js";
 import { ANY, locationOf } from "./locations.js";
-import { eventsOf, gameOf, type Move } from "../../../src/analysis/index.js";
 import { isWrite, type Access } from "./stores.js";
 import { headOf, ingredientsOf } from "./values.js";
 

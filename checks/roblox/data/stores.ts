@@ -1,16 +1,22 @@
-import { eventsOf } from "../../../src/analysis/index.js";
-import type { Analysis } from "../../../src/analysis/analyse.js";
-import { callValue } from "../../../src/analysis/flow/call.js";
-import { resultOf } from "../../../src/analysis/flow/derive.js";
-import type { Facts } from "../../../src/analysis/flow/facts.js";
-import { alternativesOf } from "../../../src/analysis/flow/flows.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call, Run } from "../../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../../src/analysis/flow/terms.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
-import { sameSite } from "../../../src/analysis/source-file.js";
-import { callAmong, originOf } from "../entries/origin.js";
+import {
+  alternativesOf,
+  callAmong,
+  callValue,
+  conditionsOf,
+  eventsOf,
+  nameOf,
+  remoteBehind,
+  resultOf,
+  sameSite,
+  stringOf,
+  type Analysis,
+  type Call,
+  type CallModel,
+  type Facts,
+  type Model,
+  type Run,
+  type Value,
+} from "../../../src/analysis/index.js";
 import { formatsOf } from "./formats.js";
 import { ingredientsOf } from "./values.js";
 
@@ -70,7 +76,7 @@ const blindUpdates = new WeakSet<Call>();
 export function accessOf(call: Call): Access | undefined {
   const mode = call.targets.length === 0 ? MODES.get(call.method) : undefined;
   if (!mode || /http/i.test(call.name)) return undefined;
-  const opened = callAmong(originOf(call.receiver), "New", ...FAMILIES.keys());
+  const opened = callAmong(remoteBehind(call.receiver), "New", ...FAMILIES.keys());
   const family = opened && familyOpenedBy(opened);
   if (!family && (mode === "list" || call.method === "load")) return undefined;
   const [key, value] = mode === "list" ? [] : call.args;

@@ -1,13 +1,21 @@
-import { resultOf } from "../../../src/analysis/flow/derive.js";
-import { contentsAt, flowsInto, type Flow, type Point } from "../../../src/analysis/flow/flows.js";
-import type { Model } from "../../../src/analysis/flow/model.js";
-import { stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Event, Run } from "../../../src/analysis/flow/run.js";
-import { conditionsOf, eventsBefore } from "../../../src/analysis/flow/terms.js";
-import { isInput, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/models/rows.js";
+import {
+  conditionsOf,
+  contentsAt,
+  eventsBefore,
+  flowsInto,
+  isInput,
+  phraseOf,
+  resultOf,
+  rows,
+  stringOf,
+  type Event,
+  type Flow,
+  type Model,
+  type Point,
+  type Run,
+  type Value,
+} from "../../../src/analysis/index.js";
 import { sourceOf } from "../../trace.js";
-import { phraseOf } from "../../../src/analysis/words.js";
 
 /** Text that a player typed, and whether it has been through Roblox's filter. */
 

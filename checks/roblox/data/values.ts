@@ -1,8 +1,13 @@
-import { contentsAt } from "../../../src/analysis/flow/flows.js";
-import type { Event } from "../../../src/analysis/flow/run.js";
-import { partsOf } from "../../../src/analysis/flow/terms.js";
-import { CALLER, type Value } from "../../../src/analysis/flow/values.js";
-import { lineOf, siteOfLine, type Site } from "../../../src/analysis/source-file.js";
+import {
+  CALLER,
+  contentsAt,
+  lineOf,
+  partsOf,
+  siteOfLine,
+  type Event,
+  type Site,
+  type Value,
+} from "../../../src/analysis/index.js";
 
 const MAX_TERMS = 1_500;
 

@@ -1,8 +1,4 @@
-import type { Analysis } from "../../../src/analysis/analyse.js";
-import type { Event } from "../../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../../src/analysis/flow/terms.js";
-import { memoized } from "../../../src/analysis/memoized.js";
-import { requestOf } from "../../../src/analysis/index.js";
+import { conditionsOf, memoized, requestOf, type Analysis, type Event } from "../../../src/analysis/index.js";
 
 const MARK = /\b(?:GetAttribute|HasTag)\(/;
 

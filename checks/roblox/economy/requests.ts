@@ -1,21 +1,21 @@
-import { SEVERITIES } from "../../../src/settings/settings.js";
-import type { Flow } from "../../../src/analysis/flow/flows.js";
-import { stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Event } from "../../../src/analysis/flow/run.js";
-
-import { isInput, type Value } from "../../../src/analysis/flow/values.js";
 import {
   fingerprintOfRequest,
+  isInput,
   requestOf,
+  stringOf,
   subjectOf,
+  triggerOf,
   WORD,
   wordsAt,
+  type Event,
+  type Flow,
   type GameEffect,
+  type Site,
+  type Value,
 } from "../../../src/analysis/index.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import { SEVERITIES } from "../../../src/settings/settings.js";
 import type { Report, Severity } from "../../rule.js";
 import { traceTo } from "../../trace.js";
-import { triggerOf } from "../entries/entry.js";
 
 /** The request behind an event: what it is called, how a client makes it, and how to report it once. */
 

@@ -1,6 +1,6 @@
+import { isVouchedFor } from "../map/callers-rows.js";
 import type { Effect, Written } from "../map/effect.js";
 import { guardsOf } from "../map/guards.js";
-import { isVouchedFor } from "../map/vouching.js";
 import { privilegesOf } from "../map/standing.js";
 import { has, isCaller, isInputTerm, partsIn, type Term } from "../map/terms.js";
 import { fieldKey, namesActor, namesMoney, namesPrivilege } from "../names.js";

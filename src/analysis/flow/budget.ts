@@ -1,6 +1,6 @@
 import type { FunctionExpr } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
-import { holdInput, isFirstVisit, noteDeclined, noteVisit, visitsOf } from "./carried.js";
+import { holdInput, isFirstVisit, noteDeclined, noteVisit, visitsOf } from "./carried-input.js";
 import type { Machine } from "./machine.js";
 import { holdsFunction } from "./resolve.js";
 import { CALLER, CHOSEN, INPUT, marksOf, type FunctionValue, type Value } from "./values.js";

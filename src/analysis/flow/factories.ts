@@ -1,11 +1,11 @@
+import type { Site } from "../source-file.js";
 import { MAX_CALL_DEPTH } from "./budget.js";
-import { holdInput, noteDeclined } from "./carried.js";
+import { holdInput, noteDeclined } from "./carried-input.js";
 import { read } from "./heap.js";
 import { invoke } from "./invoke.js";
 import type { Machine } from "./machine.js";
 import { candidatesOf, functionsOf } from "./resolve.js";
 import type { Arguments, Entry } from "./run.js";
-import type { Site } from "../source-file.js";
 import { choice, isInput, type FunctionValue, type ResultValue, type Value } from "./values.js";
 
 /** A call that carried nothing untrusted may have been passed over. When its result is given untrusted data, it is run. */

@@ -1,11 +1,11 @@
 import type { Site } from "../source-file.js";
-import { noteDeclined } from "./carried.js";
+import { noteDeclined } from "./carried-input.js";
 import { operate } from "./derive.js";
 import { combineFacts, extendsFacts, findFact } from "./facts.js";
 import { proveFound } from "./guards.js";
 import type { Machine } from "./machine.js";
-import { candidatesOf, constantOf, holdsFunction } from "./resolve.js";
 import { pickedMember } from "./picks.js";
+import { candidatesOf, constantOf, holdsFunction } from "./resolve.js";
 import type { Run, Store } from "./run.js";
 import {
   ANY_ELEMENT,

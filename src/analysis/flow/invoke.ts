@@ -2,7 +2,7 @@ import type { Parameter } from "../../languages/form.js";
 import type { Site } from "../source-file.js";
 import { keepCaptured } from "./branching.js";
 import { MAX_CALL_DEPTH } from "./budget.js";
-import { functionsAmong, holdInput, noteDeclined } from "./carried.js";
+import { functionsAmong, holdInput, noteDeclined } from "./carried-input.js";
 import { hintOf } from "./classes.js";
 import { oneOf } from "./derive.js";
 import { joinFacts, joinSurvivors } from "./facts.js";

@@ -2,9 +2,9 @@ import type { Expr, FunctionExpr, Language, Literal, Span, Stmt, Variable } from
 import type { Program } from "../program.js";
 import type { Site, SourceFile } from "../source-file.js";
 import type { Cost } from "./budget.js";
+import { belongsToAnotherUnit, rivalsNow } from "./entry-owners.js";
 import { copyOf, noFacts, withFact, type Fact, type Facts } from "./facts.js";
 import type { Models, Platform } from "./model.js";
-import { belongsToAnotherUnit, rivalsNow } from "./ownership.js";
 import type { Arguments, Entry, Event, Run, Surroundings, Use } from "./run.js";
 import { constant, type FunctionValue, type ObjectValue, type Option, type Value } from "./values.js";
 

@@ -1,9 +1,9 @@
 import { fieldKey, namesAccounts, namesActor, namesKey, namesPerson, resourceKey } from "../names.js";
+import { isVouchedFor } from "./callers-rows.js";
 import type { Written } from "./effect.js";
 import { isSent } from "./fields.js";
 import { atomsOf, someAtom } from "./formula.js";
 import { guardsOf } from "./guards.js";
-import { isVouchedFor } from "./vouching.js";
 import { onePerEntry, peersOf } from "./peers.js";
 import { privilegedIn } from "./privileged-fields.js";
 import type { Path, ProjectMap } from "./project-map.js";

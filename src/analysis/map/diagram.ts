@@ -1,5 +1,5 @@
 import type { Atom, Formula } from "./formula.js";
-import { Triples } from "./triples.js";
+import { Triples } from "./triple-table.js";
 
 const MAX_STEPS = 40_000;
 export const [NEVER, ALWAYS] = [0, 1];

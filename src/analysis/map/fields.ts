@@ -1,8 +1,8 @@
 import { fieldKey, namesAccounts, namesPrivilege } from "../names.js";
+import { isVouchedFor } from "./callers-rows.js";
 import type { Effect, Written } from "./effect.js";
 import { gateOfAll } from "./gates.js";
 import { guardsOf, type Guard } from "./guards.js";
-import { isVouchedFor } from "./vouching.js";
 import { peersOf } from "./peers.js";
 import { privilegedIn, type Privileged } from "./privileged-fields.js";
 import type { Path, ProjectMap } from "./project-map.js";

@@ -1,12 +1,12 @@
 import { memoized } from "../memoized.js";
 import { demandOf } from "../models/callers.js";
+import { isOfDeployment, isSelfVouched, isTie, vouchedBy } from "./callers-rows.js";
 import { Diagram, NEVER, withinBudget, type Cases, type Outcome } from "./diagram.js";
 import type { Effect } from "./effect.js";
 import { atomsOf, sidesOf, someAtom, type Atom, type Formula } from "./formula.js";
 import { RoughOutcomes } from "./rough-outcomes.js";
 import { membershipsIn, shapeOfOrder, shapeOfPair, shapeOfTruth, type Shape } from "./shapes.js";
 import { has, isFixed, isInputTerm, type Term } from "./terms.js";
-import { isOfDeployment, isSelfVouched, isTie, vouchedBy } from "./vouching.js";
 
 /** The tests that make a difference to whether an effect takes place. */
 

@@ -8,6 +8,7 @@ import {
   namesPrivilege,
   namesSignIn,
 } from "../names.js";
+import { isVouchedFor } from "./callers-rows.js";
 import type { Outcome } from "./diagram.js";
 import type { Effect } from "./effect.js";
 import type { Atom } from "./formula.js";
@@ -24,7 +25,6 @@ import {
   type Stored,
   type Term,
 } from "./terms.js";
-import { isVouchedFor } from "./vouching.js";
 
 /** Tells a guard's shape from the terms that it compares. */
 

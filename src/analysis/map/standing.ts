@@ -1,10 +1,10 @@
 import { memoized } from "../memoized.js";
 import { fieldKey, namesOpenDoor, namesPerson, namesPrivilege, namesStanding } from "../names.js";
+import { isVouchedFor } from "./callers-rows.js";
 import type { Effect } from "./effect.js";
 import type { MappedEntry } from "./entry-map.js";
 import { sidesOf, type Atom } from "./formula.js";
 import { guardsOf, isAboutCaller, type Guard } from "./guards.js";
-import { isVouchedFor } from "./vouching.js";
 import type { ProjectMap } from "./project-map.js";
 import { has, isCaller, isStored } from "./terms.js";
 

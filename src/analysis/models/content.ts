@@ -4,7 +4,7 @@ import type { CallModel, Model } from "../flow/model.js";
 import { stringOf } from "../flow/resolve.js";
 import { input, isInput, NIL } from "../flow/values.js";
 import { importedBy, importsAny, type Outline } from "../outline.js";
-import { rows } from "./rows.js";
+import { rows } from "./call-rows.js";
 import { sinksAt } from "./sinks/index.js";
 
 /** Calls whose result someone else wrote: a server's reply, an archive's entries, a model's output. */

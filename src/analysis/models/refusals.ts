@@ -1,7 +1,7 @@
 import { assume } from "../flow/branching.js";
 import type { CallModel, Model } from "../flow/model.js";
 import { NIL } from "../flow/values.js";
-import { halt, rows } from "./rows.js";
+import { halt, rows } from "./call-rows.js";
 
 /** The libraries' calls that throw, and so end a request. Without them a refusal would seem to let the caller go on. */
 

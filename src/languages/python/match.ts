@@ -2,7 +2,6 @@ import * as build from "../build.js";
 import type { Expr, Span, Stmt } from "../form.js";
 import type { Cursor } from "./cursor.js";
 import { parseArithmetic, parseExpression, parseList } from "./expressions.js";
-import { parseBlock } from "./statements.js";
 
 const BITWISE_OR_PRECEDENCE = 1;
 
@@ -110,7 +109,11 @@ export function parseMatch(cursor: Cursor): Stmt[] {
         ...cursor.from(keyword.start),
       };
     }
-    cases.push({ test, body: [...patterns.captures, ...parseBlock(cursor)], at: cursor.from(keyword.start) });
+    cases.push({
+      test,
+      body: [...patterns.captures, ...cursor.grammar.parseBlock(cursor)],
+      at: cursor.from(keyword.start),
+    });
   }
   const chain = cases.reduceRight<Stmt[]>(
     (otherwise, { test, body, at }) => (test.kind === "constant" ? body : [build.branch(test, body, otherwise, at)]),

@@ -1,11 +1,11 @@
 import { describe, expect, it } from "vitest";
-import { triggerOf } from "../../../checks/roblox/entries/entry.js";
-import { entryModels } from "../../../checks/roblox/entries/index.js";
-import { parseSchemas } from "../../../checks/roblox/entries/schema-parser.js";
 import { analyse } from "../../../src/analysis/analyse.js";
 import { findFact } from "../../../src/analysis/flow/facts.js";
 import { flowsInto } from "../../../src/analysis/flow/flows.js";
 import { CALLER } from "../../../src/analysis/flow/values.js";
+import { triggerOf } from "../../../src/analysis/models/roblox/entries/entry.js";
+import { entryModels } from "../../../src/analysis/models/roblox/entries/index.js";
+import { parseSchemas } from "../../../src/analysis/models/roblox/entries/schema-parser.js";
 import { Program } from "../../../src/analysis/program.js";
 import { selectUnits } from "../../../src/analysis/units.js";
 import { MemoryTree } from "../../support/memory-tree.js";

@@ -1,10 +1,10 @@
 import { memoized } from "../../memoized.js";
+import { BODY } from "../../models/roblox/platform.js";
 import { namesEnergy, namesHealth } from "../../names.js";
 import { and, not, or } from "../formula.js";
 import { isFixed, type Term } from "../terms.js";
 import type { Change, GameEffect, GameEntry } from "./entry.js";
 import { deepens, empties, gatesAmong, isStamp, type Gate } from "./gates.js";
-import { BODY } from "./platform.js";
 import { isCallers } from "./rights.js";
 import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, leavesOf, overlaps, slotsIn } from "./slots.js";
 import { increases } from "./state.js";

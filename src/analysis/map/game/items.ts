@@ -1,3 +1,4 @@
+import { CARRIED } from "../../models/roblox/platform.js";
 import { namesErrand, namesPrice } from "../../names.js";
 import type { MappedEntry } from "../entry-map.js";
 import type { ProjectMap } from "../project-map.js";
@@ -5,7 +6,6 @@ import { isFixed } from "../terms.js";
 import { causesOf, firstOfEach, isClients, itemOf, picksOf } from "./causes.js";
 import { isGameEntry, type Change, type GameEntry } from "./entry.js";
 import { isStamp } from "./gates.js";
-import { CARRIED } from "./platform.js";
 import { inputsIn, isWithin, itemKeysOf, leavesOf, lookUpsIn, namesIn, slotOf, slotsIn } from "./slots.js";
 import { isTied } from "./standing.js";
 import { increases } from "./state.js";

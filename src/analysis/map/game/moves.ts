@@ -4,9 +4,9 @@ import { candidatesOf, contentsOf } from "../../flow/resolve.js";
 import type { Call, Event, Run, Store } from "../../flow/run.js";
 import { partsOf } from "../../flow/terms.js";
 import { ANY_ELEMENT, ANY_KEY, constant, isNil, NIL, type ObjectValue, type Value } from "../../flow/values.js";
+import { LOOKS } from "../../models/roblox/platform.js";
 import { resourceKey } from "../../names.js";
 import { constantTerm, derivedTerm, type Term } from "../terms.js";
-import { LOOKS } from "./platform.js";
 import { childOf, isWhole, isWithin, itemKeysOf, leavesOf, slotOf, slotsIn, type Slot } from "./slots.js";
 import { ANY_TERM, type GameTerms } from "./term-reader.js";
 

@@ -1,8 +1,8 @@
 import { contentsOf, stringOf } from "../../flow/resolve.js";
+import { LOOKS } from "../../models/roblox/platform.js";
 import { namesPlayer } from "../../names.js";
 import type { Term } from "../terms.js";
 import type { Move } from "./moves.js";
-import { LOOKS } from "./platform.js";
 import { prefixesOf } from "./saves.js";
 import { isIdentity, slotOf, type Slot } from "./slots.js";
 import type { GameTerms } from "./term-reader.js";

@@ -1,3 +1,4 @@
+import { CARRIED } from "../../models/roblox/platform.js";
 import type { ProjectMap } from "../project-map.js";
 import { has, type Term } from "../terms.js";
 import {
@@ -14,7 +15,6 @@ import {
 import { drawBehind, flagBehind } from "./choices.js";
 import type { Change, GameEntry } from "./entry.js";
 import { deepens, empties, isStamp, marksIn } from "./gates.js";
-import { CARRIED } from "./platform.js";
 import { repeatablesIn } from "./repeats.js";
 import { unmetIn } from "./requirements.js";
 import {

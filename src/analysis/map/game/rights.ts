@@ -1,7 +1,7 @@
+import { GROUP_CHECK } from "../../models/roblox/platform.js";
 import { namesDebugging, namesNegation, namesNoRank, namesPermission, namesQuestion, namesStaff } from "../../names.js";
 import { sidesOf, type Atom } from "../formula.js";
 import { isFixed, partsIn, type Term } from "../terms.js";
-import { GROUP_CHECK } from "./platform.js";
 import { inputsIn, isIdentity, itemKeysOf, leavesOf, slotOf } from "./slots.js";
 import type { GameState } from "./state.js";
 

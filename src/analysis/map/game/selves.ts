@@ -3,8 +3,8 @@ import type { Frame } from "../../flow/machine.js";
 import { candidatesOf, stringOf } from "../../flow/resolve.js";
 import type { Call, Run } from "../../flow/run.js";
 import { ANY_ELEMENT, CALLER, isInput, type FunctionValue, type Value } from "../../flow/values.js";
+import { HEALTH, INSTANCE_MEMBER, isCallerValue, MOVEMENT } from "../../models/roblox/platform.js";
 import { namesPlayer } from "../../names.js";
-import { HEALTH, INSTANCE_MEMBER, isCallerValue, MOVEMENT } from "./platform.js";
 
 /** What a run's values are, where only their use shows it. */
 

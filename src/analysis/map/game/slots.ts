@@ -1,4 +1,5 @@
 import { memoized } from "../../memoized.js";
+import { WORLD } from "../../models/roblox/platform.js";
 import { namesRecord, resourceKey } from "../../names.js";
 import { describe, ownTerm, partsIn, type Stored, type Term } from "../terms.js";
 
@@ -37,8 +38,6 @@ interface SlotTerm extends Stored {
 export const ANY = "*";
 /** The step into a player's whole record, whether the game spells it `profile.Data`, `data` or `replica.Data`. */
 export const RECORD = "Data";
-/** The table that stands for a world of entities. */
-export const WORLD = "entity";
 /** Names that only wrap what is held. */
 const WRAPPERS = new Set(["Value", RECORD]);
 const IDENTIFYING = new Set<Step>(["UserId", "userId", "Name", "PlayerId", "Character", "Parent"]);

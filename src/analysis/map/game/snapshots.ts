@@ -3,12 +3,10 @@ import { walk } from "../../../languages/walk.js";
 import { callsTo } from "../../flow/events.js";
 import type { Event } from "../../flow/run.js";
 import { termsOf } from "../../flow/terms.js";
+import { STORE } from "../../models/roblox/platform.js";
 import type { Change, GameEntry } from "./entry.js";
 
 /** A test after a yield sees nothing new if it is of a variable that was filled before. */
-
-/** The table in which a Rodux, Reflex or Charm store keeps its state. */
-export const STORE = "store";
 
 /** The record is replaced with a changed copy, so one that was read earlier stays as it was. */
 const isReplaced = ({ slot, event }: Change): boolean =>

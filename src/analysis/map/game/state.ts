@@ -3,12 +3,11 @@ import { combineFacts } from "../../flow/facts.js";
 import { contentsOf, stringOf } from "../../flow/resolve.js";
 import type { Value } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
-import * as names from "../../names.js";
+import { CARRIED, GROUP_CHECK, HEALTH, LOOKS, MOVEMENT } from "../../models/roblox/platform.js";
 import type { Site } from "../../source-file.js";
 import type { Term } from "../terms.js";
 import type { Move, MoveReader } from "./moves.js";
 import { Owners } from "./owners.js";
-import { CARRIED, GROUP_CHECK, HEALTH, LOOKS, MOVEMENT } from "./platform.js";
 import { prefixesOf, Saves } from "./saves.js";
 import {
   inputsIn,
@@ -25,6 +24,7 @@ import {
 } from "./slots.js";
 import type { Tables } from "./tables.js";
 import { GameTerms } from "./term-reader.js";
+import * as names from "../../names.js";
 
 /** What a game's slots are worth and what they are for, by how all of its code uses them. */
 

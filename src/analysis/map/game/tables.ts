@@ -4,8 +4,8 @@ import { contentsOf, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Call, Store } from "../../flow/run.js";
 import { ANY_ELEMENT, type ObjectValue, type Value } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
+import { isPlayerValue } from "../../models/roblox/platform.js";
 import type { Term } from "../terms.js";
-import { isPlayerValue } from "./platform.js";
 import { ANY } from "./slots.js";
 
 /** Tells the tables that a game changes as it runs, its state, from those that it only reads, its catalogues. */

@@ -14,8 +14,6 @@ import {
   type OperationValue,
   type Value,
 } from "../../flow/values.js";
-import { namesPacing } from "../../names.js";
-import { CLOCK, constantTerm, derivedTerm, inputTerm, ownTerm, type Term } from "../terms.js";
 import {
   CLOCKS,
   CREATING,
@@ -25,7 +23,9 @@ import {
   PLAYER_LOOKUP,
   SAME_VALUE,
   storeOf,
-} from "./platform.js";
+} from "../../models/roblox/platform.js";
+import { namesPacing } from "../../names.js";
+import { CLOCK, constantTerm, derivedTerm, inputTerm, ownTerm, type Term } from "../terms.js";
 import { Selves } from "./selves.js";
 import {
   ANY,

@@ -1,9 +1,9 @@
+import { BODY, DISTANCE, PURCHASE_CHECK } from "../../models/roblox/platform.js";
 import { namesPacing } from "../../names.js";
 import { not, sidesOf, type Atom, type Formula } from "../formula.js";
 import type { Shape } from "../shapes.js";
 import { has, type Term } from "../terms.js";
 import { FAILURE } from "./conditions.js";
-import { BODY, DISTANCE, PURCHASE_CHECK } from "./platform.js";
 import { passingOutcomeOf } from "./rights.js";
 import { inputsIn, isIdentity, isWhole, leavesOf, slotOf, slotsIn, termOfSlot, type Slot } from "./slots.js";
 import type { GameState } from "./state.js";

@@ -1,9 +1,9 @@
+import { CARRIED } from "../../models/roblox/platform.js";
 import { namesHealth } from "../../names.js";
 import { atomsOf, not } from "../formula.js";
 import { canSkip, causesOf, firstOfEach, grantsIn, itemOf, picksOf, takes, type Causes } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
 import { holdingTests, isBenefit, isClamp, reads } from "./holding.js";
-import { CARRIED } from "./platform.js";
 import { inputsIn, isSameQuantity, leavesOf, lookUpsIn, overlaps } from "./slots.js";
 import { increases } from "./state.js";
 import { failing, hasSense, termsOfTest, type Test } from "./tests.js";

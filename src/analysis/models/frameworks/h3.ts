@@ -3,9 +3,9 @@ import { invoke } from "../../flow/invoke.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { functionsOf, stringOf } from "../../flow/resolve.js";
 import { NIL } from "../../flow/values.js";
+import { rows } from "../call-rows.js";
 import { requestPart } from "../routing/request.js";
 import { proveSchema } from "../routing/validation.js";
-import { rows } from "../rows.js";
 
 /** h3's handlers read their event through functions, which Nuxt imports for them. */
 function h3Reader(part: string): CallModel {

@@ -9,6 +9,7 @@ import type { Call, Run } from "../../flow/run.js";
 import { external, NIL, type FunctionValue, type ObjectValue, type Value } from "../../flow/values.js";
 import { someIn } from "../../outline.js";
 import type { Site } from "../../source-file.js";
+import { rows } from "../call-rows.js";
 import { decoratorsOf } from "../decorators.js";
 import { itemsOf, optionOf, resolved } from "../literals.js";
 import { build, forced } from "../routing/framework.js";
@@ -26,7 +27,6 @@ import {
 import { addMount, addRoute, addUse, newRouter, type Router, type Use } from "../routing/tree.js";
 import { proveSchema, proveSegment } from "../routing/validation.js";
 import { classIn, memberNamesOf } from "../routing/views.js";
-import { rows } from "../rows.js";
 import { socketOf } from "./sockets.js";
 
 /** NestJS, and the other libraries whose controllers are classes under decorators. */

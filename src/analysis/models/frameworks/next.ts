@@ -9,6 +9,7 @@ import { textIn } from "../../outline.js";
 import type { Program } from "../../program.js";
 import { functionsIn } from "../../symbols.js";
 import { leading, recordOf } from "../arguments.js";
+import { only, rows } from "../call-rows.js";
 import { itemsOf, optionOf } from "../literals.js";
 import { addressOf, EXPORTED_VERBS, exportedAs, scriptAt } from "../routing/files.js";
 import { isHandler } from "../routing/methods.js";
@@ -16,7 +17,6 @@ import { covers } from "../routing/paths.js";
 import { contextOf, requestOf, requestPart } from "../routing/request.js";
 import { untilReturn, type Hand, type Outcome } from "../routing/steps.js";
 import { addRoute, addUse, emptyHandler, newRouter, type Route, type Router } from "../routing/tree.js";
-import { only, rows } from "../rows.js";
 import { requestAndResponse } from "./express.js";
 import { isProcedure } from "./trpc.js";
 

@@ -2,10 +2,10 @@ import type { CallModel, Model } from "../../flow/model.js";
 import { stringOf } from "../../flow/resolve.js";
 import { external } from "../../flow/values.js";
 import { callsAny, textIn } from "../../outline.js";
+import { rows } from "../call-rows.js";
 import { forced } from "../routing/framework.js";
 import { isHandler } from "../routing/methods.js";
 import { addLoneRoute } from "../routing/tree.js";
-import { rows } from "../rows.js";
 import { requestAndResponse as hand } from "./express.js";
 
 /** Node's own servers. */

@@ -10,6 +10,7 @@ import { constant, external, input, NIL, type FunctionValue, type Value } from "
 import { REPLY_PARAMETER } from "../../names.js";
 import { sameSite, type Site } from "../../source-file.js";
 import { leading, recordOf } from "../arguments.js";
+import { rows } from "../call-rows.js";
 import { originalOf } from "../decorators.js";
 import { argumentOf, optionOf } from "../literals.js";
 import {
@@ -27,7 +28,6 @@ import { pathOf } from "../routing/paths.js";
 import { perRun, requestOf, requestPart } from "../routing/request.js";
 import { untilNext, untilReturn, type Hand, type Step } from "../routing/steps.js";
 import { addMount, addRoute, addUse, newRouter } from "../routing/tree.js";
-import { rows } from "../rows.js";
 
 /** Socket.IO and `ws`. A message's handler is made by its connection's, so that one runs first, as a step. */
 

@@ -8,6 +8,7 @@ import { NIL, type Value } from "../../flow/values.js";
 import { lastNameIn } from "../../outline.js";
 import type { Site } from "../../source-file.js";
 import { recordOf } from "../arguments.js";
+import { rows } from "../call-rows.js";
 import { entriesOf, itemsOf, optionOf, resolved } from "../literals.js";
 import { forced } from "../routing/framework.js";
 import { isHandler } from "../routing/methods.js";
@@ -15,7 +16,6 @@ import { contextOf, requestPart } from "../routing/request.js";
 import { makesContext, untilNext, type Hand, type Step } from "../routing/steps.js";
 import { addLoneRoute, addMount, addRoute, addUse, newRouter, type Route, type Router } from "../routing/tree.js";
 import { proveSchema } from "../routing/validation.js";
-import { rows } from "../rows.js";
 
 /** tRPC, and the libraries that build a procedure as it does: `base.use(…).input(schema).query(handler)`. */
 

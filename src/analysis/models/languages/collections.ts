@@ -8,7 +8,7 @@ import { pickedMember } from "../../flow/picks.js";
 import { candidatesOf, functionsOf } from "../../flow/resolve.js";
 import type { Call } from "../../flow/run.js";
 import { ANY_ELEMENT, choice, constant, isInput, NIL, object, type Option, type Value } from "../../flow/values.js";
-import { callBack, rows } from "../rows.js";
+import { callBack, rows } from "../call-rows.js";
 
 /** Lists, maps and sets, under the method names that JavaScript and Python give them. */
 

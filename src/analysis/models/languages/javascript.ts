@@ -6,7 +6,7 @@ import type { CallModel, Model } from "../../flow/model.js";
 import { importModule } from "../../flow/modules.js";
 import { contentsOf, functionsOf, stringOf } from "../../flow/resolve.js";
 import { constant, external, NIL, object, withArguments } from "../../flow/values.js";
-import { answer, firstArgument, halt, only, passThrough, rows } from "../rows.js";
+import { answer, firstArgument, halt, only, passThrough, rows } from "../call-rows.js";
 import { concatenate, joinText, keysOf, map, merge, pairsOf, valuesOf } from "./collections.js";
 
 const load: CallModel = (call, machine) => {

@@ -3,7 +3,7 @@ import { settle } from "../../flow/evaluate.js";
 import { detached } from "../../flow/invoke.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { NIL } from "../../flow/values.js";
-import { only, rows } from "../rows.js";
+import { only, rows } from "../call-rows.js";
 import { attempt } from "./luau.js";
 import { newPromise } from "./promises.js";
 

@@ -9,8 +9,8 @@ import { constantOf, contentsOf, stringOf } from "../../flow/resolve.js";
 import { constant, external, isInput, NIL, tuple, type Value } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
 import type { Site } from "../../source-file.js";
+import { only, rows } from "../call-rows.js";
 import { concatenate, merge } from "./collections.js";
-import { only, rows } from "../rows.js";
 
 /** How a game reaches into its tables: by key paths, and through copies. */
 

@@ -9,7 +9,7 @@ import { queuedIn } from "../../flow/picks.js";
 import { constantOf, fieldOf } from "../../flow/resolve.js";
 import { ANY_ELEMENT, choice, constant, external, NIL, tuple, widthOf, type Value } from "../../flow/values.js";
 import type { Site } from "../../source-file.js";
-import { answer, callBack, firstArgument, halt, only, rows } from "../rows.js";
+import { answer, callBack, firstArgument, halt, only, rows } from "../call-rows.js";
 import { joinText } from "./collections.js";
 import { ANY_DESCENDANT, fileModules, requireModule } from "./luau-require.js";
 

@@ -2,7 +2,7 @@ import { resultOf } from "../../flow/derive.js";
 import { proveOf } from "../../flow/guards.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { isInput } from "../../flow/values.js";
-import { only, passThrough, rows } from "../rows.js";
+import { only, passThrough, rows } from "../call-rows.js";
 
 const MATH = ["math", "Math"];
 

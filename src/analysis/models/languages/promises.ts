@@ -6,7 +6,7 @@ import { define } from "../../flow/heap.js";
 import { detached } from "../../flow/invoke.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { ANY_ELEMENT, choice, external, NIL, object, type Option } from "../../flow/values.js";
-import { callBack, firstArgument, only, rows } from "../rows.js";
+import { callBack, firstArgument, only, rows } from "../call-rows.js";
 
 /** The executor runs at once; what it passes to `resolve` is the promise's value. */
 export const newPromise: CallModel = (call, machine) => {

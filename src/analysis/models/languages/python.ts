@@ -8,7 +8,7 @@ import { define, listOf, read, write } from "../../flow/heap.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { candidatesOf, contentsOf, nameOf } from "../../flow/resolve.js";
 import { choice, constant, external, isInput, NIL, object, withArguments, type Value } from "../../flow/values.js";
-import { answer, callBack, firstArgument, only, passThrough, rows } from "../rows.js";
+import { answer, callBack, firstArgument, only, passThrough, rows } from "../call-rows.js";
 import { concatenate, joinText } from "./collections.js";
 
 const TYPE_NAMES: Readonly<Record<string, string>> = { int: "number", float: "number", str: "string", bool: "boolean" };

@@ -1,7 +1,7 @@
 import { operandsOf, resultOf } from "../../flow/derive.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { isInput } from "../../flow/values.js";
-import { rows } from "../rows.js";
+import { rows } from "../call-rows.js";
 
 /** String methods of all three languages. They matter only where untrusted data is among the operands. */
 

@@ -3,10 +3,10 @@ import type { Machine } from "../../flow/machine.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { nameOf, stringOf } from "../../flow/resolve.js";
 import type { Run } from "../../flow/run.js";
-import { external, INPUT, input, NIL, type ObjectValue, type Value } from "../../flow/values.js";
+import { external, input, INPUT, NIL, type ObjectValue, type Value } from "../../flow/values.js";
 import type { Site } from "../../source-file.js";
 import { recordOf } from "../arguments.js";
-import { callBack } from "../rows.js";
+import { callBack } from "../call-rows.js";
 
 /** The parts of a request that its sender controls. What middleware adds to it, such as `user`, is not among them. */
 

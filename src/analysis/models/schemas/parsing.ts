@@ -17,8 +17,8 @@ import {
   type ObjectValue,
   type Value,
 } from "../../flow/values.js";
+import { rows } from "../call-rows.js";
 import { entriesOf, resolved } from "../literals.js";
-import { rows } from "../rows.js";
 import { ARKTYPE } from "./arktype.js";
 import { FORM, formShapeOf, MARSHMALLOW } from "./forms.js";
 import { classShapeOf, descendsFrom } from "./python.js";

@@ -1,7 +1,7 @@
 import { operandsOf } from "../../flow/derive.js";
 import type { CallModel, Model } from "../../flow/model.js";
 import { isInput } from "../../flow/values.js";
-import { answer, only, passThrough, rows } from "../rows.js";
+import { answer, only, passThrough, rows } from "../call-rows.js";
 
 /** The libraries that build paths, URLs and commands out of their arguments. */
 

@@ -6,7 +6,7 @@ import { constantOf, stringOf } from "../../flow/resolve.js";
 import type { Call } from "../../flow/run.js";
 import { isInput, pattern as patternOf, type Value } from "../../flow/values.js";
 import type { Site } from "../../source-file.js";
-import { only, passThrough, rows } from "../rows.js";
+import { only, passThrough, rows } from "../call-rows.js";
 import { patternIn } from "./characters.js";
 
 /**

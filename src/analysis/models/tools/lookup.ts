@@ -6,7 +6,7 @@ import type { CallModel, Model } from "../../flow/model.js";
 import { candidatesOf, contentsOf, functionsOf, holdsFunction, stringOf } from "../../flow/resolve.js";
 import type { Call, Run } from "../../flow/run.js";
 import { NIL, type Value } from "../../flow/values.js";
-import { callBack } from "../rows.js";
+import { callBack } from "../call-rows.js";
 import { dispatchOf } from "./dispatch.js";
 
 /**

@@ -1,9 +1,9 @@
-import { define, read } from "../../../src/analysis/flow/heap.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, contentsOf, fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import { object, type ObjectValue, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/models/rows.js";
+import { define, read } from "../../../flow/heap.js";
+import type { Machine } from "../../../flow/machine.js";
+import type { CallModel, Model } from "../../../flow/model.js";
+import { candidatesOf, contentsOf, fieldOf, stringOf } from "../../../flow/resolve.js";
+import { object, type ObjectValue, type Value } from "../../../flow/values.js";
+import { rows } from "../../call-rows.js";
 import { addRemote, type Remote } from "./entry.js";
 import { proveMiddleware } from "./middleware.js";
 import { originOf } from "./origin.js";

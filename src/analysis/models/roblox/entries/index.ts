@@ -1,4 +1,4 @@
-import type { Model } from "../../../src/analysis/flow/model.js";
+import type { Model } from "../../../flow/model.js";
 import { knitEntries } from "./knit.js";
 import { libraryEntries } from "./libraries.js";
 import { matterEntries } from "./matter.js";

@@ -1,9 +1,9 @@
-import { elementOf, keyOf } from "../../../src/analysis/flow/collections.js";
-import { read } from "../../../src/analysis/flow/heap.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import { candidatesOf, contentsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import { ANY_ELEMENT, type Value } from "../../../src/analysis/flow/values.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import { elementOf, keyOf } from "../../../flow/collections.js";
+import { read } from "../../../flow/heap.js";
+import type { Machine } from "../../../flow/machine.js";
+import { candidatesOf, contentsOf, stringOf } from "../../../flow/resolve.js";
+import { ANY_ELEMENT, type Value } from "../../../flow/values.js";
+import type { Site } from "../../../source-file.js";
 import { originOf } from "./origin.js";
 
 const MAX_DEPTH = 6;

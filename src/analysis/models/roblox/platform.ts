@@ -98,3 +98,9 @@ export function storeOf({ method, receiver, name, targets }: Call): { name: stri
   const opened = candidatesOf(receiver).find((one) => one.kind === "result")?.call;
   return { name: stringOf(opened?.args[0]) ?? receiver.label ?? "store", isRanked: /Ordered|SortedMap/.test(name) };
 }
+
+/** The table in which a Rodux, Reflex or Charm store keeps its state. */
+export const STORE = "store";
+
+/** The table that stands for a world of entities. */
+export const WORLD = "entity";

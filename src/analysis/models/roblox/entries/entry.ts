@@ -1,7 +1,7 @@
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { Entry } from "../../../src/analysis/flow/run.js";
-import { CALLER, external, input, type Value } from "../../../src/analysis/flow/values.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import type { Machine } from "../../../flow/machine.js";
+import type { Entry } from "../../../flow/run.js";
+import { CALLER, external, input, type Value } from "../../../flow/values.js";
+import type { Site } from "../../../source-file.js";
 
 /** A handler gets one for each parameter, and this many if it takes `...`. */
 const LEAST_ARGUMENTS = 8;

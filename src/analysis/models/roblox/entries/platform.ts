@@ -1,10 +1,10 @@
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Entry } from "../../../src/analysis/flow/run.js";
-import { CALLER, constant, external, input, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/models/rows.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import type { Machine } from "../../../flow/machine.js";
+import type { CallModel, Model } from "../../../flow/model.js";
+import { candidatesOf, functionsOf, stringOf } from "../../../flow/resolve.js";
+import type { Entry } from "../../../flow/run.js";
+import { CALLER, constant, external, input, type Value } from "../../../flow/values.js";
+import type { Site } from "../../../source-file.js";
+import { rows } from "../../call-rows.js";
 import { addRemote, caller, register } from "./entry.js";
 import { packetRemote } from "./luau-libraries.js";
 import { instanceNameOf, originOf } from "./origin.js";

@@ -1,7 +1,7 @@
-import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call } from "../../../src/analysis/flow/run.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
-import { proveChecked } from "../models/checkers.js";
+import { fieldOf, stringOf } from "../../../flow/resolve.js";
+import type { Call } from "../../../flow/run.js";
+import type { Value } from "../../../flow/values.js";
+import { proveChecked } from "../checkers.js";
 import type { Remote } from "./entry.js";
 import { declaredParameters } from "./flamework-types.js";
 import type { Library } from "./luau-libraries.js";

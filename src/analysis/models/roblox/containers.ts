@@ -1,11 +1,11 @@
-import { filteredOut } from "../../../src/analysis/flow/collections.js";
-import { combineFacts, type Facts } from "../../../src/analysis/flow/facts.js";
-import { define, isFresh, read, write } from "../../../src/analysis/flow/heap.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, contentsOf, fieldOf, functionsOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call } from "../../../src/analysis/flow/run.js";
-import { termsOf } from "../../../src/analysis/flow/terms.js";
+import { filteredOut } from "../../flow/collections.js";
+import { combineFacts, type Facts } from "../../flow/facts.js";
+import { define, isFresh, read, write } from "../../flow/heap.js";
+import type { Machine } from "../../flow/machine.js";
+import type { CallModel, Model } from "../../flow/model.js";
+import { candidatesOf, contentsOf, fieldOf, functionsOf, stringOf } from "../../flow/resolve.js";
+import type { Call } from "../../flow/run.js";
+import { termsOf } from "../../flow/terms.js";
 import {
   ANY_ELEMENT,
   ANY_KEY,
@@ -17,11 +17,10 @@ import {
   object,
   openObject,
   type Value,
-} from "../../../src/analysis/flow/values.js";
-import { merge } from "../../../src/analysis/models/languages/collections.js";
-import { callBack, rows } from "../../../src/analysis/models/rows.js";
-
-import { STORE } from "../../../src/analysis/map/game/snapshots.js";
+} from "../../flow/values.js";
+import { callBack, rows } from "../call-rows.js";
+import { merge } from "../languages/collections.js";
+import { STORE } from "./platform.js";
 
 /** Reflex, Rodux and Charm replace their state with a changed copy. Here that is a plain write of what changed. */
 

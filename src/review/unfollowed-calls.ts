@@ -1,7 +1,7 @@
 import type { Analysis } from "../analysis/analyse.js";
 import type { Change } from "../analysis/change.js";
 import { MAX_CALL_DEPTH } from "../analysis/flow/budget.js";
-import { declinedCalls, type Declined } from "../analysis/flow/carried.js";
+import { declinedCalls, type Declined } from "../analysis/flow/carried-input.js";
 import type { Run } from "../analysis/flow/run.js";
 import { importsOf } from "../analysis/linking/imports.js";
 import { lineOf, siteOf, type Site, type SourceFile } from "../analysis/source-file.js";

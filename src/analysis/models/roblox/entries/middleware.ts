@@ -1,7 +1,7 @@
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import { candidatesOf, contentsOf, nameOf } from "../../../src/analysis/flow/resolve.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import type { Machine } from "../../../flow/machine.js";
+import { candidatesOf, contentsOf, nameOf } from "../../../flow/resolve.js";
+import type { Value } from "../../../flow/values.js";
+import type { Site } from "../../../source-file.js";
 
 const MAX_NESTING = 3;
 const PURPOSES: readonly (readonly [string, RegExp])[] = [

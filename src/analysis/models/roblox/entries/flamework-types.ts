@@ -1,7 +1,7 @@
-import { importsOf } from "../../../src/analysis/linking/imports.js";
-import type { Program } from "../../../src/analysis/program.js";
-import type { Site, SourceFile } from "../../../src/analysis/source-file.js";
-import { compiler, type Compiler } from "../../../src/languages/typescript/compiler.js";
+import { compiler, type Compiler } from "../../../../languages/typescript/compiler.js";
+import { importsOf } from "../../../linking/imports.js";
+import type { Program } from "../../../program.js";
+import type { Site, SourceFile } from "../../../source-file.js";
 import { ANYTHING, ONE_OF_A_FEW, TYPED, unionOf, type Shape } from "./shapes.js";
 
 /** Flamework compiles the types of a network's interface to run-time guards, so here alone types are proof. */

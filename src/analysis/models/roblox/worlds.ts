@@ -1,9 +1,9 @@
-import { define, listOf, read, write } from "../../../src/analysis/flow/heap.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call, Run } from "../../../src/analysis/flow/run.js";
-import { conditionsOf } from "../../../src/analysis/flow/terms.js";
+import { define, listOf, read, write } from "../../flow/heap.js";
+import type { Machine } from "../../flow/machine.js";
+import type { CallModel, Model } from "../../flow/model.js";
+import { candidatesOf, nameOf, stringOf } from "../../flow/resolve.js";
+import type { Call, Run } from "../../flow/run.js";
+import { conditionsOf } from "../../flow/terms.js";
 import {
   CALLER,
   constant,
@@ -15,10 +15,10 @@ import {
   tuple,
   type ObjectValue,
   type Value,
-} from "../../../src/analysis/flow/values.js";
-import { merge } from "../../../src/analysis/models/languages/collections.js";
-import { rows } from "../../../src/analysis/models/rows.js";
-import { WORLD } from "../../../src/analysis/map/game/slots.js";
+} from "../../flow/values.js";
+import { rows } from "../call-rows.js";
+import { merge } from "../languages/collections.js";
+import { WORLD } from "./platform.js";
 import { readerAt, runReader } from "./queues.js";
 
 /** A Matter or jecs world, as a table of entities that are tables of components. */

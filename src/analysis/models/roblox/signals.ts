@@ -1,9 +1,9 @@
-import { callLater, callValue } from "../../../src/analysis/flow/call.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import { NIL, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/models/rows.js";
+import { callLater, callValue } from "../../flow/call.js";
+import type { Machine } from "../../flow/machine.js";
+import type { Model } from "../../flow/model.js";
+import { candidatesOf, nameOf, stringOf } from "../../flow/resolve.js";
+import { NIL, type Value } from "../../flow/values.js";
+import { rows } from "../call-rows.js";
 
 /** BindableEvents, BindableFunctions and signal libraries: firing one runs its listeners with the same values. */
 

@@ -1,11 +1,10 @@
-import { resultOf } from "../../../src/analysis/flow/derive.js";
-import { proveAmong, proveOf } from "../../../src/analysis/flow/guards.js";
-import { read, write } from "../../../src/analysis/flow/heap.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { input, isInput, NIL } from "../../../src/analysis/flow/values.js";
-import { answer, only, passThrough, rows } from "../../../src/analysis/models/rows.js";
-
-import { primitiveShape } from "../entries/shapes.js";
+import { resultOf } from "../../flow/derive.js";
+import { proveAmong, proveOf } from "../../flow/guards.js";
+import { read, write } from "../../flow/heap.js";
+import type { CallModel, Model } from "../../flow/model.js";
+import { input, isInput, NIL } from "../../flow/values.js";
+import { answer, only, passThrough, rows } from "../call-rows.js";
+import { primitiveShape } from "./entries/shapes.js";
 
 /** The origin of what a client answers to `InvokeClient`. */
 export const CLIENT_ANSWER = "invoke-client";

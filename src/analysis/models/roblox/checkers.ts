@@ -1,13 +1,13 @@
-import { elementOf, keyOf } from "../../../src/analysis/flow/collections.js";
-import { joinFacts } from "../../../src/analysis/flow/facts.js";
-import { proveOf, proveType } from "../../../src/analysis/flow/guards.js";
-import { read } from "../../../src/analysis/flow/heap.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, contentsOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call } from "../../../src/analysis/flow/run.js";
-import { isInput, type Value } from "../../../src/analysis/flow/values.js";
-import type { Site } from "../../../src/analysis/source-file.js";
+import { elementOf, keyOf } from "../../flow/collections.js";
+import { joinFacts } from "../../flow/facts.js";
+import { proveOf, proveType } from "../../flow/guards.js";
+import { read } from "../../flow/heap.js";
+import type { Machine } from "../../flow/machine.js";
+import type { Model } from "../../flow/model.js";
+import { candidatesOf, contentsOf, nameOf, stringOf } from "../../flow/resolve.js";
+import type { Call } from "../../flow/run.js";
+import { isInput, type Value } from "../../flow/values.js";
+import type { Site } from "../../source-file.js";
 
 /** Run-time type checkers that are built by combination: `t`, and GreenTea and Guard, which follow its shape. */
 

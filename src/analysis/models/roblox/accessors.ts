@@ -1,10 +1,11 @@
-import { assume, branchOn } from "../../../src/analysis/flow/branching.js";
-import { operate } from "../../../src/analysis/flow/derive.js";
-import { define, read, write } from "../../../src/analysis/flow/heap.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf, contentsOf, fieldOf, nameOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call } from "../../../src/analysis/flow/run.js";
+import type { Settings } from "../../../settings/settings.js";
+import { assume, branchOn } from "../../flow/branching.js";
+import { operate } from "../../flow/derive.js";
+import { define, read, write } from "../../flow/heap.js";
+import type { Machine } from "../../flow/machine.js";
+import type { CallModel, Model } from "../../flow/model.js";
+import { candidatesOf, contentsOf, fieldOf, nameOf, stringOf } from "../../flow/resolve.js";
+import type { Call } from "../../flow/run.js";
 import {
   ANY_ELEMENT,
   CALLER,
@@ -17,12 +18,11 @@ import {
   object,
   type Option,
   type Value,
-} from "../../../src/analysis/flow/values.js";
-import { copyOf, segmentsOf } from "../../../src/analysis/models/languages/luau-tables.js";
-import { callBack } from "../../../src/analysis/models/rows.js";
-import { BUILT_IN, isPlayerValue } from "../../../src/analysis/map/game/platform.js";
-import { accessOf, namesGoods, namesValuable, type Access } from "../../../src/analysis/names.js";
-import type { Settings } from "../../rule.js";
+} from "../../flow/values.js";
+import { accessOf, namesGoods, namesValuable, type Access } from "../../names.js";
+import { callBack } from "../call-rows.js";
+import { copyOf, segmentsOf } from "../languages/luau-tables.js";
+import { BUILT_IN, isPlayerValue } from "./platform.js";
 
 /**
  * A data layer whose source is out of sight is known by how it is called: on a player's record, or with the player

@@ -1,6 +1,6 @@
-import { candidatesOf, fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call } from "../../../src/analysis/flow/run.js";
-import { isNil, type Value } from "../../../src/analysis/flow/values.js";
+import { candidatesOf, fieldOf, stringOf } from "../../../flow/resolve.js";
+import type { Call } from "../../../flow/run.js";
+import { isNil, type Value } from "../../../flow/values.js";
 
 const MAX_STEPS = 24;
 

@@ -1,9 +1,9 @@
-import { unknownArguments } from "../../../src/analysis/flow/classes.js";
-import { callsTo } from "../../../src/analysis/flow/events.js";
-import { define } from "../../../src/analysis/flow/heap.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { stringOf } from "../../../src/analysis/flow/resolve.js";
-import { constant, input, object } from "../../../src/analysis/flow/values.js";
+import { unknownArguments } from "../../../flow/classes.js";
+import { callsTo } from "../../../flow/events.js";
+import { define } from "../../../flow/heap.js";
+import type { CallModel, Model } from "../../../flow/model.js";
+import { stringOf } from "../../../flow/resolve.js";
+import { constant, input, object } from "../../../flow/values.js";
 import { caller, register } from "./entry.js";
 import { instanceNameOf } from "./origin.js";
 

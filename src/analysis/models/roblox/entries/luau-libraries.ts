@@ -1,6 +1,6 @@
-import { callValue } from "../../../src/analysis/flow/call.js";
-import { fieldOf, stringOf } from "../../../src/analysis/flow/resolve.js";
-import type { Call } from "../../../src/analysis/flow/run.js";
+import { callValue } from "../../../flow/call.js";
+import { fieldOf, stringOf } from "../../../flow/resolve.js";
+import type { Call } from "../../../flow/run.js";
 import type { Remote } from "./entry.js";
 import { proveMiddleware } from "./middleware.js";
 import { callAmong, instanceNameOf, type Origin } from "./origin.js";

@@ -1,13 +1,13 @@
-import { unknownSelf } from "../../../src/analysis/flow/classes.js";
-import { detached, invoke } from "../../../src/analysis/flow/invoke.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { CallModel, Model } from "../../../src/analysis/flow/model.js";
-import { queued, queuedIn, queues } from "../../../src/analysis/flow/picks.js";
-import { candidatesOf, constantOf } from "../../../src/analysis/flow/resolve.js";
-import type { Event, Stack } from "../../../src/analysis/flow/run.js";
-import { ANY_ELEMENT, CALLER, NIL, type Value } from "../../../src/analysis/flow/values.js";
-import { rows } from "../../../src/analysis/models/rows.js";
-import { contains, type Site } from "../../../src/analysis/source-file.js";
+import { unknownSelf } from "../../flow/classes.js";
+import { detached, invoke } from "../../flow/invoke.js";
+import type { Machine } from "../../flow/machine.js";
+import type { CallModel, Model } from "../../flow/model.js";
+import { queued, queuedIn, queues } from "../../flow/picks.js";
+import { candidatesOf, constantOf } from "../../flow/resolve.js";
+import type { Event, Stack } from "../../flow/run.js";
+import { ANY_ELEMENT, CALLER, NIL, type Value } from "../../flow/values.js";
+import { contains, type Site } from "../../source-file.js";
+import { rows } from "../call-rows.js";
 
 /** A handler may only queue its request for a system that runs each frame. That system is then the rest of the handler. */
 

@@ -1,5 +1,5 @@
-import type { Call } from "../../../src/analysis/flow/run.js";
-import type { Value } from "../../../src/analysis/flow/values.js";
+import type { Call } from "../../../flow/run.js";
+import type { Value } from "../../../flow/values.js";
 import { originOf } from "./origin.js";
 
 /** The server sends something to clients. */

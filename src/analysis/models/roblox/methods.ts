@@ -1,11 +1,11 @@
-import { callValue } from "../../../src/analysis/flow/call.js";
-import { unknownSelf } from "../../../src/analysis/flow/classes.js";
-import type { Machine } from "../../../src/analysis/flow/machine.js";
-import type { Model } from "../../../src/analysis/flow/model.js";
-import { candidatesOf } from "../../../src/analysis/flow/resolve.js";
-import { isInput, type FunctionValue } from "../../../src/analysis/flow/values.js";
-import { isOwnOrUnknown } from "../../../src/analysis/map/game/platform.js";
-import { accessOf } from "../../../src/analysis/names.js";
+import { callValue } from "../../flow/call.js";
+import { unknownSelf } from "../../flow/classes.js";
+import type { Machine } from "../../flow/machine.js";
+import type { Model } from "../../flow/model.js";
+import { candidatesOf } from "../../flow/resolve.js";
+import { isInput, type FunctionValue } from "../../flow/values.js";
+import { accessOf } from "../../names.js";
+import { isOwnOrUnknown } from "./platform.js";
 
 /** An object that a framework or a loader hands over is not followed, but a method that only one class has is that class's. */
 
