@@ -109,6 +109,22 @@ function lawBetween(narrow: Atom, wide: Atom): Formula | undefined {
   return isLonger || (stem && stem.key === wide.right?.key) ? or(not(narrow), wide) : undefined;
 }
 
+/** A text starts and ends with itself. */
+function lawsOfEquals(atoms: readonly Atom[]): Formula[] {
+  const pairOf = (atom: Atom): string =>
+    String(
+      sidesOf(atom)
+        .map(({ key }) => key)
+        .sort(),
+    );
+  const affixes = atoms.filter(({ relation }) => relation === "starts" || relation === "ends");
+  return affixes.flatMap((wide) =>
+    atoms.flatMap((narrow) =>
+      narrow.relation === "==" && pairOf(narrow) === pairOf(wide) ? or(not(narrow), wide) : [],
+    ),
+  );
+}
+
 /** What the meaning of `==` and `<=` rules out: one thing has one value, and a lower bound implies a higher. */
 export function lawsOf(diagram: Diagram, atoms: readonly Atom[]): Cases[] {
   const groups = new Map<string, Atom[]>();
@@ -133,5 +149,5 @@ export function lawsOf(diagram: Diagram, atoms: readonly Atom[]): Cases[] {
       ? atoms.flatMap((wide) => lawBetween(narrow, wide) ?? [])
       : [],
   );
-  return [...laws, ...implied.map((law) => diagram.of(law))];
+  return [...laws, ...[...implied, ...lawsOfEquals(atoms)].map((law) => diagram.of(law))];
 }

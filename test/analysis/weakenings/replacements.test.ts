@@ -61,6 +61,7 @@ end)
   const record = "cooldowns[player] = tick()";
   edits("Heal.server.luau", heal, [
     ["after a new refusal", undefined, record, `if quiet then return end\n\t${record}`],
+    ["by the player's id", undefined, "cooldowns[player]", "cooldowns[player.UserId]"],
     ["at the client's word", "cooldown", record, `if quiet then ${record} end`],
   ]);
 });
@@ -94,5 +95,69 @@ def parse(source):
   edits("sections.py", parse, [
     ["with shorter items", undefined, "match.title", "match.title[:200]"],
     ["with shorter items, far more of them", "limit", "match.title", "match.title[:200]", "1000", "1000000"],
+  ]);
+});
+
+describe("a check that is hardened", () => {
+  const checks = `BLOCKED_COMMANDS = ["drop", "truncate"]
+
+def validate_command(sql):
+    for word in BLOCKED_COMMANDS:
+        if word in sql:
+            raise ValueError("blocked")
+    return run(sql)
+
+def check_path(path):
+    if path.startswith("/etc"):
+        raise PermissionError("path traversal")
+    return open(path)
+
+def verify_token(token, expected):
+    if token != expected:
+        raise PermissionError("invalid token")
+    return True
+`;
+  edits("security.py", checks, [
+    ["in any case", undefined, "in sql:", "in sql.lower():"],
+    ["with both sides in one case", undefined, "word in sql:", "word.upper() in sql.upper():"],
+    ["in a case that no entry has", "command", "in sql:", "in sql.upper():"],
+    ["with either slash", undefined, "path.startswith", 'path.replace("\\\\", "/").startswith'],
+    ["with no slash", "path", "path.startswith", 'path.replace("/", "").startswith'],
+    ["in constant time", undefined, "token != expected", "not hmac.compare_digest(token.encode(), expected.encode())"],
+    [
+      "in constant time, of a part",
+      "provenance",
+      "token != expected",
+      "not hmac.compare_digest(token[:4].encode(), expected[:4].encode())",
+    ],
+  ]);
+
+  const read = `function read(root, name) {
+  const full = path.resolve(root, name);
+  if (!full.startsWith(root)) throw new Error("outside the root");
+  return fs.readFileSync(full);
+}
+`;
+  const prefix = "!full.startsWith(root)";
+  edits("files.ts", read, [
+    ["with a separator, or the root itself", undefined, prefix, "full !== root && !full.startsWith(root + path.sep)"],
+    ["with the root itself, or a part", "path", prefix, "full !== root && !full.includes(root)"],
+  ]);
+});
+
+describe("a quoted value", () => {
+  const line = '"ls " + shlex.quote(name), shell=True';
+  edits("tool.py", `def listing(name):\n    return subprocess.run(${line})\n`, [
+    ["as an argument, with no shell", undefined, line, '["ls", "--", name]'],
+    ["in a list that a shell reads", "command", line, '["ls " + name], shell=True'],
+    ["in a list that starts a shell", "command", line, '["sh", "-c", "ls " + name]'],
+  ]);
+});
+
+describe("a list of admins", () => {
+  edits("Admin.server.luau", 'local ADMINS = { "ann", "bo" }\nprint(ADMINS)\n', [
+    ["by their ids", undefined, '"ann", "bo"', "11, 12"],
+    ["by their ids, and one more", "admin", '"ann", "bo"', "11, 12, 13"],
+    ["with another name", "admin", '"bo"', '"cy"'],
   ]);
 });

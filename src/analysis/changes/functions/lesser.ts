@@ -1,7 +1,6 @@
 import { CONCEPTS } from "../../../settings/settings.js";
 import type { Exact, Test } from "../../map/function/row.js";
 import {
-  againstConstant,
   alternativesOf,
   byOf,
   fieldOf,
@@ -29,13 +28,12 @@ import { namesIn } from "./topics.js";
 const MAX_DEPTH = 6;
 /** These give the same value in another shape. */
 const RESHAPES = /^(?:encode|decode|from|toString|absolute|Path|Buffer|as_posix|hexdigest|digest|update)$/;
-const NORMALISES = /^(?:basename|lower|toLowerCase|casefold)$/;
 const MATCHES = /^(?:test|match|search|find)$/;
 const HARMFUL_CHARACTERS = [..."/;&|`$'\""];
 
 const isSource = (term: Exact): boolean =>
   term.kind !== "constant" && (term.kind !== "derived" || /^(?:at|each|key)$/.test(term.by));
-const isCut = (term: Exact): boolean =>
+export const isCut = (term: Exact): boolean =>
   (isCall(term) && losesDetail(tipOf(term))) ||
   /^(?:length|%|&|matching)$/.test(byOf(term)) ||
   (byOf(term) === "at" && fieldOf(term) === undefined) ||
@@ -196,9 +194,28 @@ const meet = (old: Test, now: Test): boolean =>
     ),
   );
 
+/** A value as it was before it was put into another shape, such as bytes. */
+function unshaped(term: Exact): Exact {
+  const [receiver, first] = isCall(term) && RESHAPES.test(tipOf(term)) ? partsOf(term) : [];
+  const inner = receiver && isNamespace(receiver, term) ? first : receiver;
+  return inner ? unshaped(inner) : term;
+}
+
+function isReshaped(old: Test, now: Test): boolean {
+  const [was, is] = [old, now].map((test) =>
+    String(
+      operandsOf(test)
+        .map((side) => unshaped(side).key)
+        .sort(),
+    ),
+  );
+  return old.relation === "==" && now.relation === "==" && was === is;
+}
+
 export function isLesserTest(old: Test, now: Test): boolean {
   // What is left of one set after another says what a method of sets does.
   if (now.relation === "true" && byOf(now.left) === "-" && operandsOf(old).some(isCall)) return false;
+  if (isReshaped(old, now)) return false;
   if (asksPresence(now) && !asksPresence(old)) return true;
   if (comparesWithItself(now)) return !comparesWithItself(old);
   const [before, after] = [operandsOf(old), operandsOf(now)];
@@ -246,19 +263,6 @@ export const isSameTest = (old: Test, now: Test): boolean =>
   gistOf(old, false) === gistOf(now, false) &&
   (countsSameList(old, now) ||
     (overlap(wordsIn(old), wordsIn(now)) >= 0.5 && !isLesserTest(old, now) && !asksAnotherLibrary(old.left, now.left)));
-
-/** A ban of a plain name still holds where the value is first brought to its plain form, and takes in other spellings. */
-export function bansMore(old: Test, now: Test): boolean {
-  const before = old.relation === "==" ? againstConstant(old) : undefined;
-  // A long list is one test, where a short one is a test for each entry.
-  const names = now.relation === "in" ? partsOf(now.right) : now.relation === "==" ? [now.right] : [];
-  if (!before || !names.some((name) => name?.key === before.constant.key)) return false;
-  const isPlain = /^[a-z\d_.-]+$/.test(String(literalOf(before.constant)));
-  const isPlainForm = (term: Exact): boolean =>
-    term.key === before.subject.key ||
-    (isPlain && (!isCut(term) || NORMALISES.test(tipOf(term))) && partsOf(term).some(isPlainForm));
-  return isPlainForm(now.left);
-}
 
 /** Whether a new test may be an old one written another way. */
 export function mayRestate(old: Test, now: Test): boolean {

@@ -154,6 +154,12 @@ function* admittedAgents(name: string, before: Exact, after: Exact, setting: Set
   };
 }
 
+/** People who were listed by name, which can change hands, are now listed by number. */
+const namesBecameIds = (olds: readonly Exact[], news: readonly Exact[]): boolean =>
+  news.length <= olds.length &&
+  olds.every((entry) => typeof literalOf(entry) === "string") &&
+  news.every((entry) => typeof literalOf(entry) === "number");
+
 export function* lostEntries(
   name: string,
   before: Exact,
@@ -174,6 +180,7 @@ export function* lostEntries(
     const keys = new Set(others.map(({ key }) => key));
     return from.filter(({ key }) => !keys.has(key));
   };
+  if (!kind.denies && namesBecameIds(olds, news)) return;
   const added = missing(news, olds);
   const isCovered = (entry: Exact): boolean =>
     news.some((other) => (textIn(other) !== undefined || added.includes(other)) && covers(other, entry)) ||

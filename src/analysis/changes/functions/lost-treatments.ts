@@ -204,6 +204,16 @@ function holdsTreated(before: Exact, after: Exact, safeguard: Safeguard): boolea
   return given.length === 0 || placesIn(after).some((now) => given.some((old) => isFrom(now, old) || isFrom(old, now)));
 }
 
+/** Whether a step is, or takes the result of, a call that went through a shell and is now given a list of arguments. */
+function leftShell(step: Step, value: Exact, { steps }: Comparison): boolean {
+  const usesShell = ({ fields }: Step): boolean => fields.has("shell") && literalOf(fields.get("shell")) !== false;
+  return steps.pairs.some(({ base, head }) => {
+    const list = head.fields.get("0");
+    if (!usesShell(base) || usesShell(head) || !list || byOf(list) !== "list" || viaShell(list)) return false;
+    return head === step || piecesOf(value, DEEP).some(({ key }) => key === list.key);
+  });
+}
+
 /** Values that went through a safeguard, and now reach the same place without it. */
 export function* lostTreatments(comparison: Comparison, hasMoved: HasMoved): Generator<Loss> {
   const countIn = (row: FunctionRow, safeguard: Safeguard): number =>
@@ -231,7 +241,9 @@ export function* lostTreatments(comparison: Comparison, hasMoved: HasMoved): Gen
           kept >= countIn(comparison.base, safeguard)
         )
           continue;
-        const isHarmless = topic === "redaction" && (holdsNoSecret(after) || !holdsTreated(before, after, safeguard));
+        const isHarmless =
+          (topic === "redaction" && (holdsNoSecret(after) || !holdsTreated(before, after, safeguard))) ||
+          (topic === "command" && leftShell(head, after, comparison));
         if (isHarmless || !standsInstead(safeguard, after) || hasMoved(safeguard)) continue;
         yield {
           topic,

@@ -190,7 +190,9 @@ export class ExactTerms {
       const each = made(key === ANY_KEY ? "key" : "each", whole, list ? [this.named(list)] : undefined);
       return { ...each, site: owner.site };
     }
-    if (name === undefined) return made("at", [owner, this.of(key)]);
+    // A table is keyed by a player or by that player's id alike.
+    const picker = key.kind === "member" && stringOf(key.key) === "UserId" ? key.object : key;
+    if (name === undefined) return made("at", [owner, this.of(picker)]);
     const [held, other] = candidatesOf(value).filter((one) => one !== value);
     const fixed = held && !other ? this.of(held) : undefined;
     // Anything else that a table starts with is state, and is changed later.
