@@ -6,7 +6,17 @@ import { isFixed, type Term } from "../terms.js";
 import type { Change, GameEffect, GameEntry } from "./entry.js";
 import { deepens, empties, gatesAmong, isStamp, type Gate } from "./gates.js";
 import { isCallers } from "./rights.js";
-import { inputsIn, isAnyKey, isSameQuantity, isWithin, itemKeysOf, leavesOf, overlaps, slotsIn } from "./slots.js";
+import {
+  inputsIn,
+  isAnyKey,
+  isSameQuantity,
+  isWithin,
+  itemKeysOf,
+  leavesOf,
+  overlaps,
+  slotsIn,
+  type Slot,
+} from "./slots.js";
 import { increases } from "./state.js";
 import { failing, hasSense, isBody, isListed, termsOfTest, type Test } from "./tests.js";
 
@@ -93,8 +103,7 @@ export const canSkip = (effect: GameEffect, others: readonly GameEffect[], { pat
   paths.isPossible(effect.when, not(or(...others.map(({ when }) => when)))) === true;
 
 /** It only asks whether a record that the call goes on to use is there. */
-function isPlumbing({ slots }: Test, effect: GameEffect, beside: readonly Change[]): boolean {
-  const used = [effect, ...beside].flatMap(({ slot }) => slot ?? []);
+function isPlumbing({ slots }: Test, effect: GameEffect, used: readonly Slot[]): boolean {
   return slots.every(
     (slot) =>
       isBody(slot) ||
@@ -150,10 +159,12 @@ export function roughCausesOf(effect: GameEffect, entry: GameEntry): Causes {
     (other) => other !== effect && other.act !== "copy" && paths.meet(effect, other) && !isSweep(other),
   );
   const sources = slotsIn(effect.value);
-  const isLock = ({ slot }: Change): boolean =>
-    beside.some(
-      (other) => other.slot.key === slot.key && other.act === "set" && !empties(other) && other.value.kind !== "input",
-    );
+  const raised = new Set(
+    beside.flatMap((other) =>
+      other.act === "set" && !empties(other) && other.value.kind !== "input" ? other.slot.key : [],
+    ),
+  );
+  const isLock = ({ slot }: Change): boolean => raised.has(slot.key);
   const isProgress = (other: Change): boolean =>
     !state.isValuable(other.slot) && tests.some((test) => test.required && deepens(test, other));
   const isUsedUp = (other: Change): boolean =>
@@ -168,10 +179,13 @@ export function roughCausesOf(effect: GameEffect, entry: GameEntry): Causes {
       (takes(other) && isUsedUp(other)) ||
       (other.act === "set" && !isStamp(other) && sources.some((source) => overlaps(source, other.slot))),
   );
+  const used = [
+    ...new Map([...beside, effect].flatMap(({ slot }) => (slot ? [[slot.key, slot] as const] : []))).values(),
+  ];
   const witnesses = tests.filter(
     (test) =>
       hasSense([test], "near", "tie") ||
-      (hasSense([test], "amount", "present", "state") && !isPlumbing(test, effect, beside) && !isListed(test)),
+      (hasSense([test], "amount", "present", "state") && !isPlumbing(test, effect, used) && !isListed(test)),
   );
   const isExcused =
     hasSense(tests, "privilege", "unseen") ||

@@ -1,6 +1,6 @@
 import { memoized } from "../../memoized.js";
 import { namesPrice } from "../../names.js";
-import { has } from "../terms.js";
+import { has, type Term } from "../terms.js";
 import { mostOf } from "./amounts.js";
 import { causesOf, grantsIn, isClients, itemOf, picksOf, sentIn, surePayments, type Causes } from "./causes.js";
 import type { Change, GameEffect, GameEntry } from "./entry.js";
@@ -140,10 +140,20 @@ function finishedAgain(grant: Change, { tests, beside, gates }: Causes, { looks 
   return undefined;
 }
 
-function isPrize(grant: Change, { tests, witnesses, payments }: Causes, wait: number, { state }: GameEntry): boolean {
+function isPrize(
+  grant: Change,
+  { tests, witnesses, payments }: Causes,
+  wait: number,
+  { state, moves }: GameEntry,
+): boolean {
   const { act, slot, value } = grant;
   const isAtWork = hasSense(tests, "near");
   if (wait > FEW_SECONDS || (act === "set" && value.key === "true")) return false;
+  // A meter that fills to a small limit, as a tool's charge does, cannot be hoarded.
+  const total = moves.terms.of(grant.stored);
+  const isSmall = (part: Term): boolean =>
+    part.kind === "constant" && Number(part.value) > 0 && Number(part.value) <= PACED_PRIZE;
+  if (total.kind === "derived" && /^(?:min|clamp)$/.test(total.by) && total.parts.some(isSmall)) return false;
   // It ends what another request begins, whether or not that was begun.
   if (wait < 1 && payments.some((ended) => ended.slot.owner === "caller" && state.is("played", ended.slot)))
     return true;

@@ -402,6 +402,17 @@ R.HandIn.OnServerEvent:Connect(function(p, id)
   d.Amber += QUESTS[id].amber
 end)`,
   ],
+  [
+    "a meter that fills to a limit",
+    `R.Charge.OnServerEvent:Connect(function(p)
+  local d = get(p)
+  if d then d.Charge = math.min(d.Charge + 25, 100) end
+end)
+R.Zap.OnServerEvent:Connect(function(p)
+  local d = get(p)
+  if d and d.Charge >= 10 then d.Charge -= 10 end
+end)`,
+  ],
 ])("is quiet about %s", async (_, source) => {
   expect(await rulesIn(`${GAME}\n${source}`)).toEqual([]);
 });
