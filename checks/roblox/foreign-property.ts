@@ -5,9 +5,9 @@ const towers = (test: string): string => `local towers = {}
 Place.OnServerEvent:Connect(function(player)
 	towers[HttpService:GenerateGUID()] = { Owner = player }
 end)
-Demolish.OnServerEvent:Connect(function(player, id)
+Aim.OnServerEvent:Connect(function(player, id, mode)
 	if towers[id]${test} then
-		towers[id] = nil
+		towers[id].Mode = mode
 	end
 end)
 `;

@@ -73,7 +73,7 @@ function ofReward(change: Change, entry: GameEntry): Judgement {
   if (flag) return { of: "flag", flag, severity };
   if (
     request.some((word) => namesVictory(word.replace(/.*\./, ""))) &&
-    !roughCausesOf(change, entry).gates.some(({ test }) => test.required && test.sense !== "absent")
+    !roughCausesOf(change, entry).gates.some(({ test }) => test.required && hasSense([test], "state", "tie"))
   )
     return { of: "won", severity };
   // A purchase that the server never charges for was paid, if at all, in the client's own script.
