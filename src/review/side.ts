@@ -56,10 +56,10 @@ export class Side {
   }
 
   /** Takes over the runs that were made to slice a unit, if the base will make the same. */
-  adopt(unit: Unit, { trial, meets, ranIdle }: Slice): void {
+  adopt(unit: Unit, { trial, meets, isStale }: Slice): void {
     if (!trial) return;
     this.noteGapsIn(trial);
-    if (meets && !ranIdle) this.keep(unit, trial);
+    if (meets && !isStale) this.keep(unit, trial);
   }
 
   private keep(unit: Unit, analysis: Analysis): Analysis {

@@ -1,6 +1,6 @@
 import { analyse, entriesOf, keyOfUnit, type Analysis, type Unit, type Waits } from "../analysis/analyse.js";
 import type { Change } from "../analysis/change.js";
-import { entriesMeeting, filesMeeting, runsMeeting } from "../analysis/changes/slice.js";
+import { entriesMeeting, filesMeeting, runsMeeting, type Meeting } from "../analysis/changes/slice.js";
 import type { Model } from "../analysis/flow/model.js";
 import type { Entry, Run } from "../analysis/flow/run.js";
 import { modelsFor } from "../analysis/models/languages/index.js";
@@ -18,6 +18,9 @@ const NOTHING_IS_SMALL: typeof SMALL = { dependents: 0, units: 0, entries: 0, ev
 
 /** So many of the nearest roots that import a changed file are run in any case, since they may be all that loads it. */
 const NEAREST_ROOTS = 3;
+
+/** To run an entry point on the base too, and to map and judge both, costs about this many runs of it. */
+const COMPARING_COST = 5;
 
 /** The runs of a unit that would be the same on both sides, by `keyOfRun`. */
 export type Idle = ReadonlySet<string>;
@@ -44,8 +47,8 @@ export interface Slice {
   readonly idle: Idle;
   /** The run of the head that showed it, unless an earlier review did. */
   readonly trial?: Analysis;
-  /** The trial ran entry points that are idle, and what they spent bears on the budgets of the others. */
-  readonly ranIdle: boolean;
+  /** The trial ran other entry points than the base will. What one spends bears on the budgets of the next. */
+  readonly isStale: boolean;
 }
 
 /** Narrows a review to what its change may meet: first by names alone, and then by what the head's runs went through. */
@@ -89,7 +92,7 @@ export class Slicer {
   slice(unit: Unit, units: number): Slice {
     const mayRecall = unit.platform === "host" && !this.relinks && units > this.small.units;
     if (mayRecall && this.unmetUnits.get(unit)?.every((path) => this.compared.has(path)))
-      return { meets: false, idle: new Set(), ranIdle: false };
+      return { meets: false, idle: new Set(), isStale: false };
     const entries = entriesOf(this.change.head, unit, this.models);
     const slice = this.sliceByTrial(unit, units);
     const { runs, postponed = [] } = slice.trial;
@@ -108,7 +111,7 @@ export class Slicer {
     const { change, small } = this;
     const unmet = this.relinks ? new Set<string>() : this.unmetEntries(unit);
     const trial = analyse(change.head, unit, this.models, waitsIf(unmet));
-    const whole = { idle: unmet, trial, ranIdle: false };
+    const whole = { idle: unmet, trial, isStale: false };
     if (this.relinks || trial.runs.some(({ file }) => change.fileAt(file.path)?.status === "renamed"))
       return { ...whole, meets: true };
     if (!meetsChange(change, trial)) return { ...whole, meets: false };
@@ -119,11 +122,20 @@ export class Slicer {
         : undefined;
     if (!meeting) return { ...whole, meets: true };
 
+    const met = this.keysMeeting(unit, trial, meeting);
+    const meets = met.size > 0 || unit.roots.some((root) => change.fileAt(root));
+    for (const entry of trial.registering ?? []) met.add(keyOfEntry(entry));
+    const spare = trial.runs.filter((run) => run.entry && mayWait(run.entry) && !met.has(keyOfRun(run)));
+    const isWorthRunningAgain = eventsIn(spare) * COMPARING_COST > eventsIn(trial.runs);
+    if (!isWorthRunningAgain) for (const run of spare) met.add(keyOfRun(run));
+    const idle = new Set([...unmet, ...trial.runs.map(keyOfRun)].filter((key) => !met.has(key)));
+    const lacksSome = (trial.postponed ?? []).some(({ entry }) => !idle.has(keyOfEntry(entry)));
+    return { meets, idle, trial, isStale: isWorthRunningAgain || lacksSome };
+  }
+
+  private keysMeeting(unit: Unit, trial: Analysis, meeting: Meeting): Set<string> {
     const met = new Set([...meeting.oldEntries].map(keyOfEntry));
-    let [meets, loader] = [
-      met.size > 0 || unit.roots.some((root) => change.fileAt(root)),
-      undefined as Run | undefined,
-    ];
+    let loader: Run | undefined;
     for (const run of trial.runs) {
       if (run.entry) loader = run;
       if (!meeting.runs.has(run)) continue;
@@ -133,16 +145,9 @@ export class Slicer {
         this.compared.add(run.file.path);
         if (loader) met.add(keyOfRun(loader));
       }
-      meets = true;
       met.add(keyOfRun(run));
     }
-    for (const entry of trial.registering ?? []) met.add(keyOfEntry(entry));
-    const idle = new Set([...unmet, ...trial.runs.map(keyOfRun)].filter((key) => !met.has(key)));
-    const waits = waitsIf(idle);
-    const ranIdle =
-      trial.runs.some(({ entry }) => entry && waits(entry)) ||
-      (trial.postponed ?? []).some(({ entry }) => !waits(entry));
-    return { meets, idle, trial, ranIdle };
+    return met;
   }
 
   private rootsOf(side: "base" | "head"): Roots {
