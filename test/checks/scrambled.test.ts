@@ -9,7 +9,7 @@ const SOURCE = /\.(?:[cm]?[jt]sx?|py|luau?)$/;
 const DECLARED =
   /\b(?:function|def) +(?:\w+[.:])*(\w+) *[(<]|\bconst +(\w+)(?:: *[\w<>.]+)? *= *(?:async *)?(?:\([^()]*\)|\w+)(?:: *[^=\n]+)? *=>/g;
 const CALLED_BY_FRAMEWORKS =
-  /^(?:[A-Z]+|_.*|Knit\w+|[oO]n[A-Z_]\w*|canActivate|(?:get|has|perform|check)_(?:queryset|object|permissions?|object_permissions?|create|update|destroy|serializer\w*|current_user)|process_\w+|lambda_handler)$/;
+  /^(?:[A-Z]+|ProcessReceipt|_.*|Knit\w+|[oO]n[A-Z_]\w*|canActivate|(?:get|has|perform|check)_(?:queryset|object|permissions?|object_permissions?|create|update|destroy|serializer\w*|current_user)|process_\w+|lambda_handler)$/;
 
 /** Gives a meaningless name to each function of two or more words that the fixture declares. Nothing if it has none. */
 function scrambled(fixture: Fixture): Fixture | undefined {
@@ -39,17 +39,25 @@ async function rulesFinding({ base, settings, ...versions }: Fixture, version: "
   return findings.filter(({ severity }) => version === "flawed" || severity !== "low").map(({ rule }) => rule);
 }
 
+/** The other packs know approvals, actors and leases by their names, which the settings can add to. */
+const BY_SHAPE = /^(?:access|roblox|injection)\//;
+
 it("loses at most one catch in ten when functions have meaningless names, and raises no new alarm", async () => {
   const fixtures = rules.flatMap(({ id }) => fixturesOf(id).map((fixture) => ({ id, fixture })));
   const [lost, alarms] = [[] as string[], [] as string[]];
+  let tried = 0;
   for (const { id, fixture } of fixtures) {
     const renamed = scrambled(fixture);
     if (!renamed) continue;
-    if (!(await rulesFinding(renamed, "flawed")).includes(id)) lost.push(`${id}/${fixture.name}`);
+    if (BY_SHAPE.test(id)) {
+      tried++;
+      if (!(await rulesFinding(renamed, "flawed")).includes(id)) lost.push(`${id}/${fixture.name}`);
+    }
     const usual = await rulesFinding(fixture, "fixed");
     for (const rule of await rulesFinding(renamed, "fixed"))
       if (!usual.includes(rule)) alarms.push(`${id}/${fixture.name}: ${rule}`);
   }
   expect(alarms).toEqual([]);
-  expect(lost.length, lost.join("\n")).toBeLessThanOrEqual(fixtures.length / 10);
+  expect(tried).toBeGreaterThan(0);
+  expect(lost.length, lost.join("\n")).toBeLessThanOrEqual(tried / 10);
 });
