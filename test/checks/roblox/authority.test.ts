@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { scanFiles } from "../../support/run.js";
+import { reviewFiles, scanFiles } from "../../support/run.js";
 
 const HELPERS = `local Staff = require(game.ServerStorage.Staff)
 local ADMINS, IDS, BANNED = { [7] = true }, { 7, 8 }, { [9] = true }
@@ -77,4 +77,22 @@ describe("which way round a staff check is", () => {
   it("does not take a list of banned players for one of staff", async () => {
     expect(await isAuthorised(`if BANNED[player.UserId] then return end ${GRANT}`)).toBe(false);
   });
+});
+
+it.each([
+  ["alone in its table", ""],
+  ["beside another", 'orders.wave = { Tier = "Everyone", Apply = function() print("hello") end }'],
+])("reports a command that is moved out of the staff's tier, %s", async (_, other) => {
+  const game = (tier: string) => ({
+    "Console.server.luau": `local orders = {}
+orders.rate = { Tier = "${tier}", Apply = function() workspace:SetAttribute("DropRate", 2) end }
+${other}
+game.ReplicatedStorage.Order.OnServerEvent:Connect(function(player, word)
+	local order = orders[word]
+	if not order or (order.Tier == "Admin" and player:GetRankInGroup(7) < 200) then return end
+	order.Apply(player)
+end)`,
+  });
+  const { findings } = await reviewFiles(game("Admin"), game("Everyone"));
+  expect(findings.map(({ rule }) => rule)).toContain("access/lost-guard");
 });
