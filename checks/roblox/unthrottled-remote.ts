@@ -52,7 +52,7 @@ function expenseOf(event: Event): Cost | undefined {
 }
 
 function costsIn(entry: GameEntry): { effect: GameEffect; severity: Severity; cost: Cost }[] {
-  const found = (effect: () => GameEffect, cost: Cost | undefined) =>
+  const found = (effect: () => GameEffect, cost: Cost | undefined): ReturnType<typeof costsIn> =>
     cost ? [{ effect: effect(), severity: cost[0], cost }] : [];
   const expenses = entry.kind === "remote" ? entry.run.events : [];
   return [

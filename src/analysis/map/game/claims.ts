@@ -8,7 +8,8 @@ import { namesHit, namesPermission, namesPurchase, namesRight, namesStatus, name
 import { describe } from "../terms.js";
 import { isForStaff, roughCausesOf, testsAt } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
-import { Game, gameOf } from "./game.js";
+import type { Game } from "./game.js";
+import { gameOf } from "./game.js";
 import { isRepeatable } from "./rates.js";
 import { isOwn } from "./slots.js";
 import { examines, isInCharge, isTied } from "./standing.js";

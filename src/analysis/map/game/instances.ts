@@ -52,7 +52,8 @@ function ofInstance(change: Change, entry: GameEntry): Omit<Misuse, "effect"> | 
       termsOf(test.value).includes(flow.input),
   );
   const isOpen = path.every((step) => step === "Parent") && !isMatched;
-  const isGrave = act === "remove" || GRAVE.test(String(slot.steps.at(-1)));
+  const last = slot.steps.at(-1);
+  const isGrave = act === "remove" || (typeof last === "string" && GRAVE.test(last));
   return {
     flow,
     severity: !isGrave ? "low" : isOpen ? "high" : "medium",

@@ -2,10 +2,12 @@ import type { Event, Loop } from "../../flow/run.js";
 import { termsOf } from "../../flow/terms.js";
 import { ANY_ELEMENT, ANY_KEY, isInput, type Value } from "../../flow/values.js";
 import { contains } from "../../source-file.js";
-import { isForStaff, roughCausesOf, takes } from "./causes.js";
+import { has } from "../terms.js";
+import { isForStaff, roughCausesOf, takes, testsAt } from "./causes.js";
 import type { Change, GameEntry } from "./entry.js";
 import { inputsIn, isOwn, overlaps, termOfSlot } from "./slots.js";
 import { increases, isGrant } from "./state.js";
+import type { Test } from "./tests.js";
 
 /** An entry of a client's list counts once. */
 
@@ -26,10 +28,6 @@ const uses = (value: Value, list: Value, part: Value): boolean =>
 const searchesEarlier = (test: Event, list: Value): boolean =>
   test.kind === "test" &&
   termsOf(test.value).some((term) => {
-    // It counts the entry's twins.
-    const [counted] = term.kind === "operation" && term.operator === "length" ? term.operands : [];
-    if (test.loop && counted?.kind === "object" && counted.run === test.run)
-      return counted.items.some(({ value }) => uses(value, list, ANY_ELEMENT));
     const [key, table] =
       term.kind === "operation" && term.operator === "in"
         ? term.operands
@@ -38,6 +36,11 @@ const searchesEarlier = (test: Event, list: Value): boolean =>
           : [];
     return table?.kind === "object" && table.run === test.run && key && uses(key, list, ANY_ELEMENT);
   });
+
+/** It holds what the player has of an entry against how often the list names it. */
+const countsTwins = ({ atom, slots }: Test): boolean =>
+  slots.some((slot) => inputsIn(termOfSlot(slot)).length > 0) &&
+  has(atom.left, (part) => part.kind === "derived" && part.by === "length" && part.key.startsWith("length(record(<"));
 
 function repeatsOver(loop: Loop, list: Value, entry: GameEntry): Change[] {
   const { state, changes, moves } = entry;
@@ -74,7 +77,7 @@ function repeatsOver(loop: Loop, list: Value, entry: GameEntry): Change[] {
     const { slot, act, event } = change;
     const pays = isOwn(slot) && act === "gain" && isGrant(change, state) && !isPaid;
     const hurts = slot.owner === "named" && act === "loss" && state.stakeOf(slot) === "health";
-    if (pays || hurts) return isPerEntry(change);
+    if (pays || hurts) return isPerEntry(change) && !testsAt(change, entry).some(countsTwins);
     // This loop tests that each entry is held, and a later one gives them up for a grant with no second look.
     const isTakenLater =
       isOwn(slot) &&

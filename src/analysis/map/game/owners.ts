@@ -40,7 +40,10 @@ export class Owners {
     const isLookedUp =
       steps.includes("leaderstats") || steps[ownedAt - 2] === "Players" || (filed && this.isOfPlayer(filed));
     const isAttribute =
-      root === "instance" && steps[0] !== "Character" && this.byPlayer.has(`player ${String(steps[0])}`);
+      root === "instance" &&
+      typeof steps[0] === "string" &&
+      steps[0] !== "Character" &&
+      this.byPlayer.has(`player ${steps[0]}`);
     return (
       isLookedUp === true ||
       isAttribute ||

@@ -12,7 +12,7 @@ import type { EffectKind } from "../effect.js";
 import type { Unknown } from "../entry-map.js";
 import { and, type Formula } from "../formula.js";
 import type { Guarded } from "../guards.js";
-import { constantTerm, derivedTerm, has } from "../terms.js";
+import { constantTerm, derivedTerm, has, type Term } from "../terms.js";
 import { GameConditions } from "./conditions.js";
 import type { Act, Change, GameEffect, GameEntry, Look } from "./entry.js";
 import type { Move, MoveReader } from "./moves.js";
@@ -236,10 +236,10 @@ export class RunReader {
 
   private ofCall(call: Call): GameEffect[] {
     const { name, method, args, receiver = NIL, result, targets, site } = call;
-    const termOf = (value: Value | undefined) => this.conditions.termOf(value ?? NIL);
+    const termOf = (value: Value | undefined): Term => this.conditions.termOf(value ?? NIL);
     if (!this.givers.has(result)) this.givers.set(result, site);
     if (name === "table.clone") this.drafts.add(termOf(args[0]).key);
-    const given = () => derivedTerm("list", args.map(termOf));
+    const given = (): Term => derivedTerm("list", args.map(termOf));
     const power = targets.length === 0 && POWERS.find(({ call: pattern }) => pattern.test(name));
     const subject = power && power.on !== undefined ? [receiver, ...args][power.on] : undefined;
     const isUnseen =

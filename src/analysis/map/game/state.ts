@@ -4,6 +4,7 @@ import { contentsOf, stringOf } from "../../flow/resolve.js";
 import type { Value } from "../../flow/values.js";
 import { memoized } from "../../memoized.js";
 import { CARRIED, GROUP_CHECK, HEALTH, LOOKS, MOVEMENT } from "../../models/roblox/platform.js";
+import * as names from "../../names.js";
 import type { Site } from "../../source-file.js";
 import type { Term } from "../terms.js";
 import type { Move, MoveReader } from "./moves.js";
@@ -23,8 +24,7 @@ import {
   type Slot,
 } from "./slots.js";
 import type { Tables } from "./tables.js";
-import { GameTerms } from "./term-reader.js";
-import * as names from "../../names.js";
+import type { GameTerms } from "./term-reader.js";
 
 /** What a game's slots are worth and what they are for, by how all of its code uses them. */
 
