@@ -1,13 +1,9 @@
-import { isCallTo, type Call } from "../../src/analysis/index.js";
-import type { Report, Rule, Settings } from "../rule.js";
+import { customSinksIn, type CustomSink } from "../../src/analysis/index.js";
+import type { Report, Rule } from "../rule.js";
 import { reportOf, textFlows } from "./exposure.js";
 
-function* reportsAt(
-  call: Call,
-  { function: name, category, argument }: Settings["models"]["sinks"][number],
-): Generator<Report> {
-  const given = argument === undefined ? [...call.args, ...(call.named?.values() ?? [])] : [call.args[argument - 1]];
-  const [flow] = given.flatMap((value) => textFlows(value, call));
+function* reportsAt({ row: { function: name, category }, call, values }: CustomSink): Generator<Report> {
+  const [flow] = values.flatMap((value) => textFlows(value, call));
   if (!flow) return;
   const report = reportOf({
     call,
@@ -44,10 +40,7 @@ export const customSink: Rule = {
     limits:
       "What the function does with the value is not known, so only a list, a number or a named validator clears it.",
   },
-  *checkRuns({ runs }, { models: { sinks } }) {
-    for (const sink of sinks) {
-      for (const event of runs.flatMap((run) => run.events))
-        if (event.kind === "call" && isCallTo(event, sink.function)) yield* reportsAt(event, sink);
-    }
+  *checkRuns({ runs }, { models }) {
+    for (const sink of customSinksIn(runs, models)) yield* reportsAt(sink);
   },
 };

@@ -5,6 +5,7 @@ import {
   filterOn,
   flowsInto,
   FOREIGN,
+  isDatabaseCall,
   openQuote,
   originNameOf,
   originOf,
@@ -26,8 +27,6 @@ const STATEMENT =
 const SHORT_STATEMENT = /^\s*(?:SHOW|DESCRIBE|DESC|EXPLAIN|USE|CALL|GRANT|REVOKE|SET|COPY|ATTACH|VACUUM|ANALYZE)\s/;
 const CLAUSE = /\s(?:WHERE|ORDER BY|GROUP BY|LIMIT)\s/;
 const CATALOGUE = /\b(?:sqlite_(?:master|schema)|information_schema|pg_(?:catalog|tables|class))\b/i;
-const DATABASE =
-  /sqlite|^pg\b|mysql|postgres|psycopg|asyncpg|neo4j|duckdb|sqlalchemy|mssql|odbc|oracle|snowflake|clickhouse|(?:cursor|\bdb|\bconn|connection|pool)(?:\(\))?\.(?:execute|query|prepare)\w*$/i;
 
 /** Drivers use these names both for running text and for binding or looking up a value. */
 const AMBIGUOUS = /^(?:get|all|run|each|fetch\w*)$/;
@@ -61,7 +60,7 @@ function isKnownName(flow: Flow): boolean {
 function isWholeQuery(flow: Flow, call: Call, text: string): boolean {
   return (
     /^\s*(?:EXPLAIN\b[\w\s(),]*)?\uE001/.test(text) &&
-    ((DATABASE.test(call.name) && (!AMBIGUOUS.test(call.method) || /query/i.test(originNameOf(flow)))) ||
+    ((isDatabaseCall(call) && (!AMBIGUOUS.test(call.method) || /query/i.test(originNameOf(flow)))) ||
       /sql|cypher/i.test(originNameOf(flow)))
   );
 }

@@ -1,9 +1,9 @@
 import {
   CLIENT_ANSWER,
   clientFlows,
+  customSinksIn,
   exposuresIn,
   gameOf,
-  isCallTo,
   requestOf,
   standingAt,
   subjectOf,
@@ -19,20 +19,16 @@ import { callFor, describeRequest, located, reproduction, worstOfEach } from "./
 
 const CATEGORIES = ["remote-validation", "remote-authorization", "server-authority"];
 
-function customExposures({ events }: Run, { models }: Settings): Exposure[] {
-  return models.sinks
-    .filter(({ category }) => CATEGORIES.includes(category))
-    .flatMap((sink) =>
-      events.flatMap((event) => {
-        if (event.kind !== "call" || !isCallTo(event, sink.function) || standingAt(event) === "staff") return [];
-        const watched = sink.argument === undefined ? event.args : event.args.slice(sink.argument - 1, sink.argument);
-        const flows = watched.flatMap((value) => clientFlows(value, event));
-        const effect = `is passed to \`${sink.function}\``;
-        return flows
-          .filter(({ proofs }) => !["lower-bound", "upper-bound", "not-nan"].every((name) => proofs.has(name)))
-          .map((flow): Exposure => ({ event, flow, effect, severity: "high", missing: ["membership"] }));
-      }),
-    );
+function customExposures(run: Run, { models }: Settings): Exposure[] {
+  return customSinksIn([run], models)
+    .filter(({ row, call }) => CATEGORIES.includes(row.category) && standingAt(call) !== "staff")
+    .flatMap(({ row, call: event, values }) => {
+      const effect = `is passed to \`${row.function}\``;
+      return values
+        .flatMap((value) => clientFlows(value, event))
+        .filter(({ proofs }) => !["lower-bound", "upper-bound", "not-nan"].every((name) => proofs.has(name)))
+        .map((flow): Exposure => ({ event, flow, effect, severity: "high", missing: ["membership"] }));
+    });
 }
 
 function reportOf(analysis: Analysis, { event, flow, severity, missing, effect }: Exposure): Report {

@@ -72,6 +72,7 @@ export { destinationOf, outsideEffectsIn, UNKNOWN_TARGET, type OutsideEffect } f
 export { optionOf as optionAt, type Sink } from "./models/sinks/catalogue.js";
 export { sinksAt, sinksIn } from "./models/sinks/index.js";
 export { MODEL_CALL, systemTextsOf } from "./models/sinks/prompts.js";
+export { isDatabaseCall } from "./models/sinks/queries.js";
 export {
   callsOn,
   canHold,
@@ -124,7 +125,7 @@ export { surfacesNamed } from "./workflows/surfaces.js";
 // The models that a pack runs with, and what else they know of libraries.
 export { namedOperandsOf } from "./models/arguments.js";
 export { rows } from "./models/call-rows.js";
-export { isCallTo } from "./models/custom.js";
+export { customSinksIn, type CustomSink } from "./models/custom.js";
 export { originalOf } from "./models/decorators.js";
 export { sourceModels, textModels } from "./models/index.js";
 export { itemsOf } from "./models/literals.js";

@@ -1,23 +1,46 @@
 import { walk } from "../../languages/walk.js";
 import type { CustomModels } from "../../settings/settings.js";
 import { operandsOf, resultOf } from "../flow/derive.js";
+import { eventsOf } from "../flow/events.js";
 import { proveOf } from "../flow/guards.js";
 import type { Machine } from "../flow/machine.js";
 import type { CallModel, Model } from "../flow/model.js";
-import type { Call } from "../flow/run.js";
+import type { Call, Run } from "../flow/run.js";
 import { input, isInput, type Value } from "../flow/values.js";
 
-/** The sources and validators that a repository's settings name. */
+/** The sources, sinks and validators that a repository's settings name. */
 
 const lastPart = (name: string): string => name.split(/[.:]/).at(-1) ?? name;
 
 /** Whether `call` is to the function that settings call `wanted`: `fetchTicket`, `Shell.run`. */
-export function isCallTo(call: Call, wanted: string): boolean {
+function isCallTo(call: Call, wanted: string): boolean {
   const dotted = wanted.replaceAll(":", ".");
   if (call.method !== lastPart(dotted)) return false;
   const own = call.targets.map((target) => (target.kind === "function" ? target.form.name.replaceAll(":", ".") : ""));
   const names = [call.name.replace(/^\?/, ""), `${call.receiver?.label ?? ""}.${call.method}`, ...own];
   return names.some((name) => `.${name}`.endsWith(`.${dotted}`));
+}
+
+export interface CustomSink {
+  readonly row: CustomModels["sinks"][number];
+  readonly call: Call;
+  /** The arguments that the row watches. */
+  readonly values: readonly Value[];
+}
+
+/** Unlike a library's rows, these also fit the program's own functions. */
+export function customSinksIn(runs: readonly Run[], { sinks }: CustomModels): CustomSink[] {
+  return sinks.flatMap((row) =>
+    runs
+      .flatMap((run) => eventsOf(run, "call").filter((call) => isCallTo(call, row.function)))
+      .map((call) => {
+        const { args, named } = call;
+        const { argument } = row;
+        const values =
+          argument === undefined ? [...args, ...(named?.values() ?? [])] : args.slice(argument - 1, argument);
+        return { row, call, values };
+      }),
+  );
 }
 
 /** A call whose result is dropped can refuse only by throwing. */

@@ -1,3 +1,4 @@
+import type { Call } from "../../flow/run.js";
 import { ANY, KEYWORDS, type Row } from "./row.js";
 
 /** Drivers, query builders and ORMs. */
@@ -6,8 +7,13 @@ export const DATABASE_LIBRARY =
 
 /** The same, or a value of the program's own that goes by a database's name. */
 const DATABASE = new RegExp(`${DATABASE_LIBRARY.source}|\\b(?:db|database|knex|sql|trx|tx|sequelize)(?:\\(\\))?$`, "i");
+const ON_CONNECTION =
+  /sqlite|mysql|postgres|(?:cursor|\bdb|\bconn|connection|pool)(?:\(\))?\.(?:execute|query|prepare)\w*$/i;
 const QUERY_BUILDER = /createQueryBuilder\(\)|^typeorm\.\w*(?:QueryBuilder|ExpressionBuilder)\b/;
 const QUERY_SET = /\.objects\b|\b(?:qs|queryset|get_queryset\(\))(?:$|\.)/;
+
+/** Whether a call goes to a database, whatever text it is given. A driver may be known only by a variable's name. */
+export const isDatabaseCall = ({ name }: Call): boolean => DATABASE_LIBRARY.test(name) || ON_CONNECTION.test(name);
 
 export const QUERIES: readonly Row[] = [
   [
