@@ -3,10 +3,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { requireCached, saveBytecode } from "../src/code-cache.js";
 import { lowerTypeScript } from "../src/languages/typescript/module.js";
+import type * as JobServer from "../src/library/job-server.js";
 
 const SAMPLES = "src/analysis/flow";
 
 for (const name of readdirSync(SAMPLES)) lowerTypeScript(readFileSync(`${SAMPLES}/${name}`, "utf8"), name);
-const { warmUp } = requireCached(resolve("dist/job-server.cjs")) as typeof import("../src/library/job-server.js");
+const { warmUp } = requireCached(resolve("dist/job-server.cjs")) as typeof JobServer;
 await warmUp();
 saveBytecode();
