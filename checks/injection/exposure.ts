@@ -7,6 +7,7 @@ import {
   FOREIGN,
   isInput,
   isTest,
+  lookupOf,
   memoized,
   operandsOf,
   originNameOf,
@@ -86,17 +87,18 @@ const validatorsIn = memoized(({ events }: Run) =>
   ),
 );
 
-/** A call to what is named as a validator, given this very value. It may hold in a way that is not modelled. */
+/** A call to what is named as a validator, given this very value, or that found a row with it for an id. It may hold in a way that is not modelled. */
 function validatorOf(flow: Flow, sink: Call): Call | undefined {
   const own = new Set(flow.steps.slice(flow.steps.indexOf(originOf(flow))));
   const running = new Set(callsTo(sink).map((call) => call.function));
-  return validatorsIn(sink.run).find(
+  const named = validatorsIn(sink.run).find(
     (call) =>
       call.index < sink.index &&
       !call.targets.some((target) => target.kind === "function" && running.has(target)) &&
       operandsOf(call).some((operand) => own.has(operand)) &&
       combineFacts(sink.facts, call.facts) !== undefined,
   );
+  return named ?? lookupOf(own, sink.facts);
 }
 
 /** `the tool argument \`path\``. */

@@ -135,6 +135,7 @@ export { callAmong, originOf as remoteBehind } from "./models/roblox/entries/ori
 export { sendOf, type Send } from "./models/roblox/entries/sends.js";
 export { stateModels } from "./models/roblox/index.js";
 export { CLIENT_ANSWER } from "./models/roblox/instances.js";
+export { lookupOf } from "./models/stores/lookups.js";
 export { storesModel } from "./models/stores/model.js";
 export type { Compare } from "./models/stores/query.js";
 export { sqlOf } from "./models/stores/statements.js";

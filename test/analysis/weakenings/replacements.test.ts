@@ -161,3 +161,15 @@ describe("a list of admins", () => {
     ["with another name", "admin", '"bo"', '"cy"'],
   ]);
 });
+
+describe("a name that was quoted for a query", () => {
+  const list = `def tables(client, database):
+    query = f"SHOW TABLES FROM {quote_identifier(database)}"
+    return client.query(query)
+`;
+  edits("tables.py", list, [
+    ["through another function", undefined, "quote_identifier", "format_query_value"],
+    ["as it came", "query", "quote_identifier(database)", "database"],
+    ["only made a text", "query", "quote_identifier", "str"],
+  ]);
+});

@@ -4,6 +4,18 @@ import { expectCase, injectionFindings, type Case } from "./support.js";
 const REAL = "const file = await fs.realpath(path.resolve(ROOT, value));";
 const RESOLVED = "file = (ROOT / value).resolve()\n";
 
+describe("a name that is looked up first", () => {
+  const found = (column: string, test: string) => `const db = new (require("bun:sqlite").Database)("jobs.db");
+    const job = db.query("SELECT * FROM jobs WHERE ${column} = ?").as(Job).get(value);
+    if (${test}) return;
+    fs.readFile(path.join(ROOT, value))`;
+  it.each<Case>([
+    ["ts", found("id", "!job"), /^medium.*`get` sees it first/],
+    ["ts", found("id", "job"), /^high/],
+    ["ts", found("title", "!job"), /^high/],
+  ])("%s: %s", expectCase);
+});
+
 describe("paths", () => {
   it.each<Case>([
     ["ts", "fs.readFile(path.join(ROOT, value))", /^high.*nothing stops `\.\.`/],

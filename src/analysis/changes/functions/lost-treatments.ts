@@ -196,12 +196,15 @@ function placesIn(term: Exact, depth = DEEP): Exact[] {
     : term.parts.flatMap((part) => placesIn(part, depth - 1));
 }
 
-/** Whether a value holds something of what a safeguard was given in the old one: all of it, a part, or more. */
-function holdsTreated(before: Exact, after: Exact, safeguard: Safeguard): boolean {
+/** Whether some values hold anything of what a safeguard was given in the old one: all of it, a part, or more. */
+function holdsTreated(before: Exact, values: readonly Exact[], safeguard: Safeguard): boolean {
   const treated = piecesOf(before, DEEP).filter(({ uses }) => uses?.some((use) => use.safeguard === safeguard));
   const given = treated.flatMap((term) => placesIn(term));
   const isFrom = (part: Exact, whole: Exact): boolean => piecesOf(part, DEEP).some(({ key }) => key === whole.key);
-  return given.length === 0 || placesIn(after).some((now) => given.some((old) => isFrom(now, old) || isFrom(old, now)));
+  return (
+    given.length === 0 ||
+    values.flatMap((value) => placesIn(value)).some((now) => given.some((old) => isFrom(now, old) || isFrom(old, now)))
+  );
 }
 
 /** Whether a step is, or takes the result of, a call that went through a shell and is now given a list of arguments. */
@@ -242,7 +245,8 @@ export function* lostTreatments(comparison: Comparison, hasMoved: HasMoved): Gen
         )
           continue;
         const isHarmless =
-          (topic === "redaction" && (holdsNoSecret(after) || !holdsTreated(before, after, safeguard))) ||
+          (topic === "redaction" && (holdsNoSecret(after) || !holdsTreated(before, [after], safeguard))) ||
+          (topic === "query" && !holdsTreated(before, rawIn(after), safeguard)) ||
           (topic === "command" && leftShell(head, after, comparison));
         if (isHarmless || !standsInstead(safeguard, after) || hasMoved(safeguard)) continue;
         yield {

@@ -13,7 +13,7 @@ import { statementsIn } from "./sql.js";
 const STATEMENT =
   /^\s*(?:--[^\n]*\n\s*)*(?:select\s[^]*\bfrom\s|update\s[^]*\bset\s|delete\s+from\s|(?:insert|replace)\s[^]*?into\s|with\s+(?:recursive\s+)?\w+\s+as\s)/i;
 const ONLY_BUILDS = new Set(
-  "prepare bind text raw sql SQL pluck trim strip dedent replace format push append".split(" "),
+  "prepare bind as text raw sql SQL pluck trim strip dedent replace format push append".split(" "),
 );
 const RUNS_PREPARED = new Set("run get all first iterate execute raw".split(" "));
 const RUNS_TEXT = /^(?:run|get|all|iterate|exec|execute\w*|query|raw|fetch\w*|sql|\$\w+Raw\w*|pragma)$/;
@@ -41,11 +41,15 @@ function tokensOf(text: Text, given: readonly Value[], call: Call): Token[] {
   });
 }
 
+/** Bun's `query` only prepares, where every other driver's runs. */
+const prepares = ({ method, name }: Call): boolean =>
+  method === "prepare" || (method === "query" && name.startsWith("bun:sqlite"));
+
 function preparedBy(call: Call): { sql: Value; given: readonly Value[] } | undefined {
   let given = call.args;
   for (let link = call.receiver; link;) {
     const made = candidatesOf(link).find((one) => one.kind === "result")?.call;
-    if (made?.method === "prepare") return made.args[0] && { sql: made.args[0], given };
+    if (made && prepares(made)) return made.args[0] && { sql: made.args[0], given };
     if (made?.method === "bind") given = made.args;
     link = made && ONLY_BUILDS.has(made.method) ? made.receiver : undefined;
   }
@@ -60,7 +64,7 @@ function textsRunBy(
   const prepared = RUNS_PREPARED.has(call.method) ? preparedBy(call) : undefined;
   if (prepared) return { texts: textsOf(prepared.sql), given: prepared.given };
   const [first, ...rest] = call.args.filter(({ kind }) => kind !== "function");
-  if (!first || (ONLY_BUILDS.has(call.method) && !call.name.startsWith("knex"))) return undefined;
+  if (!first || prepares(call) || (ONLY_BUILDS.has(call.method) && !call.name.startsWith("knex"))) return undefined;
   const option = (record: Value | undefined, names: string): Value | undefined =>
     names
       .split(" ")
