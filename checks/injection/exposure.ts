@@ -88,7 +88,7 @@ const validatorsIn = memoized(({ events }: Run) =>
 );
 
 /** A call to what is named as a validator, given this very value, or that found a row with it for an id. It may hold in a way that is not modelled. */
-function validatorOf(flow: Flow, sink: Call): Call | undefined {
+export function validatorOf(flow: Flow, sink: Call): Call | undefined {
   const own = new Set(flow.steps.slice(flow.steps.indexOf(originOf(flow))));
   const running = new Set(callsTo(sink).map((call) => call.function));
   const named = validatorsIn(sink.run).find(

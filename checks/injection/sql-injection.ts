@@ -18,7 +18,7 @@ import {
   type Flow,
 } from "../../src/analysis/index.js";
 import type { Rule } from "../rule.js";
-import { reportOf, textFlows } from "./exposure.js";
+import { reportOf, textFlows, validatorOf } from "./exposure.js";
 import { asStatedPurpose, isStatedPurpose } from "./purpose.js";
 
 const STATEMENT =
@@ -122,7 +122,11 @@ export const sqlInjection: Rule = {
             "Pass a value that holds a quote and ` OR 1=1 --`, and assert that it is refused or matches nothing.",
         });
         const asWritten = whole || (/^(?:sql|query|statement)$/i.test(originNameOf(flow)) && !quote);
-        yield asWritten && isStatedPurpose(flow, call) ? asStatedPurpose(report, flow, call, "a query") : report;
+        // A database's tool that vets its statements may well have confined that power.
+        const vetted = validatorOf(flow, call) && { severityWhenAdded: "medium" as const };
+        yield asWritten && isStatedPurpose(flow, call)
+          ? { ...asStatedPurpose(report, flow, call, "a query"), ...vetted }
+          : report;
       }
     }
   },

@@ -1,5 +1,5 @@
 import { rules } from "../../checks/index.js";
-import type { ChangeContext } from "../../checks/rule.js";
+import type { ChangeContext, Report } from "../../checks/rule.js";
 import { Change, differingPaths } from "../analysis/change.js";
 import { weakeningsOf } from "../analysis/changes/functions/index.js";
 import type { EntryPair } from "../analysis/index.js";
@@ -28,7 +28,7 @@ import { sidesOf, type Sides } from "./sides.js";
 import { surfacesOf } from "./surfaces.js";
 import { judgeLooseEnds } from "./unfollowed-calls.js";
 import { unmatchedNames } from "./unmatched-names.js";
-import { unreadCallees, unreadCallers } from "./unread-callers.js";
+import { faultOf, unreadCallees, unreadCallers } from "./unread-callers.js";
 
 /** Changed source and place files that cannot be read, parsed or followed to their end. */
 function gapsIn(change: Change, places: PlaceTree, unfinished: ReadonlySet<string>): Unreviewed[] {
@@ -102,9 +102,16 @@ export async function review(baseTree: Tree, headTree: Tree, options: ReviewOpti
     new Set([...sides.head.unfinished, ...weakeningsOf(change, settings).unfinished.map(({ file }) => file.path)]);
   const surfaces = surfacesOf(change, context, ruleSet);
   const added = [...addedFlaws(change, sides, options.exhaustive), ...addedMapFlaws(change, sides, pairs)];
+  // What a file did is not lost because the file cannot be read now. That is reported by itself.
+  const isUnknown = ({ removed }: Report): boolean => {
+    const path = removed && change.newPathOf(removed.file.path);
+    return path !== undefined && head.has(path) && languageOf(path) !== undefined && faultOf(head, path) !== undefined;
+  };
   const weakenings = ruleSet.rules
     .flatMap((rule) =>
-      [...(rule.checkChange?.(change, context) ?? [])].map((report) => candidateOf(head, rule, report)),
+      [...(rule.checkChange?.(change, context) ?? [])].flatMap((report) =>
+        isUnknown(report) ? [] : candidateOf(head, rule, report),
+      ),
     )
     // A blocked place file is touched once, however many of its scripts change.
     .filter(({ rule, path }) => !(rule.surfaces.includes("blocked-paths") && !differing.includes(path)));

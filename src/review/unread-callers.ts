@@ -11,7 +11,7 @@ import type { Note, Unreviewed } from "./result.js";
 
 /** Says where a file that the change leaves alone, and that cannot be read, stands next to changed code. */
 
-function faultOf(program: Program, path: string): Problem | undefined {
+export function faultOf(program: Program, path: string): Problem | undefined {
   const problem = program.problemWith(path);
   return problem?.ordinary ? undefined : problem;
 }

@@ -307,3 +307,20 @@ it("does not take a function's old flaw for new when its first use of a path goe
   expect((await scanFiles(base)).findings).toMatchObject([{ rule: "injection/path-escape", line: 3 }]);
   expect((await reviewFiles(base, tool("  log();\n"))).findings).toEqual([]);
 });
+
+it("holds a change that breaks a file, and takes nothing in that file for lost", async () => {
+  const owner = 'export function mine(note, user) {\n  if (note.owner !== user.id) throw new Error("no");\n}\n';
+  const app = `import express from "express";
+import { PrismaClient } from "@prisma/client";
+import { mine } from "./owner.js";
+const db = new PrismaClient();
+express().delete("/notes/:id", async (req, res) => {
+  const note = await db.note.findUnique({ where: { id: req.params.id } });
+  mine(note, req.user);
+  await db.note.delete({ where: { id: note.id } });
+});`;
+  const base = { "app.ts": app, "owner.ts": owner };
+  const { verdict, findings, unreviewed } = await reviewFiles(base, { ...base, "owner.ts": `${owner}const = ;\n` });
+  expect([verdict, unreviewed.map(({ path }) => path)]).toEqual(["fix-first", ["owner.ts"]]);
+  expect(findings.map(({ rule }) => rule)).not.toContain("access/lost-guard");
+});

@@ -173,3 +173,22 @@ describe("a name that was quoted for a query", () => {
     ["only made a text", "query", "quote_identifier", "str"],
   ]);
 });
+
+describe("a gate that is built anew", () => {
+  const gate = "config.readonly && !isAllowedInReadonlyMode(sql)";
+  const handler = `export function runTool(config, sql) {
+  if (${gate}) return failure("permission denied");
+  return db.execute(sql);
+}
+`;
+  const policy = `const policyOf = (readonly) => ({ read: "allow", write: readonly ? "deny" : "allow" });
+function verdictOf(policy, sql) {
+  return policy[classify(normalise(tokenize(sql)))];
+}
+export function`;
+  const verdict = 'verdictOf(policyOf(config.readonly), sql) === "deny"';
+  edits("tools.ts", handler, [
+    ["from a table of verdicts", undefined, "export function", policy, gate, verdict],
+    ["as a further condition", "gate", "export function", policy, gate, `${gate} && ${verdict}`],
+  ]);
+});

@@ -96,3 +96,11 @@ it("asks once about a query tool whose name is not known, however its helpers ch
   expect((await reviewFiles({}, server("first(sql); second(sql);"))).findings).toHaveLength(1);
   expect((await reviewFiles(server("first(sql);"), server("second(sql);"))).findings).toEqual([]);
 });
+
+it.each([
+  ["", "high"],
+  ["validateStatement(sql);", "medium"],
+])("a new tool that runs its caller's SQL after %j is %s", async (check, severity) => {
+  const tool = servers.ts(`${check} return db.query(sql);`, { tool: "run_query", argument: "sql" });
+  expect((await reviewFiles({}, tool)).findings).toMatchObject([{ rule: "injection/sql-injection", severity }]);
+});

@@ -228,6 +228,21 @@ function crossedOver(refusal: Refusal, comparison: Comparison): boolean {
   );
 }
 
+/** Whether the same error is still given, on the word of other functions, in a function of which much is new. */
+function isDecidedAnew({ site, exit, manner }: Refusal, { head, isReworked }: Comparison): boolean {
+  const calleesIn = (test: Site): string[] => textOf(test).match(/\w+(?=\()/g) ?? [];
+  const before = calleesIn(site);
+  if (!isReworked || !exit || manner !== "rejects" || before.length === 0) return false;
+  const entered = [...head.functions.keys()].map(({ name }) => name);
+  return head.refusals.some(
+    (other) =>
+      other.exit &&
+      textOf(other.exit) === textOf(exit) &&
+      calleesIn(other.site).some((name) => entered.includes(name)) &&
+      !calleesIn(other.site).some((name) => before.includes(name)),
+  );
+}
+
 /** `if (error) return error; return null` may be written `return error`. */
 function isHandedOn({ refuses, manner }: Refusal, { base, head }: Comparison): boolean {
   const [only, second] = outcomesIn(refuses);
@@ -321,7 +336,7 @@ export function* lostRefusals(
     if (!topic) continue;
     yield* lostQuantifier(refusal, topic, comparison);
     const { leaks, holdsSome } = leaksOf(refusal, topic, comparison);
-    if (leaks.length === 0) continue;
+    if (leaks.length === 0 || isDecidedAnew(refusal, comparison)) continue;
     const isFirm = manner === "rejects" || manner === "query" || topic === "dispatch" || topic === "prompt";
     const stops = isFirm || manner === "leaves";
     // A harmless step may move above a check, and a mere `if` is a defence only where it stands before an action.
