@@ -277,6 +277,7 @@ function isInBypassedHelper(
 /** A flag for each player that is set after it is tested, and cleared after a wait, is a cooldown under any name. */
 function isDebounce({ refuses }: Refusal, { base, setting }: Comparison): boolean {
   const place = setting.isGame && typeof refuses === "object" && refuses.kind === "atom" ? refuses.left.key : undefined;
+  if (place === undefined) return false;
   const stored = base.steps.flatMap(({ kind, name, fields }) =>
     kind === "store" && fields.get("receiver")?.key === place ? [literalOf(fields.get(name))] : [],
   );
