@@ -1,5 +1,5 @@
-import { describe } from "vitest";
-import { edits } from "./edits.js";
+import { describe, expect, it } from "vitest";
+import { edits, topicsOf } from "./edits.js";
 
 describe("a list of networks", () => {
   edits("net.py", 'BLOCKED_NETWORKS = [ip_network("10.0.0.0/8"), ip_network("172.16.0.0/12")]\n', [
@@ -174,4 +174,41 @@ describe("a test of a subset", () => {
   edits("claims.py", accept, [
     ["as a difference", undefined, "not set(item.hashes).issubset(known_hashes)", "set(item.hashes) - known_hashes"],
   ]);
+});
+
+describe("a check that moves into a wrapper", () => {
+  const kick = `local Wire = require(script.Parent.Wire)
+Wire.on("kick", function(caller, target)
+	if not isAdmin(caller) then return end
+	target:Kick("removed")
+end)
+Wire.on("erase", function(caller, target)
+	if not isAdmin(caller) then return end
+	store:RemoveAsync(target.UserId)
+end)
+`;
+  const wrapped = (check: string) => `local Wire = require(script.Parent.Wire)
+local function command(topic, act)
+	Wire.on(topic, function(caller, target)
+		${check}
+		return act(caller, target)
+	end)
+end
+command("kick", function(_, target)
+	target:Kick("removed")
+end)
+command("erase", function(_, target)
+	store:RemoveAsync(target.UserId)
+end)
+`;
+  const wire = {
+    "Wire.luau": "local Wire = {}\nfunction Wire.on(topic, handler) Wire[topic] = handler end\nreturn Wire\n",
+  };
+  it.each([
+    ["is silent where the wrapper keeps it", "if not isAdmin(caller) then return end", []],
+    ["is reported where the wrapper lacks it", "", ["admin"]],
+  ])("%s", async (_, check, topics) => {
+    const [base, head] = [kick, wrapped(check)].map((text) => ({ ...wire, "Staff.server.luau": text }));
+    expect(await topicsOf(base, head)).toEqual(topics);
+  });
 });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Span } from "../../../languages/form.js";
+import type { FunctionExpr, Span } from "../../../languages/form.js";
 import { contentsAt } from "../../flow/flows.js";
 import { candidatesOf, nameOf, stringOf } from "../../flow/resolve.js";
 import type { Call } from "../../flow/run.js";
@@ -75,8 +75,13 @@ export class ExactTerms {
     for (const [renamed, name] of plan.oldNames)
       if (!("kind" in renamed) && (renamed.depth === 0 || own.params.some(({ variable }) => variable === renamed)))
         this.oldNames.set(renamed.name, name);
-    for (const { params, depth } of lone.handlers)
-      params.forEach(({ start }, at) => this.places.set(start, `argument ${at}${"'".repeat(depth)}`));
+    // A callback is the same one where it moves into a helper, so only the callbacks round it count.
+    const around: FunctionExpr[] = [];
+    for (const handler of [...lone.handlers].sort((a, b) => a.start - b.start)) {
+      while ((around.at(-1)?.end ?? Infinity) <= handler.start) around.pop();
+      const marks = "'".repeat(around.push(handler));
+      handler.params.forEach(({ start }, at) => this.places.set(start, `argument ${at}${marks}`));
+    }
   }
 
   of(value: Value): Exact {

@@ -62,7 +62,8 @@ class Recorder implements Observer, LoneRun {
   readonly handlers = new Set<FunctionExpr>();
   readonly through = new Map<Value, readonly Call[]>();
   private readonly loose = new Map<FunctionValue, Machine["now"]["facts"]>();
-  private readonly entered = new Set<FunctionExpr>();
+  /** For each function that has run, the frames that made it: a helper makes a wrapper of its own each time. */
+  private readonly entered = new Map<FunctionExpr, Set<FunctionValue["frame"]>>();
   private logged = 0;
 
   constructor(
@@ -167,16 +168,23 @@ class Recorder implements Observer, LoneRun {
   private follow(call: Call, target: FunctionValue): Value | undefined {
     const { machine } = this;
     if (!this.mayEnter(target)) return undefined;
-    this.entered.add(target.form);
+    this.enter(target);
     const isGivenSelf = call.style === "method" && call.receiver && target.site.file.language === "luau";
     const given = isGivenSelf ? { args: [call.receiver, ...call.args] } : call;
     const run = (): Value => invoke(machine, target, given, call.site, call.receiver);
     const asker = this.run.events[call.index - 1];
     const isAsked = asker?.kind === "call" && asker.site === call.site && TAKES_ANSWER.test(asker.method);
-    return this.cameThrough(
-      target.form.async && (isAsked || !call.awaited) ? detached(machine, call.site, run) : run(),
-      call,
-    );
+    const result = target.form.async && (isAsked || !call.awaited) ? detached(machine, call.site, run) : run();
+    // A wrapper that the helper made may be what runs a callback, so that comes first.
+    for (const arg of call.args) {
+      const facts = arg.kind === "function" ? this.loose.get(arg) : undefined;
+      if (arg.kind === "function" && this.loose.delete(arg)) this.loose.set(arg, facts ?? machine.now.facts);
+    }
+    return this.cameThrough(result, call);
+  }
+
+  private enter({ form, frame }: FunctionValue): void {
+    this.entered.set(form, (this.entered.get(form) ?? new Set()).add(frame));
   }
 
   private mayEnter({ form, site }: FunctionValue): boolean {
@@ -191,8 +199,9 @@ class Recorder implements Observer, LoneRun {
 
   private callBack(callback: FunctionValue, site: Site, isWaitedFor: boolean): void {
     const { machine } = this;
-    if ((!callback.form.name && this.entered.has(callback.form)) || !this.mayEnter(callback)) return;
-    this.entered.add(callback.form);
+    if ((!callback.form.name && this.entered.get(callback.form)?.has(callback.frame)) || !this.mayEnter(callback))
+      return;
+    this.enter(callback);
     this.handlers.add(callback.form);
     const run = (): Value => invoke(machine, callback, unknownArguments(machine, callback), site);
     if (isWaitedFor) run();
