@@ -71,6 +71,7 @@ const UNDOINGS: readonly Undoing[] = [
   {
     topic: "fencing",
     held({ kind, name, fields }, { steps, setting }) {
+      if (kind !== "query") return undefined;
       const isToken = (column: string): boolean => topicOfField(column, setting) === "fencing";
       const resets =
         name.startsWith("write") && [...fields].some(([column, term]) => term.kind === "constant" && isToken(column));
@@ -79,9 +80,7 @@ const UNDOINGS: readonly Undoing[] = [
       const deletes = steps.base.some(
         (old) => old.name.replace(/^write/, "delete") === name && old.name !== name && isFenced(old),
       );
-      return kind === "query" && (resets || deletes)
-        ? "The row kept its fencing token, so the next holder got a larger one."
-        : undefined;
+      return resets || deletes ? "The row kept its fencing token, so the next holder got a larger one." : undefined;
     },
     now: "The count now starts again, so a former holder's token becomes valid once more.",
     witness: "the lease is released and taken again, and the first holder writes",
