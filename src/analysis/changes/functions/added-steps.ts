@@ -109,10 +109,11 @@ const UNDOINGS: readonly Undoing[] = [
       const target = REMOVES.test(step.name) ? step.fields.get("0") : undefined;
       const clears =
         target && wordingOf(namesOf(target), comparison.setting)(STAGING) && failuresOn(step, comparison).length > 0;
+      if (!clears) return undefined;
       const promotes = comparison.base.steps.some(({ name, within }) =>
         wordingOf([name, ...within], comparison.setting)(/\bpromot/),
       );
-      return clears && promotes ? "A failed promotion kept what it had staged." : undefined;
+      return promotes ? "A failed promotion kept what it had staged." : undefined;
     },
     now: "It is now deleted, so the work can be neither resumed nor examined.",
     witness: "the promotion fails and is resumed",
