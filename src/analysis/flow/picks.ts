@@ -23,7 +23,9 @@ export class Split extends Error {
 function keysOf(table: ObjectValue): Value[] | undefined {
   const keys = table.provided?.map((name) => constant(name)) ?? contentsOf(table).map(({ key }) => key);
   const literals = new Set(keys.map((key) => constantOf(key)));
-  const areKnown = !literals.has(undefined) && literals.size > 0 && literals.size <= MAX_ROWS;
+  // A lone function has no options of its own, and no others to be told from.
+  const fewest = contentsOf(table).some(({ value }) => value.kind === "function") ? 2 : 1;
+  const areKnown = !literals.has(undefined) && literals.size >= fewest && literals.size <= MAX_ROWS;
   return areKnown && table.bases.length === 0 ? [...literals].map((key) => constant(key ?? null)) : undefined;
 }
 

@@ -16,6 +16,7 @@ import { has, type Row } from "./terms.js";
 
 const MAX_VISITS = 600;
 const RESPONSE = /^<(?:response|context|socket)>/;
+const ONLY_STATUS = /^(?:status|sendStatus|code)$/;
 const NOT_SENT = /^(?:status|sendStatus|code|set|get|on|throw|assert|header|setHeader|type)$/;
 
 export interface Reply {
@@ -48,7 +49,8 @@ export function repliesOf({ events, returns }: Run): Reply[] {
     sentBy(event).map((value) => ({ value, facts: event.facts, site: event.site, index: event.index, event })),
   );
   const returned = returns.flatMap(({ value, facts, site }) => {
-    const isSent = value.kind === "result" && sentBy(value.call).length > 0;
+    const call = value.kind === "result" ? value.call : undefined;
+    const isSent = call && (sentBy(call).length > 0 || (RESPONSE.test(call.name) && ONLY_STATUS.test(call.method)));
     return site && !isNil(value) && !isSent ? [{ value, facts, site, index: events.length }] : [];
   });
   return [...sent, ...returned];
