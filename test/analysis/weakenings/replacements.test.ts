@@ -192,3 +192,10 @@ export function`;
     ["as a further condition", "gate", "export function", policy, gate, `${gate} && ${verdict}`],
   ]);
 });
+
+describe("a test of the creator that is deleted", () => {
+  const check = "\tif user.UserId ~= game.CreatorId then return end\n";
+  const bake = `local function bake(user)\n${check}\tsaveMeshes()\nend\n`;
+  edits("Bake.server.lua", bake, [["on the server", "admin", check, ""]]);
+  edits("Bake.plugin.lua", bake, [["in a plugin", undefined, check, ""]]);
+});

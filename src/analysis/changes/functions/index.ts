@@ -79,9 +79,10 @@ function compare(change: Change, settings: Settings): Weakenings {
     guarded,
     isGame: platformOf(change.head, file.path) === "roblox",
   });
-  // What runs on a player's own machine defends nothing.
+  // What runs on a player's own machine, or as a plugin of Studio, defends nothing.
   const defends = (definition: Definition): boolean =>
-    !settingOf(definition).isGame || realmOf(change.head, definition.file.path) !== "client";
+    !settingOf(definition).isGame ||
+    (realmOf(change.head, definition.file.path) !== "client" && !/\.plugin\.luau?$/.test(definition.file.path));
   const unfinished: Definition[] = [];
   const withinBudget = <T>(definition: Definition, work: () => T[]): T[] => {
     try {
