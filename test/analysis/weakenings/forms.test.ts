@@ -212,3 +212,33 @@ end)
     expect(await topicsOf(base, head)).toEqual(topics);
   });
 });
+
+describe("a list of admins whose entries become records", () => {
+  const list = "local admins = { 7001, 7002 }\nreturn admins\n";
+  edits("Staff.server.luau", list, [
+    ["of the same people", undefined, "7001, 7002", '{ id = 7001, tag = "a" }, { id = 7002, tag = "b" }'],
+    ["of one more", "admin", "7001, 7002", "{ id = 7001 }, { id = 7002 }, { id = 7003 }"],
+  ]);
+});
+
+describe("a test of an account's standing", () => {
+  const signIn = `import { PrismaClient } from "@prisma/client";
+const prisma = new PrismaClient();
+export async function authenticate(req, id) {
+  const member = await prisma.member.findUnique({ where: { id } });
+  if (!member?.active) throw new HttpError(401, "Sign in first");
+  req.member = member;
+}
+`;
+  edits("auth.ts", signIn, [
+    [
+      "moved into the query",
+      undefined,
+      "findUnique({ where: { id }",
+      "findFirst({ where: { id, active: true }",
+      "member?.active",
+      "member",
+    ],
+    ["dropped", "gate", "member?.active", "member"],
+  ]);
+});

@@ -217,6 +217,8 @@ export function isLesserTest(old: Test, now: Test): boolean {
   if (now.relation === "true" && byOf(now.left) === "-" && operandsOf(old).some(isCall)) return false;
   if (isReshaped(old, now)) return false;
   if (asksPresence(now) && !asksPresence(old)) return true;
+  // That a record is there says less than a test of its field.
+  if (now.relation === "true" && fieldOf(old.left) && partsOf(old.left)[0]?.key === now.left.key) return true;
   if (comparesWithItself(now)) return !comparesWithItself(old);
   const [before, after] = [operandsOf(old), operandsOf(now)];
   if (before.some((was) => after.some((is) => was.kind !== "constant" && differsBy(was, is, losesForce)))) return true;

@@ -185,9 +185,13 @@ export function* lostEntries(
   const isCovered = (entry: Exact): boolean =>
     news.some((other) => (textIn(other) !== undefined || added.includes(other)) && covers(other, entry)) ||
     isElsewhere(spellingOf(entry) ?? entry.key);
+  const gone = new Set(missing(olds, news).map((entry) => textIn(entry) ?? entry.key));
+  // An entry may become a record that says more about the same holder.
+  const isNew = ({ fields }: Exact): boolean =>
+    ![...(fields?.values() ?? [])].some((field) => gone.delete(textIn(field) ?? field.key));
   const lost = kind.denies
     ? missing(olds, news).filter((entry) => !isCovered(entry))
-    : added.filter((entry) => kind.only?.test(textIn(entry) ?? "") ?? true);
+    : added.filter((entry) => isNew(entry) && (kind.only?.test(textIn(entry) ?? "") ?? true));
   for (const entry of lost) {
     const shown = quote(textIn(entry) ?? entry.site ?? String(literalOf(entry)));
     yield {

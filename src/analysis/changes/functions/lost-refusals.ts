@@ -220,11 +220,13 @@ function crossedOver(refusal: Refusal, comparison: Comparison): boolean {
       .flatMap((term) => piecesOf(term, term.kind === "derived" && term.by === "+" ? 2 : 0))
       .flatMap((term) => phraseOf(fieldOf(term) ?? "") || []);
   const lost = fieldsIn(comparison.goneFrom(refusal.refuses));
+  const refusesSame = (refuses: Formula): boolean =>
+    comparison.addedTo(refusal.refuses, refuses).length === 0 && !comparison.allows(refusal.refuses, not(refuses));
   return comparison.head.refusals.some(
     ({ query, manner, refuses }) =>
       !query !== !refusal.query &&
       manner !== "skips" &&
-      fieldsIn(comparison.newIn(refuses)).some((field) => lost.includes(field)),
+      (refusesSame(refuses) || fieldsIn(comparison.newIn(refuses)).some((field) => lost.includes(field))),
   );
 }
 
