@@ -13,6 +13,8 @@ import { textMatching } from "./pattern-sample.js";
 
 const PLAIN = "test";
 const MAX_PADDING = 200;
+/** Each pair of them is tried. */
+const MAX_WORDS = 24;
 const PLAYER = 'game:GetService("Players"):GetPlayers()[1]';
 const OF_PLAYERS = /^(?:Kick|Character|UserId|Backpack|leaderstats|LoadCharacter|GetRankInGroup)$/;
 const ROBLOX_VALUES: Readonly<Record<string, string>> = {
@@ -140,7 +142,7 @@ export class Witness {
       ...uses.flatMap((use) => (use.kind === "member" && field.values.has(use.key) ? use.object : [])),
     ];
     const tests = this.conditions.filter(({ subject }) => termsOf(subject).some((term) => field.values.has(term)));
-    const mentioned = tests.flatMap(({ subject }) => termsOf(subject).map((term) => constantOf(term)));
+    const mentioned = [...new Set(tests.flatMap(({ subject }) => termsOf(subject).map((term) => constantOf(term))))];
     // A schema's limits are in no test, so they are read where it is written.
     const declared = facts
       .flatMap(({ name: kind, site }) => (kind === "typed" && site ? withChain(site) : []))
@@ -153,7 +155,7 @@ export class Witness {
       .flatMap((limit) => [limit, limit + 1, limit - 1]);
     const isCounted = uses.some((use) => use.kind === "operation" && /^[-*/%<>]/.test(use.operator));
     const isNumber = has("number", "integer") || (!has("string") && (isCounted || /(?:^|_)id$|[a-z]Id$/.test(name)));
-    const words = mentioned.filter((each) => typeof each === "string");
+    const words = mentioned.filter((each) => typeof each === "string").slice(0, MAX_WORDS);
     const texts = [
       ...FORMATS.flatMap(([format, text]) => (has("matches") && format.test(declared) ? text : [])),
       ...facts.flatMap(({ other }) => (other?.kind === "pattern" ? (textMatching(other.source) ?? []) : [])),
