@@ -18,6 +18,7 @@ import { converts, namesDigest, readsClock, secondsIn } from "../models/values.j
 import { namesCaller } from "../names.js";
 import { textOf } from "../source-file.js";
 import type { RowReader } from "./row-reader.js";
+import { TermCache, UNKNOWN } from "./term-cache.js";
 import {
   CALLER_ROW,
   CLOCK,
@@ -36,7 +37,6 @@ import {
 const MAX_DEPTH = 40;
 const MAX_PARTS = 40;
 const COUNTS = new Set(["rowCount", "changes", "count", "affectedRows", "rowcount", "size"]);
-const UNKNOWN = ownTerm("?");
 
 const isSet = (value: Value | undefined): boolean =>
   value?.kind === "object" &&
@@ -48,8 +48,7 @@ const joinPath = (owner: string, name: string): string => (owner ? `${owner}.${n
 
 /** Turns the values of one run into terms. */
 export class TermReader {
-  private readonly terms = new Map<Value, Term>();
-  private depth = 0;
+  private readonly terms = new TermCache(MAX_DEPTH, (value): Term => this.read(value));
 
   constructor(
     private readonly run: Run,
@@ -57,16 +56,7 @@ export class TermReader {
   ) {}
 
   of(value: Value): Term {
-    let term = this.terms.get(value);
-    if (term) return term;
-    if (this.depth > MAX_DEPTH) return UNKNOWN;
-    // A record can hold what was read from it.
-    this.terms.set(value, UNKNOWN);
-    this.depth++;
-    term = this.read(value);
-    this.depth--;
-    this.terms.set(value, term);
-    return term;
+    return this.terms.of(value);
   }
 
   /** The columns that the values read so far come from. */

@@ -20,6 +20,7 @@ import { queriesMadeBy } from "../../models/stores/queries.js";
 import { readsClock, retypes } from "../../models/values.js";
 import { namesConstant, namesEnumeration, namesPredicate, namesReading, namesSetting } from "../../names/defences.js";
 import { textOf, type Site } from "../../source-file.js";
+import { TermCache } from "../term-cache.js";
 import { CLOCK, constantTerm, derivedTerm, inputTerm, ownTerm, type Term } from "../terms.js";
 import type { Exact, Plan, Use } from "./row.js";
 import type { LoneRun } from "./run-alone.js";
@@ -28,7 +29,6 @@ import { byOf, CALL, lastPart, literalOf, partsOf } from "./spelling.js";
 const MAX_DEPTH = 60;
 const MAX_PARTS = 400;
 const MAX_KEY_LENGTH = 100;
-const UNKNOWN = ownTerm("?");
 const ARITHMETIC: Readonly<Record<string, ((a: number, b: number) => number) | undefined>> = {
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,
@@ -63,9 +63,8 @@ export class ExactTerms {
   /** The parameters of the callbacks, which are known by their places. */
   private readonly places = new Map<number, string>();
   private readonly oldNames = new Map<string, string>();
-  private readonly terms = new Map<Value, Exact>();
+  private readonly terms = new TermCache(MAX_DEPTH, (value): Exact => this.readWithSource(value));
   private readonly asked = new Map<string, { readonly actions: number; readonly round: number }>();
-  private depth = 0;
 
   constructor(
     private readonly lone: LoneRun,
@@ -85,18 +84,14 @@ export class ExactTerms {
   }
 
   of(value: Value): Exact {
-    let term = this.terms.get(value);
-    if (term) return term;
-    if (this.depth > MAX_DEPTH) return UNKNOWN;
-    // A record can hold what was read from it.
-    this.terms.set(value, UNKNOWN);
-    this.depth++;
+    return this.terms.of(value);
+  }
+
+  private readWithSource(value: Value): Exact {
     const read = this.read(value);
-    this.depth--;
     const through = (this.lone.through.get(value) ?? []).flatMap((call) => this.usesBy(call));
     const uses = through.length > 0 ? [...(read.uses ?? []), ...through] : read.uses;
-    term = { ...read, site: read.site ?? value.site, label: value.label ?? read.label, uses };
-    this.terms.set(value, term);
+    const term = { ...read, site: read.site ?? value.site, label: value.label ?? read.label, uses };
     if (value.kind === "choice") this.choices.set(term, value);
     return term;
   }

@@ -25,6 +25,7 @@ import {
   storeOf,
 } from "../../models/roblox/platform.js";
 import { namesPacing } from "../../names.js";
+import { TermCache } from "../term-cache.js";
 import { CLOCK, constantTerm, derivedTerm, inputTerm, ownTerm, type Term } from "../terms.js";
 import { Selves } from "./selves.js";
 import {
@@ -44,7 +45,6 @@ import { nameOfTable, type Tables } from "./tables.js";
 const MAX_DEPTH = 48;
 const MAX_PARTS = 16;
 const MAX_STEPS = 14;
-const UNKNOWN = ownTerm("?");
 /** What a table that this run made does not hold. */
 const NOTHING = constantTerm(null);
 export const ANY_TERM = ownTerm(ANY);
@@ -61,12 +61,11 @@ export const isEmpty = (term: Term): boolean =>
 
 /** Turns the values of one run of a game into terms, in which its state is slots. */
 export class GameTerms {
-  private readonly terms = new Map<Value, Term>();
+  private readonly terms = new TermCache(MAX_DEPTH, (value): Term => this.read(value));
   private readonly tableTerms = new Set<Term>();
   readonly selves: Selves;
   /** The client's words that picked this run's handler, each with the name that it is then known to be. */
   readonly words: ReadonlyMap<Value, Value>;
-  private depth = 0;
 
   constructor(
     private readonly run: Run,
@@ -77,15 +76,7 @@ export class GameTerms {
   }
 
   of(value: Value): Term {
-    let term = this.terms.get(value);
-    if (term) return term;
-    if (this.depth > MAX_DEPTH) return UNKNOWN;
-    this.terms.set(value, UNKNOWN);
-    this.depth++;
-    term = this.read(value);
-    this.depth--;
-    this.terms.set(value, term);
-    return term;
+    return this.terms.of(value);
   }
 
   isTable(term: Term): boolean {
